@@ -1,0 +1,28 @@
+# One Makefile for the whole tree. Each part adds to these lists in its own local.mk.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(GSL_CFLAGS) $(BLAS_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -fno-math-errno -pthread $(OPENMP_CFLAGS)
+
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+bin_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+pkginclude_HEADERS =
+dist_man_MANS =
+dist_doc_DATA = README.md
+pkgconfig_DATA = riemopt.pc
+TESTS =
+EXTRA_DIST = bootstrap packages
+CLEANFILES = $(EXTRA_PROGRAMS)
+
+include src/local.mk
+include manifolds/local.mk
+include manifolds/spd/local.mk
+include src/solvers/local.mk
+include demos/local.mk
+include demos/spdnet/local.mk
+include tests/local.mk
+include bench/local.mk

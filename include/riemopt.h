@@ -1,0 +1,25 @@
+/* riemopt: optimization on Riemannian manifolds.
+ *
+ * Points and tangent vectors are contiguous row-major arrays of double. The caller owns every
+ * array. An object made by ro_*_create is freed by the matching ro_*_destroy, which accepts NULL,
+ * and must outlive the objects that were made from it.
+ *
+ * Two headers are left out here: <riemopt/vtable.h> for authors of manifolds, and <riemopt/gsl.h>.
+ */
+#ifndef RIEMOPT_H
+#define RIEMOPT_H
+
+#include <riemopt/geometry.h>
+#include <riemopt/manifolds.h>
+#include <riemopt/mean.h>
+#include <riemopt/options.h>
+#include <riemopt/pca.h>
+#include <riemopt/point.h>
+#include <riemopt/problem.h>
+#include <riemopt/solver.h>
+#include <riemopt/spd.h>
+#include <riemopt/status.h>
+#include <riemopt/stepper.h>
+#include <riemopt/version.h>
+
+#endif

@@ -1,0 +1,28 @@
+/* The Fréchet mean: the x that minimizes  sum w_i dist(x, a_i)^2 / (2 sum w_i). */
+#ifndef RIEMOPT_MEAN_H
+#define RIEMOPT_MEAN_H
+
+#include <riemopt/solver.h>
+
+RO_BEGIN_API
+
+/* The mean of `count` points, stored one after another, on any manifold with a logarithm.
+ * `weights` are not negative and need not sum to 1; NULL means equal. `result` may be NULL.
+ *
+ * `options` holds those of ro_mean_options, "solver=NAME", and that solver's. `tol` bounds the
+ * norm of the mean logarithm. By default the solve goes as far as rounding allows; sgd and nag
+ * stop at 1e-4 of the spread of the points. */
+ro_status ro_frechet_mean(const ro_manifold *m, size_t count, const double *points,
+                          const double *weights, const char *options, double *mean,
+                          ro_result *result);
+
+/* The same as a problem, for ro_problem_start and ro_solver_create. It reads `points` without
+ * copying them, and serves one solver at a time. `options` holds those of ro_mean_options. */
+ro_status ro_mean_problem_create(ro_problem **p, const ro_manifold *m, size_t count,
+                                 const double *points, const double *weights, const char *options);
+
+const ro_option *ro_mean_options(void);
+
+RO_END_API
+
+#endif

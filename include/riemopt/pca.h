@@ -1,0 +1,37 @@
+/* Principal component analysis, on the Grassmannian: the n x p basis U that minimizes the
+ * reconstruction error, the mean of |a - U U^T a|^2 over the centred samples a. */
+#ifndef RIEMOPT_PCA_H
+#define RIEMOPT_PCA_H
+
+#include <riemopt/solver.h>
+
+RO_BEGIN_API
+
+/* `samples` is count x n. The columns of `basis` (n x p) are the principal axes by falling
+ * variance, each with its largest entry positive. `centre` (n) is the mean sample, and
+ * `variances` (p) have the divisor count - 1. These two and `result` may be NULL.
+ *
+ * `options` holds those of ro_pca_options, "solver=NAME", and that solver's. `tol` bounds an
+ * estimate of the gap, the reconstruction error over the least one, minus 1. Its default is 1e-6,
+ * and 1e-3 for sgd and nag. A p at or above the rank of the data works. */
+ro_status ro_pca(size_t count, size_t n, const double *samples, size_t p, const char *options,
+                 double *basis, double *centre, double *variances, ro_result *result);
+
+/* The same as a problem, for ro_problem_start and ro_solver_create. It reads `samples` without
+ * copying them, and serves one solver at a time. `options` holds those of ro_pca_options. */
+ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
+                                size_t p, const char *options);
+
+/* Turns a point x of that problem into the outputs of ro_pca. `basis` may be x. */
+ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis, double *centre,
+                      double *variances);
+
+/* The reconstruction error of any samples, such as a test set, about `centre`. */
+ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, const double *basis,
+                       const double *centre, double *error);
+
+const ro_option *ro_pca_options(void);
+
+RO_END_API
+
+#endif

@@ -1,0 +1,62 @@
+/* Geometry on prepared points, for loops: nothing here checks an argument or allocates, except
+ * the create functions and ro_point_set.
+ *
+ * A point keeps its factors (the Cholesky factor of an SPD matrix) beside its values. Writing a
+ * point renews them and reading never does, so threads can share one. A workspace holds scratch
+ * memory and random state, and belongs to one thread at a time. No output may be an input. The
+ * operations are those of <riemopt/geometry.h>. */
+#ifndef RIEMOPT_POINT_H
+#define RIEMOPT_POINT_H
+
+#include <riemopt/geometry.h>
+
+RO_BEGIN_API
+
+typedef struct ro_point ro_point;
+typedef struct ro_workspace ro_workspace;
+
+ro_status ro_workspace_create(ro_workspace **w, const ro_manifold *m, uint64_t seed);
+void ro_workspace_destroy(ro_workspace *w);
+
+/* A new point has no value until something writes it; nor has one whose write failed. */
+ro_status ro_point_create(ro_point **x, const ro_manifold *m);
+void ro_point_destroy(ro_point *x);
+
+/* Copies `values` in, after the full test of membership. */
+ro_status ro_point_set(ro_point *x, const double *values, ro_workspace *w);
+ro_status ro_point_randomize(ro_point *x, ro_workspace *w);
+void ro_point_copy(const ro_point *from, ro_point *to);
+const double *ro_point_values(const ro_point *x);
+
+double ro_point_inner(const ro_point *x, const double *u, const double *v, ro_workspace *w);
+double ro_point_norm(const ro_point *x, const double *u, ro_workspace *w);
+
+/* The length against which a step from x is large or small: |x| in a vector space, else 1. */
+double ro_point_scale(const ro_point *x, ro_workspace *w);
+
+void ro_point_random_tangent(const ro_point *x, double *u, ro_workspace *w);
+void ro_point_project(const ro_point *x, const double *z, double *u, ro_workspace *w);
+void ro_point_convert_gradient(const ro_point *x, const double *egrad, double *grad,
+                               ro_workspace *w);
+ro_status ro_point_convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
+                                   const double *u, double *hess, ro_workspace *w);
+
+ro_status ro_point_retract(const ro_point *x, const double *u, ro_point *y, ro_workspace *w);
+ro_status ro_point_inverse_retract(const ro_point *x, const ro_point *y, double *u,
+                                   ro_workspace *w);
+
+/* u = "y - x" at x: the inverse retraction to first order, cheap, and on every manifold. */
+ro_status ro_point_difference(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
+
+ro_status ro_point_exp(const ro_point *x, const double *u, ro_point *y, ro_workspace *w);
+ro_status ro_point_log(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
+ro_status ro_point_dist(const ro_point *x, const ro_point *y, double *d, ro_workspace *w);
+
+ro_status ro_point_transport(const ro_point *x, const ro_point *y, const double *u, double *v,
+                             ro_workspace *w);
+ro_status ro_point_parallel_transport(const ro_point *x, const ro_point *y, const double *u,
+                                      double *v, ro_workspace *w);
+
+RO_END_API
+
+#endif

@@ -1,0 +1,64 @@
+/* A problem is a cost on a manifold: the mean of `terms` terms, 1 for an ordinary cost. */
+#ifndef RIEMOPT_PROBLEM_H
+#define RIEMOPT_PROBLEM_H
+
+#include <riemopt/point.h>
+
+RO_BEGIN_API
+
+typedef struct ro_problem ro_problem;
+
+/* The terms that a callback is to evaluate, and where. */
+typedef struct {
+    const double *x;
+    size_t count;
+    size_t first;            /* read these two through ro_batch_index */
+    const size_t *indices;   /* NULL for consecutive terms */
+    const ro_point *point;   /* x, prepared */
+    ro_workspace *workspace; /* free for the callback to use */
+} ro_batch;
+
+/* The index of the batch's k-th term, for k below b->count. */
+size_t ro_batch_index(const ro_batch *b, size_t k);
+
+/* Every callback returns 0; or a positive value to reject x as outside the domain, which a cost
+ * that is not finite also does; or a negative value to stop the solve. */
+
+/* Adds the batch's terms into *cost and grad, which start at zero. grad is NULL when only the
+ * cost is wanted. */
+typedef int (*ro_cost_fn)(const ro_batch *b, double *cost, double *grad, void *data);
+
+/* Adds the Hessians of the batch's terms, applied to the tangent vector u, into `out`, which
+ * starts at zero. Euclidean or Riemannian, as the gradient is. */
+typedef int (*ro_hessian_fn)(const ro_batch *b, const double *u, double *out, void *data);
+
+/* Sets `out` to an approximate inverse Hessian applied to u: a symmetric positive definite map
+ * of the tangent space, at any scale. The batch is all terms. */
+typedef int (*ro_preconditioner_fn)(const ro_batch *b, const double *u, double *out, void *data);
+
+/* With flags 0 the gradient is Euclidean and the callbacks are never called concurrently. */
+enum {
+    RO_RIEMANNIAN = 1 << 0, /* the callbacks give the Riemannian gradient and Hessian */
+    RO_REENTRANT = 1 << 1   /* threads may call them at once, on parts of a batch */
+};
+
+/* `data` goes to every callback, and stays the caller's. */
+ro_status ro_problem_create(ro_problem **p, const ro_manifold *m, size_t terms, ro_cost_fn fn,
+                            void *data, unsigned flags);
+void ro_problem_destroy(ro_problem *p);
+
+/* Optional. Without a Hessian, solvers that need one take differences of the gradient. */
+ro_status ro_problem_set_hessian(ro_problem *p, ro_hessian_fn fn);
+ro_status ro_problem_set_preconditioner(ro_problem *p, ro_preconditioner_fn fn);
+
+const ro_manifold *ro_problem_manifold(const ro_problem *p);
+
+/* A point to start from: a ready-made problem's own choice, or else a random one. */
+ro_status ro_problem_start(const ro_problem *p, uint64_t seed, double *x);
+
+/* The cost and the Riemannian gradient at x. grad may be NULL. */
+ro_status ro_problem_evaluate(const ro_problem *p, const double *x, double *cost, double *grad);
+
+RO_END_API
+
+#endif

@@ -1,0 +1,92 @@
+/* Minimizing a problem: in one call, or an iteration at a time. */
+#ifndef RIEMOPT_SOLVER_H
+#define RIEMOPT_SOLVER_H
+
+#include <riemopt/options.h>
+#include <riemopt/problem.h>
+
+RO_BEGIN_API
+
+typedef enum {
+    RO_STOP_NONE,       /* still running */
+    RO_STOP_TOLERANCE,  /* RO_OK: the error is at most `tol` */
+    RO_STOP_ROUNDING,   /* RO_OK: as close as rounding allows */
+    RO_STOP_TARGET,     /* RO_OK: the cost is at most `target` */
+    RO_STOP_ITERATIONS, /* RO_NOT_CONVERGED, and the next four too */
+    RO_STOP_EVALUATIONS,
+    RO_STOP_PASSES,
+    RO_STOP_SECONDS,
+    RO_STOP_STALLED,   /* no step makes progress, short of the tolerance */
+    RO_STOP_CANCELLED, /* RO_CANCELLED */
+    RO_STOP_FAILED     /* any other status */
+} ro_stop;
+
+/* A few words for a stop reason, such as "iteration limit". */
+const char *ro_stop_name(ro_stop stop);
+
+typedef struct {
+    double cost;
+    double gradient_norm;
+    size_t iterations; /* epochs, for a stochastic solver */
+    double passes;     /* terms evaluated, over the number of terms; a Hessian product counts */
+    double seconds;    /* without the time spent in the monitor and on the trace */
+    ro_stop stop;
+    double error;       /* the measure that `tol` bounds */
+    size_t evaluations; /* batches evaluated */
+    double reserved[8];
+} ro_result;
+
+/* Minimizes from x, and leaves in x the best point found, whatever the status. `solver` is a name
+ * or NULL for "auto". `result` may be NULL. */
+ro_status ro_solve(const ro_problem *p, const char *solver, const char *options, double *x,
+                   ro_result *result);
+
+/* The name of solver `index`, or NULL past the last one. */
+const char *ro_solver_list(size_t index);
+
+/* A line about the named solver, and its own options; NULL for an unknown name. */
+const char *ro_solver_summary(const char *name);
+const ro_option *ro_solver_options(const char *name);
+
+/* The options that every solver takes. */
+const ro_option *ro_shared_options(void);
+
+typedef struct ro_solver ro_solver;
+
+/* Fails with RO_UNSUPPORTED, naming the operation, if the manifold lacks one that is needed. */
+ro_status ro_solver_create(ro_solver **s, const ro_problem *p, const char *name,
+                           const char *options);
+void ro_solver_destroy(ro_solver *s);
+
+/* The method that runs, which for "auto" is the one that it picked. */
+const char *ro_solver_name(const ro_solver *s);
+
+/* Typed setters for the options. They take effect at the next ro_solver_set. */
+ro_status ro_solver_set_real(ro_solver *s, const char *name, double value);
+ro_status ro_solver_set_count(ro_solver *s, const char *name, uint64_t value);
+ro_status ro_solver_set_text(ro_solver *s, const char *name, const char *value);
+
+/* Called at the start and after each iteration. A nonzero return cancels the solve. */
+typedef int (*ro_monitor_fn)(const ro_result *progress, const double *x, void *data);
+void ro_solver_set_monitor(ro_solver *s, ro_monitor_fn fn, void *data);
+
+/* Starts, or starts again, from x. */
+ro_status ro_solver_set(ro_solver *s, const double *x);
+
+/* One iteration; or all that remain. Once the solver has stopped, both return the status that
+ * goes with the reason:
+ *
+ *     while (status == RO_OK && ro_solver_result(s)->stop == RO_STOP_NONE)
+ *         status = ro_solver_iterate(s);
+ */
+ro_status ro_solver_iterate(ro_solver *s);
+ro_status ro_solver_run(ro_solver *s);
+
+/* The current iterate and its figures; after a stop, the best one. They belong to the solver,
+ * and the point is valid until the next iteration. It is NULL before a start. */
+const double *ro_solver_point(const ro_solver *s);
+const ro_result *ro_solver_result(const ro_solver *s);
+
+RO_END_API
+
+#endif

@@ -1,0 +1,1 @@
+AC_DEFUN([RO_MPI], [])
