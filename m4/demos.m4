@@ -1,1 +1,16 @@
-AC_DEFUN([RO_DEMOS], [])
+# RO_DEMO_LIBRARY(PREFIX, MODULE, WHAT) finds an optional library of the programs. It sets
+# PREFIX_CFLAGS, PREFIX_LIBS, and HAVE_PREFIX for both C and automake.
+AC_DEFUN([RO_DEMO_LIBRARY], [
+  AC_ARG_WITH(m4_tolower([$2]), [AS_HELP_STRING([--without-]m4_tolower([$2]), [do without $3])],
+    [ro_found=$withval], [ro_found=yes])
+  AS_IF([test "$ro_found" != no], [PKG_CHECK_MODULES([$1], [$2], [], [ro_found=no])])
+  AS_IF([test "$ro_found" != no], [AC_DEFINE([HAVE_$1], [1], [The programs may use $2.])])
+  AM_CONDITIONAL([HAVE_$1], [test "$ro_found" != no])
+  RO_SUMMARY([$3 ($2)], [$ro_found])])
+
+AC_DEFUN([RO_DEMOS], [
+  RO_DEMO_LIBRARY([ZLIB], [zlib], [gzipped files])
+  RO_DEMO_LIBRARY([MATIO], [matio], [MATLAB files])
+  RO_DEMO_LIBRARY([MAGICK], [GraphicsMagick], [images])
+  AC_CHECK_PROG([have_gnuplot], [gnuplot], [yes], [no])
+  RO_SUMMARY([plots (gnuplot, found at run time)], [$have_gnuplot])])

@@ -1,0 +1,41 @@
+#include "common/memory.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+size_t size_product(size_t a, size_t b)
+{
+    size_t product;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
+static size_t machine_memory(void)
+{
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    return (size_t)1 << 24;
+#else
+    return size_product((size_t)sysconf(_SC_PHYS_PAGES), (size_t)sysconf(_SC_PAGESIZE));
+#endif
+}
+
+ro_status resize_block(void **block, size_t count, size_t size)
+{
+    const size_t bytes = size_product(count, size);
+    const double gigabytes = 1e-9 * (double)count * (double)size;
+    if (bytes > machine_memory())
+        return FAIL(RO_NO_MEMORY, "this needs %.3g GB of memory, and the machine has %.3g GB",
+                    gigabytes, 1e-9 * (double)machine_memory());
+    void *resized = realloc(*block, bytes ? bytes : 1);
+    if (!resized)
+        return FAIL(RO_NO_MEMORY, "out of memory: another %.3g GB is needed", gigabytes);
+    *block = resized;
+    return RO_OK;
+}
+
+ro_status resize_numbers(double **numbers, size_t count)
+{
+    void *block = *numbers;
+    const ro_status status = resize_block(&block, count, sizeof **numbers);
+    *numbers = block;
+    return status;
+}
