@@ -8,8 +8,8 @@
 RO_BEGIN_API
 
 /* The data of a matrix or vector as a point of m. NULL, with the cause in ro_last_error(), if it
- * has another size or has gaps, as a submatrix does. Every function of the library refuses NULL
- * for a point, so this may stand in a call: ro_solve(p, "cg", NULL, ro_gsl_matrix(m, x), NULL). */
+ * has another size or has gaps, as a submatrix does. The library refuses NULL for a point, so this
+ * may stand in a call: ro_solve(p, "cg", NULL, ro_gsl_matrix(m, x), NULL). */
 double *ro_gsl_matrix(const ro_manifold *m, gsl_matrix *matrix);
 const double *ro_gsl_const_matrix(const ro_manifold *m, const gsl_matrix *matrix);
 double *ro_gsl_vector(const ro_manifold *m, gsl_vector *vector);

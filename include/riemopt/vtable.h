@@ -64,7 +64,8 @@ typedef struct {
                            ro_workspace *w);
     /* Default: y - x projected at x. Required if point and ambient sizes differ. */
     ro_status (*difference)(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
-    /* As ro_pairwise_dist, checking the points itself. Default: `dist` on each pair. */
+    /* As ro_pairwise_dist, checking the points itself. With b NULL, count_b is count_a, and only
+     * the entries below the diagonal are wanted. Default: `dist` on each pair. */
     ro_status (*pairwise_dist)(const ro_manifold *m, size_t count_a, const double *a,
                                size_t count_b, const double *b, double *d, ro_workspace *w);
     /* Default: `log` on each point. */

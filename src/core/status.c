@@ -1,5 +1,7 @@
 #include "core/status.h"
 
+#include "linalg/vector.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -52,9 +54,10 @@ ro_status ro_blame_at(const char *name, size_t index, ro_status status)
 
 ro_status ro_check_finite(size_t count, const double *values)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            return ro_fail(RO_BAD_ARGUMENT, "entry %zu is %s", i,
-                           isnan(values[i]) ? "NaN" : "infinite");
-    return RO_OK;
+    if (ro_vec_finite(count, values))
+        return RO_OK;
+    size_t i = 0;
+    while (isfinite(values[i]))
+        i++;
+    return ro_fail(RO_BAD_ARGUMENT, "entry %zu is %s", i, isnan(values[i]) ? "NaN" : "infinite");
 }

@@ -1,0 +1,60 @@
+/* What manifolds, points and workspaces hold. Inside the library they are no secret. */
+#ifndef RO_CORE_MANIFOLD_H
+#define RO_CORE_MANIFOLD_H
+
+#include "core/status.h"
+#include "linalg/arena.h"
+
+#include <gsl/gsl_rng.h>
+#include <riemopt/vtable.h>
+
+/* BLAS counts with an int. */
+#define RO_MOST_ENTRIES ((size_t)INT32_MAX)
+
+struct ro_manifold {
+    ro_manifold_ops ops; /* with the defaults filled in */
+    ro_manifold_sizes sizes;
+    _Atomic(ro_workspace *) *spare; /* see ro_workspace_borrow */
+    void *data;
+};
+
+/* A point may also stand on the stack, over memory that it does not own. */
+struct ro_point {
+    const ro_manifold *manifold;
+    double *values;
+    double *factors;
+};
+
+struct ro_workspace {
+    ro_arena arena;
+    gsl_rng rng;
+    uint64_t rng_state;
+    size_t threads;
+};
+
+/* Refuses a matrix shape with a zero, or with more entries than RO_MOST_ENTRIES. */
+ro_status ro_check_shape(size_t rows, size_t cols);
+
+/* RO_UNSUPPORTED, with the name of the first of `capabilities` that m lacks. */
+ro_status ro_manifold_require(const ro_manifold *m, unsigned capabilities);
+
+/* Renews the factors, after a write to x->values. */
+ro_status ro_point_refresh(ro_point *x, ro_workspace *w);
+
+/* x = a point over the caller's array, with its factors in scratch, after the cheap checks. */
+ro_status ro_point_wrap(ro_point *x, const ro_manifold *m, const double *values, ro_workspace *w);
+
+/* A point with no value, in scratch. */
+ro_point ro_point_scratch(const ro_manifold *m, ro_workspace *w);
+
+/* The scratch of a workspace for m: one operation, and a few points and vectors around it. */
+size_t ro_workspace_size(const ro_manifold *m);
+ro_status ro_workspace_create_sized(ro_workspace **w, size_t size, uint64_t seed);
+void ro_workspace_seed(ro_workspace *w, uint64_t seed);
+
+/* A manifold keeps one workspace between calls of the array functions, so that a loop over them
+ * allocates nothing. A thread that finds it taken makes its own. */
+ro_status ro_workspace_borrow(ro_workspace **w, const ro_manifold *m);
+void ro_workspace_return(ro_workspace *w, const ro_manifold *m);
+
+#endif

@@ -1,0 +1,63 @@
+/* What a problem holds, and how it is evaluated. */
+#ifndef RO_CORE_PROBLEM_H
+#define RO_CORE_PROBLEM_H
+
+#include "core/manifold.h"
+
+/* A point with its cost and Riemannian gradient. */
+typedef struct {
+    ro_point *point;
+    double cost;
+    double *grad;
+    double *egrad; /* kept only if a Euclidean Hessian needs it */
+    double grad_norm;
+} ro_iterate;
+
+/* What a ready-made problem knows beyond its cost. Any function may be NULL. */
+typedef struct {
+    ro_status (*start)(void *data, double *x, ro_workspace *w);
+    /* The measure that `tol` bounds, in place of the driver's. */
+    double (*error)(void *data, const ro_iterate *at, ro_workspace *w);
+    /* The default `tol` for the start `at`; `loose` for a solver whose noise never ends. */
+    double (*tolerance)(void *data, const ro_iterate *at, bool loose);
+    void (*destroy)(void *data);
+    const char *solver; /* the one that "auto" picks, or NULL */
+    double curvature;   /* the least along any direction, and the usual one; 0 if unknown */
+} ro_problem_traits;
+
+struct ro_problem {
+    const ro_manifold *manifold;
+    size_t terms;
+    unsigned flags;
+    ro_cost_fn cost;
+    ro_hessian_fn hessian;
+    ro_preconditioner_fn preconditioner;
+    void *data;
+    const ro_problem_traits *traits; /* NULL for a user's problem */
+    size_t scratch;                  /* what the callbacks take, beyond one operation's */
+};
+
+/* Some of the terms: `count` of them, listed in `indices`, or all if that is NULL. */
+typedef struct {
+    size_t count;
+    const size_t *indices;
+} ro_terms;
+
+static inline ro_terms ro_all_terms(const ro_problem *p)
+{
+    return (ro_terms){p->terms, NULL};
+}
+
+ro_status ro_problem_workspace(const ro_problem *p, uint64_t seed, ro_workspace **w);
+
+/* These give means over the terms. A point that is rejected, or where a result is not finite, is
+ * RO_UNDEFINED; a callback that stops the solve gives RO_CANCELLED. */
+
+/* Fills at->cost, and at->grad and at->egrad unless they are NULL. */
+ro_status ro_problem_cost(const ro_problem *p, ro_terms terms, ro_iterate *at, ro_workspace *w);
+ro_status ro_problem_hessian(const ro_problem *p, const ro_iterate *at, const double *u,
+                             double *out, ro_workspace *w);
+ro_status ro_problem_precondition(const ro_problem *p, const ro_point *x, const double *u,
+                                  double *out, ro_workspace *w);
+
+#endif

@@ -1,0 +1,38 @@
+/* Threads over items. The items are cut into chunks that do not depend on the number of threads,
+ * and partial sums are added in order, so a sum has the same bits on any machine size. BLAS runs
+ * on one thread meanwhile. */
+#ifndef RO_CORE_TEAM_H
+#define RO_CORE_TEAM_H
+
+#include "core/manifold.h"
+
+/* OpenMP's setting, or 1 inside a parallel region. */
+size_t ro_default_threads(void);
+
+/* A workspace and a partial sum for each thread. */
+typedef struct ro_team ro_team;
+
+/* Each of at most `threads` members gets `scratch` doubles, and room for a sum `width` wide. */
+ro_status ro_team_create(ro_team **team, size_t threads, size_t scratch, size_t width);
+void ro_team_destroy(ro_team *team);
+
+/* Works on the items from `begin` to before `end`, adding into `sum`, which starts at zero. */
+typedef ro_status (*ro_chunk_fn)(void *context, size_t begin, size_t end, double *sum,
+                                 ro_workspace *w);
+
+typedef struct {
+    ro_chunk_fn fn;
+    void *context;
+    size_t count;
+    size_t grain; /* the fewest items that are worth a chunk; chunks begin at its multiples */
+    size_t width; /* of the sum; may be 0 */
+    double *sum;
+} ro_job;
+
+/* Sets job->sum, on at most `threads` threads. A failure is that of the first chunk to fail. */
+ro_status ro_team_run(ro_team *team, size_t threads, const ro_job *job);
+
+/* The grain for items of about `flops` each. */
+size_t ro_grain(size_t flops);
+
+#endif

@@ -1,0 +1,8 @@
+#include "config.h"
+
+#include <riemopt/version.h>
+
+const char *ro_version(void)
+{
+    return PACKAGE_VERSION;
+}

@@ -1,0 +1,256 @@
+/* LAPACK sees a row-major matrix as its transpose: our lower triangle is its upper one. */
+#include "linalg/decompose.h"
+
+#include "linalg/blas.h"
+#include "linalg/vector.h"
+
+#include <lapacke.h>
+#include <math.h>
+
+enum {
+    SMALL_FACTOR = 40, /* up to these orders our kernels are faster than LAPACK */
+    SMALL_EIGEN = 96,
+    THREADED = 400, /* below this order BLAS threads slow a factorization down */
+    PANEL = 64      /* at least LAPACK's block size */
+};
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static lapack_int as_int(size_t size)
+{
+    return (lapack_int)size;
+}
+
+static lapack_complex_double *as_complex(double *v)
+{
+    return (lapack_complex_double *)v;
+}
+
+static size_t useful_threads(ro_mat A)
+{
+    return A.rows * A.cols < (size_t)THREADED * THREADED ? 1 : 0;
+}
+
+static bool fits_kernel(ro_mat A, size_t order)
+{
+    return A.field == RO_REAL && A.stride == A.cols && A.cols <= order;
+}
+
+static bool is_finite(ro_mat A)
+{
+    return ro_mat_norm(A) < INFINITY;
+}
+
+/* Enough of each of LAPACK's work arrays for any routine here, in entries. */
+static size_t work_size(size_t rows, size_t cols)
+{
+    const size_t k = least(rows, cols);
+    return 5 * k * k + 8 * k + PANEL * (2 * k + PANEL + 2) + 3 * (rows + cols);
+}
+
+size_t ro_mat_scratch(ro_field field, size_t rows, size_t cols)
+{
+    const size_t k = least(rows, cols);
+    return field * (3 * rows * cols + 3 * k * k + field * work_size(rows, cols)) + 16 * k + 128;
+}
+
+static lapack_int *take_integers(ro_arena *a, size_t count)
+{
+    return (lapack_int *)ro_arena_take(a, count);
+}
+
+static void zero_above_diagonal(ro_mat A)
+{
+    for (size_t i = 0; i + 1 < A.rows; i++)
+        ro_vec_zero((A.cols - i - 1) * A.field, ro_mat_at(A, i, i + 1));
+}
+
+bool ro_mat_cholesky(ro_mat A)
+{
+    zero_above_diagonal(A);
+    if (fits_kernel(A, SMALL_FACTOR))
+        return ro_kernels.small->cholesky(A.rows, A.v);
+    RO_BLAS_LIMIT(useful_threads(A));
+    const lapack_int n = as_int(A.rows), ld = as_int(A.stride);
+    const lapack_int info =
+        A.field == RO_REAL ? LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, A.v, ld)
+                           : LAPACKE_zpotrf_work(LAPACK_COL_MAJOR, 'U', n, as_complex(A.v), ld);
+    return info == 0 && isfinite(ro_mat_trace(A)); /* potrf passes NaN */
+}
+
+void ro_mat_invert_lower(ro_mat L)
+{
+    if (fits_kernel(L, SMALL_FACTOR)) {
+        ro_kernels.small->invert_lower(L.rows, L.v);
+        return;
+    }
+    RO_BLAS_LIMIT(useful_threads(L));
+    const lapack_int n = as_int(L.rows), ld = as_int(L.stride);
+    if (L.field == RO_REAL)
+        LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', n, L.v, ld);
+    else
+        LAPACKE_ztrtri_work(LAPACK_COL_MAJOR, 'U', 'N', n, as_complex(L.v), ld);
+}
+
+double ro_mat_inflation(ro_mat A, ro_mat inverse_factor)
+{
+    const size_t halve = A.field == RO_COMPLEX;
+    double sum = 0;
+    for (size_t i = 0; i < A.rows; i++) {
+        const double *row = ro_mat_at(inverse_factor, i, 0);
+        double row_sum = 0;
+        for (size_t j = 0; j < (i + 1) * A.field; j++)
+            row_sum += row[j] * *ro_mat_at(A, j >> halve, j >> halve) * row[j];
+        sum += row_sum;
+    }
+    return sum;
+}
+
+/* A selection sort, which swaps the fewest rows. */
+static void sort_eigenpairs(ro_mat V, double *values, bool vectors)
+{
+    for (size_t i = 0; i + 1 < V.rows; i++) {
+        size_t lowest = i;
+        for (size_t j = i + 1; j < V.rows; j++)
+            lowest = values[j] < values[lowest] ? j : lowest;
+        const double value = values[lowest];
+        values[lowest] = values[i];
+        values[i] = value;
+        for (size_t j = 0; vectors && lowest != i && j < V.cols; j++) {
+            const double entry = *ro_mat_at(V, lowest, j);
+            *ro_mat_at(V, lowest, j) = *ro_mat_at(V, i, j);
+            *ro_mat_at(V, i, j) = entry;
+        }
+    }
+}
+
+static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    if (fits_kernel(A, SMALL_EIGEN)) {
+        if (!ro_kernels.small->eigen(A.rows, A.v, values, vectors, ro_arena_take(a, 2 * A.rows)))
+            return false;
+        sort_eigenpairs(A, values, vectors);
+        return true;
+    }
+    RO_BLAS_LIMIT(useful_threads(A));
+    zero_above_diagonal(A);
+    if (!is_finite(A))
+        return false;
+    const char job = vectors ? 'V' : 'N';
+    const size_t size = work_size(A.rows, A.rows), integers = 5 * A.rows + 3;
+    const lapack_int n = as_int(A.rows), ld = as_int(A.stride);
+    double *work = ro_arena_take(a, A.field * size);
+    lapack_int *iwork = take_integers(a, integers);
+    if (A.field == RO_REAL)
+        return LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, job, 'U', n, A.v, ld, values, work,
+                                   as_int(size), iwork, as_int(integers)) == 0;
+    return LAPACKE_zheevd_work(LAPACK_COL_MAJOR, job, 'U', n, as_complex(A.v), ld, values,
+                               as_complex(work), as_int(size), ro_arena_take(a, size), as_int(size),
+                               iwork, as_int(integers)) == 0;
+}
+
+bool ro_mat_eigh(ro_mat A, double *values, ro_arena *a)
+{
+    return eigen(A, values, true, a);
+}
+
+bool ro_mat_eigenvalues(ro_mat A, double *values, ro_arena *a)
+{
+    return eigen(A, values, false, a);
+}
+
+/* A^T = Vh^T S U^T, so LAPACK's left vectors are our Vh, and its right ones our U. */
+static bool singular(char job, ro_mat A, ro_mat U, double *values, ro_mat Vh, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    RO_BLAS_LIMIT(useful_threads(A));
+    if (!is_finite(A))
+        return false;
+    const size_t size = work_size(A.rows, A.cols);
+    const lapack_int m = as_int(A.cols), n = as_int(A.rows), ld = as_int(A.stride);
+    double *work = ro_arena_take(a, A.field * size);
+    lapack_int *iwork = take_integers(a, 8 * least(A.rows, A.cols));
+    if (A.field == RO_REAL)
+        return LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, m, n, A.v, ld, values, Vh.v,
+                                   as_int(Vh.stride), U.v, as_int(U.stride), work, as_int(size),
+                                   iwork) == 0;
+    return LAPACKE_zgesdd_work(LAPACK_COL_MAJOR, job, m, n, as_complex(A.v), ld, values,
+                               as_complex(Vh.v), as_int(Vh.stride), as_complex(U.v),
+                               as_int(U.stride), as_complex(work), as_int(size),
+                               ro_arena_take(a, size + 2 * A.rows * A.cols), iwork) == 0;
+}
+
+bool ro_mat_svd(ro_mat A, ro_mat U, double *values, ro_mat Vh, ro_arena *a)
+{
+    return singular('S', A, U, values, Vh, a);
+}
+
+bool ro_mat_singular_values(ro_mat A, double *values, ro_arena *a)
+{
+    const ro_mat none = ro_mat_view(A.field, NULL, 1, 1);
+    return singular('N', A, none, values, none, a);
+}
+
+/* T = A^H is conj(A) to LAPACK, whose factors it then holds as Q^H and R^H. */
+void ro_mat_qr(ro_mat A, ro_mat R, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    RO_BLAS_LIMIT(useful_threads(A));
+    const ro_mat T = ro_mat_clone(a, ro_adj(A));
+    const size_t size = work_size(A.rows, A.cols);
+    const lapack_int m = as_int(A.rows), n = as_int(A.cols), lwork = as_int(size);
+    double *tau = ro_arena_take(a, A.field * A.cols), *work = ro_arena_take(a, A.field * size);
+    if (A.field == RO_REAL)
+        LAPACKE_dgeqrf_work(LAPACK_COL_MAJOR, m, n, T.v, m, tau, work, lwork);
+    else
+        LAPACKE_zgeqrf_work(LAPACK_COL_MAJOR, m, n, as_complex(T.v), m, as_complex(tau),
+                            as_complex(work), lwork);
+
+    double *signs = ro_arena_take(a, A.cols);
+    for (size_t j = 0; j < A.cols; j++)
+        signs[j] = *ro_mat_at(T, j, j) < 0 ? -1 : 1;
+    if (R.v) {
+        const ro_mat adjoint_r = ro_mat_clone(a, ro_mat_block(T, 0, 0, A.cols, A.cols));
+        zero_above_diagonal(adjoint_r);
+        ro_mat_copy(ro_adj(adjoint_r), R);
+        ro_mat_scale_rows(signs, R, R);
+    }
+
+    if (A.field == RO_REAL)
+        LAPACKE_dorgqr_work(LAPACK_COL_MAJOR, m, n, n, T.v, m, tau, work, lwork);
+    else
+        LAPACKE_zungqr_work(LAPACK_COL_MAJOR, m, n, n, as_complex(T.v), m, as_complex(tau),
+                            as_complex(work), lwork);
+    ro_mat_scale_rows(signs, T, T);
+    ro_mat_copy(ro_adj(T), A);
+}
+
+/* A^H A = L L^H gives Q = A L^-H, orthonormal to about eps times the inflation. A second pass
+ * mends a moderate loss. */
+bool ro_mat_qf(ro_mat A, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    const double harmless = 8 * (double)A.cols, mendable = 1e8;
+    const ro_mat G = ro_mat_take(a, A.field, A.cols, A.cols), L = ro_mat_like(a, G);
+    for (int pass = 0; pass < 2; pass++) {
+        ro_mat_gram_lower(1, A, 0, G);
+        ro_mat_copy(G, L);
+        if (!(ro_mat_trace(G) > 1e-200) || !ro_mat_cholesky(L))
+            break;
+        ro_mat_invert_lower(L);
+        const double inflation = ro_mat_inflation(G, L);
+        if (!(inflation < mendable))
+            break;
+        ro_mat_lower_right(A, ro_adj(L), a);
+        if (inflation <= harmless)
+            return true;
+    }
+    if (!is_finite(A))
+        return false;
+    ro_mat_qr(A, (ro_mat){0}, a);
+    return true;
+}

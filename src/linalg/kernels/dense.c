@@ -1,0 +1,119 @@
+/* Kernels with the vector along a row: sums, inner products, and small matrix products. */
+#include "linalg/kernels/kernels.h"
+#include "linalg/kernels/lane.h"
+
+static void add(size_t n, double a, const double *x, double b, const double *y, double *out)
+{
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        store(out + i, a * load(x + i) + b * load(y + i));
+    for (; i < n; i++)
+        out[i] = a * x[i] + b * y[i];
+}
+
+static void scale(size_t n, double a, const double *x, double *out)
+{
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        store(out + i, a * load(x + i));
+    for (; i < n; i++)
+        out[i] = a * x[i];
+}
+
+static double dot(size_t n, const double *x, const double *y)
+{
+    const size_t chains = 4; /* independent sums, to hide the latency of an addition */
+    lane sums[4] = {0};
+    size_t i = 0;
+    for (; i + chains * LANES <= n; i += chains * LANES)
+#pragma GCC unroll 4
+        for (size_t c = 0; c < chains; c++)
+            sums[c] += load(x + i + c * LANES) * load(y + i + c * LANES);
+    for (; i + LANES <= n; i += LANES)
+        sums[0] += load(x + i) * load(y + i);
+    double sum = lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    for (; i < n; i++)
+        sum += x[i] * y[i];
+    return sum;
+}
+
+enum { TILE_ROWS = 4, TILE_VECTORS = 3 }; /* with one row of B and an entry of A: 16 registers */
+
+#define EACH(index, count)                                                                         \
+    _Pragma("GCC unroll 8") for (size_t index = 0; (index) < (count); (index)++)
+
+/* A row narrower than a vector is padded with zeros. */
+INLINE lane load_part(const double *from, size_t width)
+{
+    if (width == LANES)
+        return load(from);
+    lane x = {0};
+    EACH (l, width)
+        x[l] = from[l];
+    return x;
+}
+
+/* The tile of C at row i and column j. At an edge a row or a vector moves back over its
+ * neighbour, so some entries are computed twice and none is out of bounds. */
+INLINE void multiply_tile(const ro_product *p, size_t i, size_t j, size_t vectors, size_t width)
+{
+    size_t rows[TILE_ROWS], cols[TILE_VECTORS];
+    EACH (r, TILE_ROWS)
+        rows[r] = i + r < p->m ? i + r : p->m - 1;
+    EACH (v, vectors)
+        cols[v] = v + 1 < vectors || j + vectors * LANES <= p->n ? j + v * LANES : p->n - width;
+
+    lane sums[TILE_ROWS][TILE_VECTORS] = {0};
+    const double *a = p->a, *b = p->b;
+    for (size_t l = 0; l < p->k; l++, a += p->a_col, b += p->b_row) {
+        lane from_b[TILE_VECTORS];
+        EACH (v, vectors)
+            from_b[v] = load_part(b + cols[v], width);
+        EACH (r, TILE_ROWS)
+            EACH (v, vectors)
+                sums[r][v] += a[rows[r] * p->a_row] * from_b[v];
+    }
+
+    double *c = p->c;
+    const size_t c_row = p->c_row;
+    EACH (r, TILE_ROWS)
+        EACH (v, vectors)
+            sums[r][v] *= p->alpha;
+    if (p->beta != 0)
+        EACH (r, TILE_ROWS)
+            EACH (v, vectors)
+                sums[r][v] += p->beta * load_part(c + rows[r] * c_row + cols[v], width);
+    EACH (r, TILE_ROWS)
+        EACH (v, vectors) {
+            const lane sum = sums[r][v];
+            memcpy(c + rows[r] * c_row + cols[v], &sum, width * sizeof *c);
+        }
+}
+
+INLINE void multiply_columns(const ro_product *p, size_t j, size_t vectors, size_t width)
+{
+    for (size_t i = p->lower ? j : 0; i < p->m; i += TILE_ROWS)
+        multiply_tile(p, i, j, vectors, width);
+}
+
+static void multiply(const ro_product *product)
+{
+    const ro_product p = *product; /* a copy, which no store to C can change */
+    EACH (width, LANES + 1)
+        if (width > 0 && p.n == width) {
+            multiply_columns(&p, 0, 1, width);
+            return;
+        }
+    /* Never leave a lone vector for the end: it would move back over another tile. */
+    for (size_t j = 0, left = (p.n + LANES - 1) / LANES; left > 0;) {
+        const size_t vectors = left == 2 || left == 4 ? 2 : 3;
+        if (vectors == 2)
+            multiply_columns(&p, j, 2, LANES);
+        else
+            multiply_columns(&p, j, 3, LANES);
+        j += vectors * LANES;
+        left -= vectors;
+    }
+}
+
+const ro_dense_kernels RO_KERNEL(ro_dense) = {add, scale, dot, multiply};

@@ -1,0 +1,95 @@
+/* The vector kernels. Each .c file here but select.c is compiled once for each instruction set,
+ * and ro_kernels points to the best set that the processor runs. */
+#ifndef RO_KERNELS_KERNELS_H
+#define RO_KERNELS_KERNELS_H
+
+#include "linalg/arena.h"
+
+/* C = alpha A B + beta C, where A(i, l) = a[i * a_row + l * a_col] is m x k and B is k x n. */
+typedef struct {
+    size_t m, n, k;
+    double alpha, beta;
+    const double *a, *b;
+    double *c;
+    size_t a_row, a_col, b_row, c_row;
+    bool lower; /* only the lower triangle is wanted */
+} ro_product;
+
+typedef struct {
+    void (*add)(size_t n, double a, const double *x, double b, const double *y, double *out);
+    void (*scale)(size_t n, double a, const double *x, double *out);
+    double (*dot)(size_t n, const double *x, const double *y);
+    void (*multiply)(const ro_product *p);
+} ro_dense_kernels;
+
+/* As in decompose.h, on one small real matrix. The eigenvalues come in no order. */
+typedef struct {
+    bool (*cholesky)(size_t n, double *a);
+    void (*invert_lower)(size_t n, double *l);
+    bool (*eigen)(size_t n, double *a, double *values, bool vectors, double *work /* 2n */);
+} ro_small_kernels;
+
+enum { RO_MOST_LANES = 8 };
+
+/* Work on a pack of `lanes` real symmetric n x n matrices, one in each vector lane: entry e of
+ * matrix l is at [e * lanes + l]. Arrays of numbers are packed in the same way. Packs are aligned
+ * as an arena aligns them. A returned mask has bit l set for lane l. Sums go to lower triangles. */
+typedef struct {
+    size_t lanes;
+
+    /* Packs the symmetric parts of the matrices. */
+    void (*pack)(size_t n, const double *const *matrices, double *pack);
+
+    /* sum += w A and inverse_sum += w A^-1. The mask has each matrix that may be asymmetric
+     * beyond `asymmetry`, or whose inflation (see decompose.h) is not under `inflation`. */
+    unsigned (*survey)(size_t n, const double *const *matrices, const double *weights,
+                       double asymmetry, double inflation, double *sum, double *inverse_sum,
+                       ro_arena *a);
+
+    /* L^-1 A L^-T = V^T diag(exp(logs)) V, given packs of A, X = L L^T and L^-1. `vectors` gets V
+     * and may be NULL. The mask has the lanes that are too ill-conditioned to be trusted. */
+    unsigned (*relate)(size_t n, const double *pack, const double *x, const double *whitener,
+                       double *logs, double *vectors, ro_arena *a);
+
+    /* *squares += w |logs|^2 and sum += w V^T diag(logs) V. `sum` may be NULL. */
+    void (*add_logs)(size_t n, const double *weights, const double *logs, const double *vectors,
+                     double *squares, double *sum, ro_arena *a);
+
+    /* K_jk = w d / tanh d with d = (logs_j - logs_k) / 2, for k < j, row after row. */
+    void (*curvatures)(size_t n, const double *weights, const double *logs, double *curvatures,
+                       ro_arena *a);
+
+    /* sum += V^T (K o V E V^T) V, where K_jj = w. */
+    void (*add_hessian)(size_t n, const double *weights, const double *curvatures,
+                        const double *vectors, const double *e, double *sum, ro_arena *a);
+} ro_pack_kernels;
+
+/* An eigensolver finds the small eigenvalues of a matrix with this condition number to 1e-11. */
+#define RO_TRUSTED_CONDITION 1e5
+
+typedef struct {
+    const char *name;
+    const ro_dense_kernels *dense;
+    const ro_small_kernels *small;
+    const ro_pack_kernels *wide;   /* a lane for each double in a vector */
+    const ro_pack_kernels *single; /* one lane, on BLAS and LAPACK */
+} ro_kernel_set;
+
+extern ro_kernel_set ro_kernels;
+
+/* The sets that this processor runs, from the least; NULL past the last. */
+const ro_kernel_set *ro_kernel_set_at(size_t index);
+
+/* The faster way to work on `count` matrices of order n, and the scratch that its calls take. */
+const ro_pack_kernels *ro_pack_kernels_for(size_t n, size_t count);
+size_t ro_pack_scratch(size_t n);
+
+/* Inside a kernel file: `name` with the suffix of the instruction set. */
+#define RO_JOIN_(name, suffix) name##_##suffix
+#define RO_JOIN(name, suffix) RO_JOIN_(name, suffix)
+#ifndef RO_ISA
+#define RO_ISA portable
+#endif
+#define RO_KERNEL(name) RO_JOIN(name, RO_ISA)
+
+#endif

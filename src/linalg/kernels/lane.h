@@ -1,0 +1,144 @@
+/* A `lane` is LANES doubles that move together: a vector register or, if the including file
+ * defines SCALAR_LANES, one double. Code written on lanes compiles as either. */
+#ifndef RO_KERNELS_LANE_H
+#define RO_KERNELS_LANE_H
+
+#include "config.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline, unused))
+
+#if defined(SCALAR_LANES)
+#define LANES 1
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define LANES 4
+#else
+#define LANES 2
+#endif
+
+#if LANES == 1
+typedef double lane;
+typedef int mask;
+#define LANE(x, l) (x)
+#else
+typedef double lane __attribute__((vector_size(LANES * sizeof(double)), may_alias));
+typedef int64_t mask __attribute__((vector_size(LANES * sizeof(double))));
+#define LANE(x, l) ((x)[l])
+#endif
+
+enum { ALL_LANES = (1 << LANES) - 1 };
+
+INLINE lane splat(double x)
+{
+    return x - (lane){0};
+}
+
+/* From and to memory of any alignment. */
+INLINE lane load(const double *from)
+{
+    lane x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+INLINE void store(double *to, lane x)
+{
+    memcpy(to, &x, sizeof x);
+}
+
+INLINE lane choose(mask where, lane then, lane otherwise)
+{
+#if LANES == 1
+    return where ? then : otherwise;
+#elif LANES == 4
+    return _mm256_blendv_pd(otherwise, then, (lane)where);
+#else
+    return (lane)((where & (mask)then) | (~where & (mask)otherwise));
+#endif
+}
+
+/* Bit l is set if lane l holds. */
+INLINE unsigned bits(mask holds)
+{
+#if LANES == 4
+    return (unsigned)_mm256_movemask_pd((lane)holds);
+#else
+    unsigned set = 0;
+    for (unsigned l = 0; l < LANES; l++)
+        set |= (LANE(holds, l) ? 1U : 0U) << l;
+    return set;
+#endif
+}
+
+INLINE lane lane_abs(lane x)
+{
+#if LANES == 1
+    return fabs(x);
+#else
+    return (lane)((mask)x & INT64_MAX);
+#endif
+}
+
+/* Both give b if a is NaN. */
+INLINE lane lane_max(lane a, lane b)
+{
+    return choose(a > b, a, b);
+}
+
+INLINE lane lane_min(lane a, lane b)
+{
+    return choose(a < b, a, b);
+}
+
+/* x, negated where s is negative. */
+INLINE lane with_sign(lane x, lane s)
+{
+    return choose(s < 0, -x, x);
+}
+
+INLINE lane each(double (*f)(double), lane x)
+{
+    for (unsigned l = 0; l < LANES; l++)
+        LANE(x, l) = f(LANE(x, l));
+    return x;
+}
+
+INLINE lane lane_sqrt(lane x)
+{
+#if LANES == 4
+    return _mm256_sqrt_pd(x);
+#else
+    return each(sqrt, x);
+#endif
+}
+
+#if LANES == 4 && defined(HAVE_LIBMVEC)
+lane lane_log(lane x) __asm__("_ZGVdN4v_log");
+lane lane_exp(lane x) __asm__("_ZGVdN4v_exp");
+#else
+INLINE lane lane_log(lane x)
+{
+    return each(log, x);
+}
+
+INLINE lane lane_exp(lane x)
+{
+    return each(exp, x);
+}
+#endif
+
+INLINE double lane_sum(lane x)
+{
+    double sum = 0;
+    for (unsigned l = 0; l < LANES; l++)
+        sum += LANE(x, l);
+    return sum;
+}
+
+#endif

@@ -1,0 +1,58 @@
+#include "config.h"
+#include "linalg/decompose.h"
+#include "linalg/kernels/kernels.h"
+
+#include <riemopt/version.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DECLARE(isa)                                                                               \
+    extern const ro_dense_kernels ro_dense_##isa;                                                  \
+    extern const ro_small_kernels ro_small_##isa;                                                  \
+    extern const ro_pack_kernels ro_wide_##isa, ro_single_##isa
+#define SET(isa) #isa, &ro_dense_##isa, &ro_small_##isa, &ro_wide_##isa, &ro_single_##isa
+
+DECLARE(portable);
+DECLARE(avx2);
+
+enum { LARGEST_WIDE = 80 }; /* beyond this order a pack outgrows the cache */
+
+ro_kernel_set ro_kernels = {SET(portable)};
+
+const ro_kernel_set *ro_kernel_set_at(size_t index)
+{
+    static const ro_kernel_set portable = {SET(portable)};
+#ifdef HAVE_AVX2_KERNELS
+    static const ro_kernel_set avx2 = {SET(avx2)};
+    __builtin_cpu_init();
+    if (index == 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &avx2;
+#endif
+    return index == 0 ? &portable : NULL;
+}
+
+__attribute__((constructor)) static void select_kernels(void)
+{
+    const char *wanted = getenv("RIEMOPT_KERNELS");
+    for (size_t i = 0; ro_kernel_set_at(i); i++) {
+        ro_kernels = *ro_kernel_set_at(i);
+        if (wanted && strcmp(wanted, ro_kernels.name) == 0)
+            break;
+    }
+}
+
+const char *ro_kernels_name(void)
+{
+    return ro_kernels.name;
+}
+
+const ro_pack_kernels *ro_pack_kernels_for(size_t n, size_t count)
+{
+    return n <= LARGEST_WIDE && count > 1 ? ro_kernels.wide : ro_kernels.single;
+}
+
+size_t ro_pack_scratch(size_t n)
+{
+    const size_t lanes = ro_pack_kernels_for(n, RO_MOST_LANES)->lanes;
+    return lanes * (3 * n * n + 4 * n + 64) + ro_mat_scratch(RO_REAL, n, n);
+}

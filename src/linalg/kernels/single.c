@@ -1,0 +1,30 @@
+/* The pack kernels with one lane, for matrices large enough for BLAS and LAPACK. */
+#define SCALAR_LANES
+#include "linalg/decompose.h"
+#include "linalg/kernels/form.h"
+#include "linalg/kernels/lane.h"
+
+static void multiply(size_t n, const lane *a, const lane *b, lane *c, unsigned form)
+{
+    const ro_mat A = ro_mat_real(a, n, n), B = ro_mat_real(b, n, n);
+    ro_mat_mul(1, form & A_TRANSPOSED ? ro_adj(A) : A, form & B_TRANSPOSED ? ro_adj(B) : B,
+               form & C_ADD ? 1 : 0, ro_mat_real(c, n, n));
+}
+
+static unsigned invert_factor(size_t n, lane *a)
+{
+    if (!ro_mat_cholesky(ro_mat_real(a, n, n)))
+        return 0;
+    ro_mat_invert_lower(ro_mat_real(a, n, n));
+    return ALL_LANES;
+}
+
+static unsigned eigen(size_t n, lane *a, lane *values, bool vectors, ro_arena *arena)
+{
+    return (vectors ? ro_mat_eigh : ro_mat_eigenvalues)(ro_mat_real(a, n, n), values, arena);
+}
+
+#include "linalg/kernels/packs.h"
+
+const ro_pack_kernels RO_KERNEL(ro_single) = {LANES,    pack,       survey,     relate,
+                                              add_logs, curvatures, add_hessian};

@@ -1,0 +1,65 @@
+/* The pack kernels with one matrix in each lane of a vector. */
+#include "linalg/kernels/form.h"
+#include "linalg/kernels/kernels.h"
+#include "linalg/kernels/textbook.h"
+
+enum { TILE = 3 }; /* nine sums and their operands fit in 16 registers */
+
+#define EACH(index) _Pragma("GCC unroll 3") for (size_t index = 0; (index) < TILE; (index)++)
+
+INLINE size_t at_most(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The tile of C at (i, j). At an edge it repeats the last row or column. */
+INLINE void multiply_tile(size_t n, const lane *a, const lane *b, lane *c, unsigned form, size_t i,
+                          size_t j)
+{
+    const size_t a_row = form & A_TRANSPOSED ? 1 : n, a_step = form & A_TRANSPOSED ? n : 1;
+    const size_t b_col = form & B_TRANSPOSED ? n : 1, b_step = form & B_TRANSPOSED ? 1 : n;
+    const size_t depth = at_most(form & A_LOWER ? i + TILE : form & B_LOWER ? j + TILE : n, n);
+    size_t rows[TILE], cols[TILE];
+    lane sums[TILE][TILE];
+    EACH (r) {
+        rows[r] = at_most(i + r, n - 1);
+        cols[r] = at_most(j + r, n - 1);
+    }
+    EACH (r)
+        EACH (s)
+            sums[r][s] = form & C_ADD ? c[rows[r] * n + cols[s]] : splat(0);
+    for (size_t k = 0; k < depth; k++, a += a_step, b += b_step)
+        EACH (r)
+            EACH (s)
+                sums[r][s] += a[rows[r] * a_row] * b[cols[s] * b_col];
+    EACH (r)
+        EACH (s)
+            c[rows[r] * n + cols[s]] = sums[r][s];
+}
+
+INLINE void multiply(size_t n, const lane *a, const lane *b, lane *c, unsigned form)
+{
+    for (size_t i = 0; i < n; i += TILE)
+        for (size_t j = 0; j < (form & C_LOWER ? i + 1 : n); j += TILE)
+            multiply_tile(n, a, b, c, form, i, j);
+}
+
+INLINE unsigned invert_factor(size_t n, lane *a)
+{
+    const unsigned definite = textbook_cholesky(n, a);
+    textbook_invert_lower(n, a);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            a[j * n + i] = splat(0);
+    return definite;
+}
+
+INLINE unsigned eigen(size_t n, lane *a, lane *values, bool vectors, ro_arena *arena)
+{
+    return textbook_eigen(n, a, values, vectors, (lane *)ro_arena_take(arena, 2 * n * LANES));
+}
+
+#include "linalg/kernels/packs.h"
+
+const ro_pack_kernels RO_KERNEL(ro_wide) = {LANES,    pack,       survey,     relate,
+                                            add_logs, curvatures, add_hessian};

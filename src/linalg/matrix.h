@@ -1,0 +1,123 @@
+/* Row-major matrices, real or complex, as views that are passed by value. Code written on them
+ * serves both fields: read A^H as the transpose of a real matrix. Scalars are real.
+ *
+ * An output is never an adjoint view. It may be an input only where that is said. */
+#ifndef RO_LINALG_MATRIX_H
+#define RO_LINALG_MATRIX_H
+
+#include "linalg/arena.h"
+
+typedef enum { RO_REAL = 1, RO_COMPLEX = 2 } ro_field; /* the doubles in an entry */
+
+typedef struct {
+    double *v;
+    size_t rows, cols; /* as stored */
+    size_t stride;     /* entries from one row to the next */
+    ro_field field;
+    bool adjoint; /* stands for the conjugate transpose of what is stored */
+} ro_mat;
+
+/* A view does not keep `const`: the function that makes it of an input must not write to it. */
+static inline ro_mat ro_mat_view(ro_field field, const double *v, size_t rows, size_t cols)
+{
+    return (ro_mat){(double *)v, rows, cols, cols, field, false};
+}
+
+static inline ro_mat ro_mat_real(const double *v, size_t rows, size_t cols)
+{
+    return ro_mat_view(RO_REAL, v, rows, cols);
+}
+
+static inline ro_mat ro_mat_take(ro_arena *a, ro_field field, size_t rows, size_t cols)
+{
+    return ro_mat_view(field, ro_arena_take(a, field * rows * cols), rows, cols);
+}
+
+static inline ro_mat ro_adj(ro_mat A)
+{
+    A.adjoint = !A.adjoint;
+    return A;
+}
+
+/* The shape that the view stands for. */
+static inline size_t ro_mat_rows(ro_mat A)
+{
+    return A.adjoint ? A.cols : A.rows;
+}
+
+static inline size_t ro_mat_cols(ro_mat A)
+{
+    return A.adjoint ? A.rows : A.cols;
+}
+
+static inline ro_mat ro_mat_like(ro_arena *a, ro_mat A)
+{
+    return ro_mat_take(a, A.field, ro_mat_rows(A), ro_mat_cols(A));
+}
+
+/* The stored entry (i, j): its real part, which the imaginary part follows. */
+static inline double *ro_mat_at(ro_mat A, size_t i, size_t j)
+{
+    return A.v + (i * A.stride + j) * A.field;
+}
+
+static inline ro_mat ro_mat_block(ro_mat A, size_t i, size_t j, size_t rows, size_t cols)
+{
+    return (ro_mat){ro_mat_at(A, i, j), rows, cols, A.stride, A.field, A.adjoint};
+}
+
+/* ---- Entry by entry. Only ro_mat_copy and ro_mat_clone take adjoint views. */
+
+void ro_mat_copy(ro_mat A, ro_mat out);
+ro_mat ro_mat_clone(ro_arena *a, ro_mat A);
+void ro_mat_zero(ro_mat A);
+void ro_mat_identity(ro_mat A);
+
+/* out = a A + b B, and out = a A. `out` may be an input. */
+void ro_mat_add(double a, ro_mat A, double b, ro_mat B, ro_mat out);
+void ro_mat_scale(double a, ro_mat A, ro_mat out);
+
+/* out = diag(d) A, and out = A diag(d). `out` may be A. */
+void ro_mat_scale_rows(const double *d, ro_mat A, ro_mat out);
+void ro_mat_scale_cols(ro_mat A, const double *d, ro_mat out);
+
+/* A += shift I */
+void ro_mat_shift(ro_mat A, double shift);
+
+/* In place: (A + A^H)/2; (A - A^H)/2; the Hermitian matrix with A's lower triangle. */
+void ro_mat_sym(ro_mat A);
+void ro_mat_skew(ro_mat A);
+void ro_mat_mirror(ro_mat A);
+
+/* Re tr A, Re tr(A^H B), and the Frobenius norm. */
+double ro_mat_trace(ro_mat A);
+double ro_mat_dot(ro_mat A, ro_mat B);
+double ro_mat_norm(ro_mat A);
+
+/* ---- Products. Small real ones run on our kernels, the rest on BLAS. */
+
+/* C = alpha A B + beta C. With beta 0, C is not read. */
+void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);
+
+/* A B, in new scratch. */
+ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B);
+
+/* G = alpha A^H A + beta G in the lower triangle. The rest of G is left undefined. */
+void ro_mat_gram_lower(double alpha, ro_mat A, double beta, ro_mat G);
+
+/* G = A^H A, exactly Hermitian. */
+void ro_mat_gram(ro_mat A, ro_mat G);
+
+/* B = L B, and B = B L. L is stored lower triangular, with zeros above, and may be adjoint. */
+void ro_mat_lower_left(ro_mat L, ro_mat B, ro_arena *a);
+void ro_mat_lower_right(ro_mat B, ro_mat L, ro_arena *a);
+
+/* out = M A M^H for a Hermitian A, exactly Hermitian. `out` may be A. In the second, L is as for
+ * ro_mat_lower_left. */
+void ro_mat_congruence(ro_mat M, ro_mat A, ro_mat out, ro_arena *a);
+void ro_mat_lower_congruence(ro_mat L, ro_mat A, ro_mat out, ro_arena *a);
+
+/* out = V^H diag(d) V, exactly Hermitian. */
+void ro_mat_compose(ro_mat V, const double *d, ro_mat out, ro_arena *a);
+
+#endif

@@ -1,0 +1,42 @@
+/* Arrays of n doubles. An output may be one of the inputs. */
+#ifndef RO_LINALG_VECTOR_H
+#define RO_LINALG_VECTOR_H
+
+#include "linalg/kernels/kernels.h"
+
+#include <string.h>
+
+static inline void ro_vec_zero(size_t n, double *x)
+{
+    memset(x, 0, n * sizeof *x);
+}
+
+static inline void ro_vec_copy(size_t n, const double *x, double *out)
+{
+    memmove(out, x, n * sizeof *x);
+}
+
+/* out = a x + b y */
+static inline void ro_vec_add(size_t n, double a, const double *x, double b, const double *y,
+                              double *out)
+{
+    ro_kernels.dense->add(n, a, x, b, y, out);
+}
+
+/* out = a x */
+static inline void ro_vec_scale(size_t n, double a, const double *x, double *out)
+{
+    ro_kernels.dense->scale(n, a, x, out);
+}
+
+static inline double ro_vec_dot(size_t n, const double *x, const double *y)
+{
+    return ro_kernels.dense->dot(n, x, y);
+}
+
+/* Neither overflows nor underflows unless the result does. */
+double ro_vec_norm(size_t n, const double *x);
+
+bool ro_vec_finite(size_t n, const double *x);
+
+#endif
