@@ -1,0 +1,114 @@
+/* Vector spaces with the Frobenius metric: R^n, C^n, and the symmetric and skew matrices. */
+#include "manifolds/shape.h"
+
+typedef struct {
+    ro_shape shape;
+    int sign; /* A^T = sign A; 0 for no constraint */
+} space;
+
+static void restrict_to_space(const ro_manifold *m, double *v)
+{
+    const space *s = m->data;
+    if (s->sign)
+        (s->sign > 0 ? ro_mat_sym : ro_mat_skew)(ro_shaped(m, v));
+}
+
+static ro_status contains(const ro_point *x, ro_workspace *w)
+{
+    const space *s = ro_point_data(x);
+    if (!s->sign)
+        return RO_OK;
+    const ro_mat X = ro_matrix(x);
+    const double slack = RO_SLACK * ro_flat_scale(x, w);
+    for (size_t i = 0; i < X.rows; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const double lower = *ro_mat_at(X, i, j), upper = *ro_mat_at(X, j, i);
+            if (fabs(lower - s->sign * upper) > slack)
+                return ro_fail(RO_NOT_ON_MANIFOLD,
+                               "not %s: entry (%zu, %zu) is %g, and entry (%zu, %zu) is %g",
+                               ro_manifold_name(x->manifold), i, j, lower, j, i, upper);
+        }
+    return RO_OK;
+}
+
+static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
+{
+    ro_random_normal(w, m->sizes.point_size, x);
+    restrict_to_space(m, x);
+    return RO_OK;
+}
+
+static void project(const ro_point *x, const double *z, double *u, ro_workspace *w)
+{
+    ro_flat_project(x, z, u, w);
+    restrict_to_space(x->manifold, u);
+}
+
+static ro_status convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
+                                 const double *u, double *hess, ro_workspace *w)
+{
+    (void)egrad, (void)u;
+    project(x, ehess, hess, w);
+    return RO_OK;
+}
+
+static ro_status step(const ro_point *x, const double *u, double *y, ro_workspace *w)
+{
+    ro_flat_step(x, u, y, w);
+    restrict_to_space(x->manifold, y);
+    return RO_OK;
+}
+
+static ro_status difference(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
+{
+    (void)w;
+    ro_vec_add(x->manifold->sizes.point_size, 1, y->values, -1, x->values, u);
+    return RO_OK;
+}
+
+static ro_status create(ro_manifold **m, const char *name, space s, const char *options)
+{
+    RO_TRY(ro_shape_begin(m, &s.shape, NULL, options, NULL));
+    const ro_manifold_ops ops = {.size = sizeof ops,
+                                 .name = name,
+                                 .contains = contains,
+                                 .random_point = random_point,
+                                 .inner = ro_flat_inner,
+                                 .project = project,
+                                 .convert_gradient = project,
+                                 .retract = step,
+                                 .norm = ro_flat_norm,
+                                 .scale = ro_flat_scale,
+                                 .transport = ro_flat_transport,
+                                 .difference = difference,
+                                 .exp = step,
+                                 .log = difference,
+                                 .dist = ro_dist_by_log,
+                                 .parallel_transport = ro_flat_transport,
+                                 .inverse_retract = difference,
+                                 .convert_hessian = convert_hessian};
+    const size_t size = ro_shape_size(s.shape), n = s.shape.rows;
+    const size_t dimension = s.sign ? n * (n - 1) / 2 + (s.sign > 0 ? n : 0) : size;
+    const ro_manifold_sizes sizes = {dimension, size, .scratch_size = size + RO_ARENA_ALIGNMENT};
+    return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
+}
+
+ro_status ro_euclidean_create(ro_manifold **m, size_t n, const char *options)
+{
+    return create(m, "euclidean", (space){{RO_REAL, n, 1}, 0}, options);
+}
+
+ro_status ro_complex_euclidean_create(ro_manifold **m, size_t n, const char *options)
+{
+    return create(m, "complex-euclidean", (space){{RO_COMPLEX, n, 1}, 0}, options);
+}
+
+ro_status ro_symmetric_create(ro_manifold **m, size_t n, const char *options)
+{
+    return create(m, "symmetric", (space){{RO_REAL, n, n}, 1}, options);
+}
+
+ro_status ro_skew_create(ro_manifold **m, size_t n, const char *options)
+{
+    return create(m, "skew", (space){{RO_REAL, n, n}, -1}, options);
+}

@@ -1,0 +1,68 @@
+#include "manifolds/shape.h"
+
+ro_status ro_shape_begin(ro_manifold **m, const ro_shape *s, const ro_option *table,
+                         const char *options, void *values)
+{
+    RO_NEED(m);
+    *m = NULL;
+    RO_TRY(ro_options_parse(table, options, values));
+    return ro_check_shape(s->rows, s->cols);
+}
+
+ro_status ro_shape_check_tall(const ro_shape *s)
+{
+    if (s->cols > s->rows)
+        return ro_fail(RO_BAD_ARGUMENT, "p = %zu is more than n = %zu", s->cols, s->rows);
+    return RO_OK;
+}
+
+ro_status ro_factored(bool success)
+{
+    return success ? RO_OK : ro_fail(RO_UNDEFINED, "the result overflows");
+}
+
+double ro_flat_inner(const ro_point *x, const double *u, const double *v, ro_workspace *w)
+{
+    (void)w;
+    return ro_vec_dot(x->manifold->sizes.tangent_size, u, v);
+}
+
+double ro_flat_norm(const ro_point *x, const double *u, ro_workspace *w)
+{
+    (void)w;
+    return ro_vec_norm(x->manifold->sizes.tangent_size, u);
+}
+
+void ro_flat_project(const ro_point *x, const double *z, double *u, ro_workspace *w)
+{
+    (void)w;
+    ro_vec_copy(x->manifold->sizes.tangent_size, z, u);
+}
+
+double ro_flat_scale(const ro_point *x, ro_workspace *w)
+{
+    return ro_flat_norm(x, x->values, w);
+}
+
+ro_status ro_flat_step(const ro_point *x, const double *u, double *y, ro_workspace *w)
+{
+    (void)w;
+    ro_vec_add(x->manifold->sizes.point_size, 1, x->values, 1, u, y);
+    return RO_OK;
+}
+
+ro_status ro_flat_transport(const ro_point *x, const ro_point *y, const double *u, double *v,
+                            ro_workspace *w)
+{
+    (void)y;
+    ro_flat_project(x, u, v, w);
+    return RO_OK;
+}
+
+ro_status ro_dist_by_log(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
+{
+    double *u = ro_scratch(w, x->manifold->sizes.tangent_size);
+    RO_TRY(ro_point_log(x, y, u, w));
+    *d = ro_point_norm(x, u, w);
+    return RO_OK;
+}
