@@ -8,8 +8,19 @@ AC_DEFUN([RO_DEMO_LIBRARY], [
   AM_CONDITIONAL([HAVE_$1], [test "$ro_found" != no])
   RO_SUMMARY([$3 ($2)], [$ro_found])])
 
+# libcsv has no pkg-config file.
+AC_DEFUN([RO_LIBCSV], [
+  AC_ARG_WITH([libcsv], [AS_HELP_STRING([--without-libcsv], [do without text tables])],
+    [ro_found=$withval], [ro_found=yes])
+  AS_IF([test "$ro_found" != no], [AC_CHECK_HEADER([csv.h], [], [ro_found=no])])
+  AS_IF([test "$ro_found" != no], [AC_CHECK_LIB([csv], [csv_parse],
+    [AC_DEFINE([HAVE_CSV], [1], [The programs may use libcsv.])], [ro_found=no])])
+  AM_CONDITIONAL([HAVE_CSV], [test "$ro_found" != no])
+  RO_SUMMARY([text tables (libcsv)], [$ro_found])])
+
 AC_DEFUN([RO_DEMOS], [
   RO_DEMO_LIBRARY([ZLIB], [zlib], [gzipped files])
+  RO_LIBCSV
   RO_DEMO_LIBRARY([MATIO], [matio], [MATLAB files])
   RO_DEMO_LIBRARY([MAGICK], [GraphicsMagick], [images])
   AC_CHECK_PROG([have_gnuplot], [gnuplot], [yes], [no])

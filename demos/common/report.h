@@ -10,7 +10,7 @@
 enum { EXIT_USAGE = 2, EXIT_STOPPED = 3 };
 
 /* Sets the message. Its value is `status`, which an analyser can see as it cannot in ro_fail. */
-#define FAIL(status, ...) (ro_fail(status, __VA_ARGS__), status)
+#define FAIL(status, ...) (ro_fail(status, __VA_ARGS__), (ro_status)(status))
 
 /* Returns from the caller if `call` fails. */
 #define TRY(call)                                                                                  \

@@ -1,0 +1,105 @@
+#include "common/formats/row.h"
+
+#include "common/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CELLS = 1 << 24, LONGEST_CELL = 1 << 20 };
+
+bool is_comment(span line)
+{
+    const char *text = line.data + strspn(line.data, " \t");
+    if (*text == '#')
+        return !starts_with_sheet_error(text);
+    return *text == '%' || strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0;
+}
+
+static ro_status make_room(row *r, size_t text_size)
+{
+    if (r->count == MOST_CELLS)
+        return FAIL(RO_IO_ERROR, "a row has more than %d cells", MOST_CELLS);
+    if (r->count == r->cell_capacity) {
+        void *cells = r->cells;
+        TRY(resize_block(&cells, 2 * r->count + 16, sizeof *r->cells));
+        r->cells = cells;
+        r->cell_capacity = 2 * r->count + 16;
+    }
+    if (r->text_size + text_size > r->text_capacity) {
+        void *text = r->text;
+        TRY(resize_block(&text, 2, r->text_size + text_size));
+        r->text = text;
+        r->text_capacity = 2 * (r->text_size + text_size);
+    }
+    return RO_OK;
+}
+
+static void add_cell(void *field, size_t size, void *data)
+{
+    row *r = data;
+    const char *text = field;
+    if (r->status != RO_OK || (size == 0 && r->separator == BLANKS) ||
+        (r->status = make_room(r, size + 1)) != RO_OK)
+        return;
+    for (; size && *text == ' '; size--) /* libcsv trims only outside quotes */
+        text++;
+    while (size && text[size - 1] == ' ')
+        size--;
+    char *copy = r->text + r->text_size;
+    if (size)
+        memcpy(copy, text, size);
+    copy[size] = '\0';
+
+    cell *c = &r->cells[r->count++];
+    c->start = r->text_size;
+    c->kind = read_cell(copy, &c->value);
+    r->text_size += size + 1;
+    r->numbers += is_number(c->kind);
+    r->texts += c->kind == CELL_TEXT;
+    if (c->kind != CELL_EMPTY)
+        r->filled = r->count;
+}
+
+static void end_row(int terminator, void *data)
+{
+    (void)terminator;
+    ((row *)data)->quote_open = false;
+}
+
+static void restart(row *r, char separator)
+{
+    if (r->quote_open || r->separator != separator) {
+        csv_free(&r->parser);
+        csv_init(&r->parser, CSV_REPALL_NL);
+        csv_set_delim(&r->parser, (unsigned char)separator);
+    }
+    r->separator = separator;
+    r->count = r->filled = r->numbers = r->texts = r->text_size = 0;
+    r->status = RO_OK;
+}
+
+ro_status row_split(row *r, span line, char separator, bool continued)
+{
+    if (!continued)
+        restart(r, separator);
+    r->quote_open = true;
+    for (const char *c = line.data, *end = c + line.size; c <= end;) {
+        /* libcsv has one separator, so among blanks it is shown each tab as a space. */
+        const size_t size = separator == BLANKS ? strcspn(c, "\t") : line.size;
+        csv_set_blk_size(&r->parser, csv_get_buffer_size(&r->parser) + 128);
+        if (csv_parse(&r->parser, c, size, add_cell, end_row, r) != size ||
+            csv_parse(&r->parser, c + size < end ? " " : "\n", 1, add_cell, end_row, r) != 1)
+            return FAIL_MEMORY();
+        c += size + 1;
+    }
+    if (r->quote_open && csv_get_buffer_size(&r->parser) > LONGEST_CELL)
+        return FAIL(RO_IO_ERROR, "a quote is still open after %d bytes", LONGEST_CELL);
+    return r->status;
+}
+
+void row_free(row *r)
+{
+    csv_free(&r->parser);
+    free(r->cells);
+    free(r->text);
+}
