@@ -22,6 +22,7 @@ include src/local.mk
 include manifolds/local.mk
 include manifolds/spd/local.mk
 include src/solvers/local.mk
+include src/problems/local.mk
 include demos/local.mk
 include demos/spdnet/local.mk
 include tests/local.mk

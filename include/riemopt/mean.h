@@ -11,7 +11,7 @@ RO_BEGIN_API
  *
  * `options` holds those of ro_mean_options, "solver=NAME", and that solver's. `tol` bounds the
  * norm of the mean logarithm. By default the solve goes as far as rounding allows; sgd and nag
- * stop at 1e-4 of the spread of the points. */
+ * stop at 1e-3 of the spread of the points. */
 ro_status ro_frechet_mean(const ro_manifold *m, size_t count, const double *points,
                           const double *weights, const char *options, double *mean,
                           ro_result *result);

@@ -17,7 +17,12 @@ RO_BEGIN_API
 ro_status ro_pca(size_t count, size_t n, const double *samples, size_t p, const char *options,
                  double *basis, double *centre, double *variances, ro_result *result);
 
-/* The same as a problem, for ro_problem_start and ro_solver_create. It reads `samples` without
+/* The same from an n x n covariance: symmetric, with no negative eigenvalue. `variances` are its
+ * largest eigenvalues. */
+ro_status ro_pca_of_covariance(size_t n, const double *covariance, size_t p, const char *options,
+                               double *basis, double *variances, ro_result *result);
+
+/* ro_pca as a problem, for ro_problem_start and ro_solver_create. It reads `samples` without
  * copying them, and serves one solver at a time. `options` holds those of ro_pca_options. */
 ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
                                 size_t p, const char *options);

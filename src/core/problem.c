@@ -30,7 +30,7 @@ ro_status ro_problem_create(ro_problem **p, const ro_manifold *m, size_t terms, 
 
 void ro_problem_destroy(ro_problem *p)
 {
-    if (p && p->traits && p->traits->destroy)
+    if (p && p->traits)
         p->traits->destroy(p->data);
     free(p);
 }
@@ -148,7 +148,7 @@ ro_status ro_problem_start(const ro_problem *p, uint64_t seed, double *x)
 {
     RO_NEED(p);
     RO_NEED(x);
-    if (!p->traits || !p->traits->start)
+    if (!p->traits)
         return ro_random_point(p->manifold, seed, x);
     ro_workspace *w;
     RO_TRY(ro_problem_workspace(p, seed, &w));

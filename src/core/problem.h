@@ -13,16 +13,20 @@ typedef struct {
     double grad_norm;
 } ro_iterate;
 
-/* What a ready-made problem knows beyond its cost. Any function may be NULL. */
+typedef enum {
+    RO_TIGHT,   /* the default `tol` */
+    RO_LOOSE,   /* the default for a solver whose noise never ends */
+    RO_ROUNDING /* the most error that rounding explains, once a solver can go no further */
+} ro_standard;
+
+/* What a ready-made problem knows beyond its cost. */
 typedef struct {
     ro_status (*start)(void *data, double *x, ro_workspace *w);
-    /* The measure that `tol` bounds, in place of the driver's. */
+    /* The measure that `tol` bounds, in place of the driver's, and the standards for it. */
     double (*error)(void *data, const ro_iterate *at, ro_workspace *w);
-    /* The default `tol` for the start `at`; `loose` for a solver whose noise never ends. */
-    double (*tolerance)(void *data, const ro_iterate *at, bool loose);
+    double (*tolerance)(void *data, const ro_iterate *at, ro_standard standard, ro_workspace *w);
     void (*destroy)(void *data);
-    const char *solver; /* the one that "auto" picks, or NULL */
-    double curvature;   /* the least along any direction, and the usual one; 0 if unknown */
+    bool nearly_quadratic; /* with a Hessian near the identity, so that Newton's method excels */
 } ro_problem_traits;
 
 struct ro_problem {
@@ -34,6 +38,7 @@ struct ro_problem {
     ro_preconditioner_fn preconditioner;
     void *data;
     const ro_problem_traits *traits; /* NULL for a user's problem */
+    double cost_scale;               /* of the numbers that cancel in the cost; 0 if unknown */
     size_t scratch;                  /* what the callbacks take, beyond one operation's */
 };
 

@@ -16,6 +16,12 @@ static inline void ro_vec_copy(size_t n, const double *x, double *out)
     memmove(out, x, n * sizeof *x);
 }
 
+/* Bit for bit. */
+static inline bool ro_vec_equal(size_t n, const double *x, const double *y)
+{
+    return memcmp((const void *)x, (const void *)y, n * sizeof *x) == 0;
+}
+
 /* out = a x + b y */
 static inline void ro_vec_add(size_t n, double a, const double *x, double b, const double *y,
                               double *out)

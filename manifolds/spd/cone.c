@@ -1,0 +1,96 @@
+#include "manifolds/spd/cone.h"
+
+#include "linalg/decompose.h"
+
+#include <float.h>
+#include <math.h>
+
+#define REMEDY "; if it is a singular covariance, shrinkage (ro_spd_shrink) makes it definite"
+
+double ro_cone_singular_inflation(size_t n)
+{
+    return 1 / (4 * (double)n * DBL_EPSILON);
+}
+
+ro_manifold_sizes ro_cone_sizes(ro_cone cone, size_t matrices)
+{
+    const size_t n = cone.n, size = cone.field * n * n;
+    return (ro_manifold_sizes){.dimension = cone.field == RO_REAL ? n * (n + 1) / 2 : n * n,
+                               .point_size = size,
+                               .factors_size = 2 * size,
+                               .scratch_size = matrices * (size + n + RO_ARENA_ALIGNMENT) +
+                                               ro_mat_scratch(cone.field, n, n)};
+}
+
+ro_mat ro_cone_hermitian(const ro_point *x, const double *values, ro_workspace *w)
+{
+    const ro_mat A = ro_mat_clone(&w->arena, ro_cone_matrix(x, values));
+    ro_mat_sym(A);
+    return A;
+}
+
+ro_status ro_cone_check_symmetry(ro_mat A)
+{
+    for (size_t i = 0; i < A.rows; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const double *lower = ro_mat_at(A, i, j), *upper = ro_mat_at(A, j, i);
+            const double gap =
+                fabs(lower[0] - upper[0]) + (A.field == RO_COMPLEX ? fabs(lower[1] + upper[1]) : 0);
+            if (gap > 0 && gap > RO_CONE_ASYMMETRY * sqrt(fabs(*ro_mat_at(A, i, i))) *
+                                     sqrt(fabs(*ro_mat_at(A, j, j))))
+                return ro_fail(
+                    RO_NOT_ON_MANIFOLD,
+                    "the matrix is not %s: entries (%zu, %zu) and (%zu, %zu) differ by %g",
+                    A.field == RO_REAL ? "symmetric" : "Hermitian", i, j, j, i, gap);
+        }
+    return RO_OK;
+}
+
+ro_status ro_cone_factorize(ro_mat A, ro_mat L, ro_mat inverse)
+{
+    ro_mat_copy(A, L);
+    ro_mat_sym(L);
+    if (!ro_mat_cholesky(L)) {
+        RO_TRY(ro_cone_check_symmetry(A));
+        return ro_fail(RO_NOT_ON_MANIFOLD, "the matrix is not positive definite" REMEDY);
+    }
+    ro_mat_copy(L, inverse);
+    ro_mat_invert_lower(inverse);
+    if (!(ro_mat_inflation(A, inverse) < ro_cone_singular_inflation(A.rows)))
+        return ro_fail(RO_NOT_ON_MANIFOLD,
+                       "the matrix is not positive definite beyond its rounding errors" REMEDY);
+    return RO_OK;
+}
+
+ro_status ro_cone_factor(const ro_manifold *m, const double *x, double *factors, ro_workspace *w)
+{
+    (void)w;
+    const ro_point point = {m, NULL, factors};
+    return ro_cone_factorize(ro_cone_matrix(&point, x), ro_cone_factor_of(&point),
+                             ro_cone_inverse_factor_of(&point));
+}
+
+ro_status ro_cone_contains(const ro_point *x, ro_workspace *w)
+{
+    (void)w;
+    return ro_cone_check_symmetry(ro_cone_matrix(x, x->values));
+}
+
+/* G^H G / n + I / 2 for a Gaussian G: eigenvalues from 1/2 to about 9/2 at any n. */
+ro_status ro_cone_random_point(const ro_manifold *m, double *x, ro_workspace *w)
+{
+    const ro_cone *cone = m->data;
+    const ro_mat X = ro_mat_view(cone->field, x, cone->n, cone->n), G = ro_mat_like(&w->arena, X);
+    ro_random_normal(w, m->sizes.point_size, G.v);
+    ro_mat_gram(G, X);
+    ro_mat_scale(1 / (double)(cone->field * cone->n), X, X);
+    ro_mat_shift(X, 0.5);
+    return RO_OK;
+}
+
+void ro_cone_project(const ro_point *x, const double *z, double *u, ro_workspace *w)
+{
+    (void)w;
+    ro_mat_copy(ro_cone_matrix(x, z), ro_cone_matrix(x, u));
+    ro_mat_sym(ro_cone_matrix(x, u));
+}

@@ -1,0 +1,168 @@
+/* PCA's public functions: their checks, and the axes at the end. */
+#include "core/options.h"
+#include "linalg/blas.h"
+#include "linalg/decompose.h"
+#include "problems/pca_problem.h"
+#include "solvers/solver.h"
+
+#include <riemopt/pca.h>
+#include <stdlib.h>
+
+static ro_status check_sizes(size_t count, size_t n, size_t p)
+{
+    if (count == 0 || count > RO_MOST_ENTRIES)
+        return ro_fail(RO_BAD_ARGUMENT, "count is %zu, and must be from 1 to %zu", count,
+                       RO_MOST_ENTRIES);
+    if (p == 0 || p > n)
+        return ro_fail(RO_BAD_ARGUMENT, "the rank p is %zu, and must be from 1 to n, which is %zu",
+                       p, n);
+    return ro_check_shape(n, p);
+}
+
+ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
+                                size_t p, const char *options)
+{
+    RO_NEED(problem);
+    *problem = NULL;
+    RO_TRY(check_sizes(count, n, p));
+    RO_NEED(samples);
+    ro_pca_choices choices;
+    RO_TRY(ro_options_parse(ro_pca_options(), options, &choices));
+    return ro_pca_problem_of(problem, (ro_scatter){count, n, .samples = samples}, p, choices);
+}
+
+static void make_largest_entries_positive(ro_mat U, double *signs)
+{
+    ro_vec_zero(U.cols, signs);
+    for (size_t i = 0; i < U.rows; i++)
+        for (size_t j = 0; j < U.cols; j++)
+            if (fabs(*ro_mat_at(U, i, j)) > fabs(signs[j]))
+                signs[j] = *ro_mat_at(U, i, j);
+    for (size_t j = 0; j < U.cols; j++)
+        signs[j] = copysign(1, signs[j]);
+    ro_mat_scale_cols(U, signs, U);
+}
+
+/* The eigenvectors of -M rise in the order in which the variances fall. */
+static ro_status find_axes(const ro_problem *problem, const double *x, double *basis,
+                           double *variances, ro_workspace *w)
+{
+    ro_arena *a = &w->arena;
+    const ro_scatter *s = ro_pca_scatter(problem);
+    ro_point point;
+    RO_TRY(ro_blame("x", ro_point_wrap(&point, problem->manifold, x, w)));
+    const ro_mat V = ro_mat_clone(a, ro_pca_moments(problem, x, w));
+    const size_t p = V.rows;
+    double *values = ro_scratch(w, p);
+    ro_mat_scale(-1 / fmax(1, (double)s->count - 1), V, V);
+    if (!ro_mat_eigh(V, values, a))
+        return ro_fail(RO_UNDEFINED, "the variances overflow");
+    for (size_t j = 0; variances && j < p; j++)
+        variances[j] = fmax(0, -values[j]);
+    const ro_mat axes = ro_mat_product(a, ro_mat_real(x, s->n, p), ro_adj(V));
+    make_largest_entries_positive(axes, values);
+    ro_vec_copy(s->n * p, axes.v, basis);
+    return RO_OK;
+}
+
+ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis, double *centre,
+                      double *variances)
+{
+    RO_NEED(problem);
+    RO_NEED(x);
+    RO_NEED(basis);
+    const ro_scatter *s = ro_pca_scatter(problem);
+    if (!s)
+        return ro_fail(RO_BAD_ARGUMENT, "the problem is not from ro_pca_problem_create");
+    ro_workspace *w;
+    RO_TRY(ro_problem_workspace(problem, 0, &w));
+    const ro_status status = find_axes(problem, x, basis, variances, w);
+    ro_workspace_destroy(w);
+    if (status == RO_OK && centre)
+        ro_vec_copy(s->n, s->centre, centre);
+    return status;
+}
+
+static ro_status solve(ro_scatter scatter, size_t p, const char *options, double *basis,
+                       double *centre, double *variances, ro_result *result)
+{
+    RO_NEED(basis);
+    ro_settings settings;
+    ro_pca_choices choices;
+    RO_TRY(ro_settings_read(options, ro_pca_options(), &settings));
+    RO_TRY(ro_options_pick(ro_pca_options(), options, &choices));
+    RO_BLAS_LIMIT(settings.threads);
+    ro_problem *problem = NULL;
+    RO_TRY(ro_pca_problem_of(&problem, scatter, p, choices));
+    ro_status status = ro_solve_from_start(problem, options, ro_pca_options(), basis, result);
+    if (ro_has_answer(status)) {
+        const ro_status turned = ro_pca_axes(problem, basis, basis, centre, variances);
+        status = turned == RO_OK ? status : turned;
+    }
+    ro_problem_destroy(problem);
+    return status;
+}
+
+ro_status ro_pca(size_t count, size_t n, const double *samples, size_t p, const char *options,
+                 double *basis, double *centre, double *variances, ro_result *result)
+{
+    ro_result_clear(result);
+    RO_TRY(check_sizes(count, n, p));
+    RO_NEED(samples);
+    return solve((ro_scatter){count, n, .samples = samples}, p, options, basis, centre, variances,
+                 result);
+}
+
+/* What shows at a glance that C is no covariance: |C_ij| is at most (C_ii + C_jj) / 2. */
+static ro_status check_covariance(ro_mat C)
+{
+    RO_TRY(ro_check_finite(C.rows * C.cols, C.v));
+    for (size_t i = 0; i < C.rows; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const double entry = *ro_mat_at(C, i, j);
+            const double bound = (*ro_mat_at(C, i, i) + *ro_mat_at(C, j, j)) / 2;
+            if (fabs(entry) > (1 + 1e-5) * bound)
+                return ro_fail(RO_BAD_ARGUMENT, "entry (%zu, %zu) gives it a negative eigenvalue",
+                               i, j);
+            if (fabs(entry - *ro_mat_at(C, j, i)) > 1e-5 * bound)
+                return ro_fail(RO_BAD_ARGUMENT, "it is not symmetric at (%zu, %zu)", i, j);
+        }
+    const double trace = ro_mat_trace(C);
+    if (trace > 1e140 || (trace > 0 && trace < 1e-140))
+        return ro_fail(RO_BAD_ARGUMENT, "its trace is outside 1e-140 to 1e140: rescale it");
+    return RO_OK;
+}
+
+ro_status ro_pca_of_covariance(size_t n, const double *covariance, size_t p, const char *options,
+                               double *basis, double *variances, ro_result *result)
+{
+    ro_result_clear(result);
+    RO_TRY(check_sizes(1, n, p));
+    RO_TRY(ro_check_shape(n, n));
+    RO_NEED(covariance);
+    const ro_mat C = ro_mat_real(covariance, n, n);
+    RO_TRY(ro_blame("covariance", check_covariance(C)));
+    return solve((ro_scatter){1, n, .matrix = covariance, .trace = ro_mat_trace(C)}, p, options,
+                 basis, NULL, variances, result);
+}
+
+ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, const double *basis,
+                       const double *centre, double *error)
+{
+    RO_TRY(check_sizes(count, n, p));
+    RO_NEED(samples);
+    RO_NEED(basis);
+    RO_NEED(centre);
+    RO_NEED(error);
+    RO_TRY(ro_blame("basis", ro_check_finite(n * p, basis)));
+    RO_TRY(ro_blame("centre", ro_check_finite(n, centre)));
+    for (size_t i = 0; i < count; i++)
+        RO_TRY(ro_blame_at("sample", i, ro_check_finite(n, samples + i * n)));
+    const ro_scatter scatter = {count, n, samples, .centre = centre};
+    ro_arena a;
+    if (!ro_arena_init(&a, ro_scatter_scratch(&scatter, p)))
+        return ro_no_memory();
+    *error = ro_scatter_residual(&scatter, ro_mat_real(basis, n, p), &a) / (double)count;
+    ro_arena_free(&a);
+    return RO_OK;
+}

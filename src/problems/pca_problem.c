@@ -1,0 +1,246 @@
+/* With the scatter S, M = U^T S U and the residual R = S U - U M, the summed cost is
+ *
+ *     f = tr S - tr M,    grad = -2 R,    Hess V = -2 ((I - U U^T) S V - V M).
+ *
+ * The preconditioner V M^-1 takes out the spread of the leading variances. */
+#include "problems/pca_problem.h"
+
+#include "linalg/decompose.h"
+#include "linalg/vector.h"
+#include "problems/sketch.h"
+
+#include <float.h>
+#include <math.h>
+#include <riemopt/manifolds.h>
+#include <riemopt/pca.h>
+#include <stdlib.h>
+
+enum { ESTIMATE, RANDOM };
+enum { CHEAPER, COVARIANCE, SAMPLES };
+
+static const ro_option option_table[] = {
+    {"start", RO_OPTION_CHOICE, offsetof(ro_pca_choices, start), "estimate",
+     .choices = "estimate|random", .help = "a few steps of subspace iteration, or a random basis"},
+    {"method", RO_OPTION_CHOICE, offsetof(ro_pca_choices, method), "auto",
+     .choices = "auto|covariance|samples",
+     .help = "form the n x n covariance, or work on the samples; auto takes the cheaper"},
+    {0}};
+
+const ro_option *ro_pca_options(void)
+{
+    return option_table;
+}
+
+typedef struct {
+    ro_pca_choices choices;
+    ro_scatter scatter;
+    ro_manifold *manifold;
+    double separation; /* from the sketch */
+    double *centre, *matrix;
+
+    /* Kept from the last full evaluation, at U. */
+    ro_mat U, M;
+    ro_mat whitener; /* L^-1, where M + shift I = L L^T */
+    bool kept, factored;
+} pca;
+
+static ro_mat basis(const pca *p, const double *values)
+{
+    return ro_mat_real(values, p->U.rows, p->U.cols);
+}
+
+/* Z = Z - U (U^T Z), with U^T Z left in `inner`. */
+static void deflate(ro_mat U, ro_mat Z, ro_mat inner)
+{
+    ro_mat_mul(1, ro_adj(U), Z, 0, inner);
+    ro_mat_mul(-1, U, inner, 1, Z);
+}
+
+static void keep(pca *p, ro_mat U, ro_mat SU)
+{
+    ro_mat_mul(1, ro_adj(U), SU, 0, p->M);
+    ro_mat_copy(U, p->U);
+    p->kept = true;
+    p->factored = false;
+}
+
+static int cost(const ro_batch *b, double *sum, double *grad, void *data)
+{
+    pca *p = data;
+    ro_arena *a = &b->workspace->arena;
+    const ro_mat U = basis(p, b->x), G = grad ? basis(p, grad) : ro_mat_like(a, U);
+    const double trace = ro_scatter_apply(&p->scatter, b, U, G, a);
+    *sum = trace - ro_mat_dot(U, G);
+    if (!grad)
+        return 0;
+    const bool whole = b->count == p->scatter.count;
+    if (whole)
+        keep(p, U, G);
+    ro_mat_mul(2, U, whole ? p->M : ro_mat_product(a, ro_adj(U), G), -2, G);
+    return 0;
+}
+
+static ro_mat moments(pca *p, const double *x, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    if (!p->kept || !ro_vec_equal(p->U.rows * p->U.cols, x, p->U.v)) {
+        const ro_mat SU = ro_mat_like(&w->arena, p->U);
+        ro_scatter_apply(&p->scatter, NULL, basis(p, x), SU, &w->arena);
+        keep(p, basis(p, x), SU);
+    }
+    return p->M;
+}
+
+static int hessian(const ro_batch *b, const double *v, double *out, void *data)
+{
+    pca *p = data;
+    ro_arena *a = &b->workspace->arena;
+    const ro_mat M = moments(p, b->x, b->workspace), V = basis(p, v), H = basis(p, out);
+    ro_scatter_apply(&p->scatter, NULL, V, H, a);
+    ro_mat_mul(2, V, M, -2, H);
+    deflate(basis(p, b->x), H, ro_mat_like(a, M));
+    return 0;
+}
+
+/* M is singular when p is above the rank: the shift is the least that lets it factor. */
+static ro_mat whitener(pca *p, const double *x, ro_workspace *w)
+{
+    const ro_mat M = moments(p, x, w);
+    double shift = 16 * DBL_EPSILON * p->scatter.trace + DBL_MIN;
+    while (!p->factored && shift < INFINITY) {
+        ro_mat_copy(M, p->whitener);
+        ro_mat_shift(p->whitener, shift);
+        p->factored = ro_mat_cholesky(p->whitener);
+        if (p->factored)
+            ro_mat_invert_lower(p->whitener);
+        shift *= 16;
+    }
+    return p->whitener;
+}
+
+static int precondition(const ro_batch *b, const double *v, double *out, void *data)
+{
+    pca *p = data;
+    const ro_mat W = whitener(p, b->x, b->workspace), P = basis(p, out);
+    ro_mat_copy(basis(p, v), P);
+    ro_mat_lower_right(P, ro_adj(W), &b->workspace->arena);
+    ro_mat_lower_right(P, W, &b->workspace->arena);
+    return 0;
+}
+
+static ro_status start(void *data, double *x, ro_workspace *w)
+{
+    pca *p = data;
+    if (p->choices.start == ESTIMATE)
+        return ro_sketch(&p->scatter, basis(p, x), &p->separation, w);
+    return ro_point_randomize(&(ro_point){p->manifold, x, NULL}, w);
+}
+
+static double total_variance(const pca *p)
+{
+    return p->scatter.trace / (double)p->scatter.count;
+}
+
+/* The gap. A residual r between variances a > b leaves r^2 / (a - b) of the cost, and the
+ * decrement d = tr(R M^-1 R^T) holds r^2 / a. So the excess is at most d / separation; and however
+ * near the tie, at most a - b, which bounds it by sqrt(d a). */
+static double error(void *data, const ro_iterate *at, ro_workspace *w)
+{
+    pca *p = data;
+    RO_ARENA_FRAME(&w->arena);
+    const double count = (double)p->scatter.count, total = total_variance(p);
+    if (at->cost <= 16 * DBL_EPSILON * total)
+        return 0;
+    const ro_mat W = whitener(p, at->point->values, w);
+    const ro_mat whitened = ro_mat_clone(&w->arena, basis(p, at->grad));
+    ro_mat_lower_right(whitened, ro_adj(W), &w->arena);
+    const double decrement = count * ro_mat_dot(whitened, whitened) / 4;
+    double pivot = 0; /* 1 / pivot^2 is no less than the last variance kept */
+    for (size_t j = 0; j < W.rows; j++)
+        pivot = fmax(pivot, *ro_mat_at(W, j, j));
+    const double near_tie = 2 * sqrt(decrement / count) / pivot;
+    const double excess = 2 * decrement + fmin(4 * decrement / p->separation, near_tie);
+    return excess / fmax(at->cost, 1e-9 * total);
+}
+
+static double tolerance(void *data, const ro_iterate *at, ro_standard standard, ro_workspace *w)
+{
+    (void)w;
+    if (standard == RO_ROUNDING) /* no gradient resolves an excess of 1e-14 of the variance */
+        return fmax(1e-6, 1e-14 / fmax(at->cost / total_variance(data), 1e-9));
+    return standard == RO_LOOSE ? 1e-3 : 1e-6;
+}
+
+static void destroy(void *data)
+{
+    pca *p = data;
+    ro_manifold_destroy(p->manifold);
+    free(p->centre);
+    free(p->matrix);
+    free(p);
+}
+
+static const ro_problem_traits traits = {start, error, tolerance, destroy, false};
+
+/* Forming S takes count n^2 operations, and a product 2 n^2 k with it or 4 count n k without. */
+static bool covariance_is_cheaper(const ro_scatter *s, size_t p)
+{
+    const double products = 16, count = (double)s->count, n = (double)s->n;
+    const double k = (double)ro_sketch_columns(s->n, p);
+    return n * n <= RO_MOST_ENTRIES && n * (count + 2 * products * k) < 4 * products * count * k;
+}
+
+static ro_status fill(pca *p, size_t rank)
+{
+    ro_scatter *s = &p->scatter;
+    const size_t n = s->n;
+    RO_TRY(ro_grassmann_create(&p->manifold, n, rank, NULL));
+    p->centre = ro_doubles(n + (n + 2 * rank) * rank);
+    if (!p->centre)
+        return ro_no_memory();
+    p->U = ro_mat_real(p->centre + n, n, rank);
+    p->M = ro_mat_real(p->U.v + n * rank, rank, rank);
+    p->whitener = ro_mat_real(p->M.v + rank * rank, rank, rank);
+    if (!s->samples)
+        return RO_OK;
+    RO_TRY(ro_scatter_centre(s, p->centre));
+    if (p->choices.method == SAMPLES ||
+        (p->choices.method == CHEAPER && !covariance_is_cheaper(s, rank)))
+        return RO_OK;
+    RO_TRY(ro_blame("the covariance", ro_check_shape(n, n)));
+    p->matrix = ro_doubles(n * n);
+    return p->matrix ? ro_scatter_form(s, p->matrix) : ro_no_memory();
+}
+
+ro_status ro_pca_problem_of(ro_problem **problem, ro_scatter scatter, size_t rank,
+                            ro_pca_choices choices)
+{
+    pca *p = calloc(1, sizeof *p);
+    if (!p)
+        return ro_no_memory();
+    p->choices = choices;
+    p->scatter = scatter;
+    ro_status status = fill(p, rank);
+    if (status == RO_OK)
+        status = ro_problem_create(problem, p->manifold, scatter.count, cost, p, RO_RIEMANNIAN);
+    if (status != RO_OK) {
+        destroy(p);
+        return status;
+    }
+    (*problem)->hessian = hessian;
+    (*problem)->preconditioner = precondition;
+    (*problem)->traits = &traits;
+    (*problem)->cost_scale = total_variance(p);
+    (*problem)->scratch = ro_sketch_scratch(&p->scatter, rank);
+    return RO_OK;
+}
+
+const ro_scatter *ro_pca_scatter(const ro_problem *problem)
+{
+    return problem->traits == &traits ? &((const pca *)problem->data)->scatter : NULL;
+}
+
+ro_mat ro_pca_moments(const ro_problem *problem, const double *x, ro_workspace *w)
+{
+    return moments(problem->data, x, w);
+}

@@ -1,0 +1,32 @@
+/* The scatter of centred samples a, S = sum a a^T, as an operator: formed, or applied straight
+ * from the samples, a block of them at a time. The samples are never copied whole. */
+#ifndef RO_PROBLEMS_SCATTER_H
+#define RO_PROBLEMS_SCATTER_H
+
+#include "core/problem.h"
+#include "linalg/matrix.h"
+
+typedef struct {
+    size_t count, n;
+    const double *samples; /* NULL if only the matrix is known */
+    const double *centre;
+    const double *matrix; /* S, or NULL */
+    double trace;
+} ro_scatter;
+
+/* Finds the centre, after checking that the samples are finite, and the trace. */
+ro_status ro_scatter_centre(ro_scatter *s, double *centre);
+
+/* matrix = S. */
+ro_status ro_scatter_form(ro_scatter *s, double *matrix);
+
+/* The scratch that follows needs for k columns. */
+size_t ro_scatter_scratch(const ro_scatter *s, size_t k);
+
+/* out = S U over the batch, or over all samples if it is NULL. Returns the trace of that S. */
+double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat out, ro_arena *a);
+
+/* The sum of |a - U U^T a|^2, free of cancellation. */
+double ro_scatter_residual(const ro_scatter *s, ro_mat U, ro_arena *a);
+
+#endif

@@ -1,0 +1,150 @@
+/* When to stop. The error of a user's problem is the length of the best step along the gradient,
+ * |g| / curvature, over the size of the point. It depends neither on the scale of the cost nor on
+ * where the solve began. A ready-made problem has a measure of its own. */
+#include "solvers/method.h"
+
+#include <float.h>
+
+static const double standards[] = {[RO_TIGHT] = 1e-10, [RO_LOOSE] = 1e-4, [RO_ROUNDING] = 1e-6};
+
+static double standard(ro_solver *s, ro_standard which)
+{
+    const ro_problem *p = s->problem;
+    return p->traits ? p->traits->tolerance(p->data, &s->now, which, s->w) : standards[which];
+}
+
+/* The start counts too, or a minimizer at the origin would never be near. */
+static double size_of_point(ro_solver *s)
+{
+    return fmax(ro_point_scale(s->now.point, s->w), 1e-2 * s->progress.first_scale);
+}
+
+double ro_solver_reach(ro_solver *s)
+{
+    const double size = size_of_point(s);
+    return size > 0 ? size : 1;
+}
+
+/* A cost near 0 may be the difference of large numbers, which its curvature betrays. */
+double ro_solver_cost_noise(ro_solver *s)
+{
+    const ro_progress *p = &s->progress;
+    const double reach = ro_solver_reach(s);
+    const double hidden = fmin(fabs(p->first_cost), p->curvature * reach * reach);
+    return 1e3 * DBL_EPSILON * fmax(fmax(fabs(s->now.cost), hidden), s->problem->cost_scale);
+}
+
+double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, double slope_there)
+{
+    const double change = to->cost - s->now.cost, noise = ro_solver_cost_noise(s);
+    const double trapezoid = (slope_here + slope_there) / 2;
+    return fabs(change) <= noise && fabs(trapezoid) <= 2 * noise ? trapezoid : change;
+}
+
+ro_status ro_solver_change_to(ro_solver *s, const ro_iterate *to, double *scratch, double *change)
+{
+    *change = to->cost - s->now.cost;
+    if (fabs(*change) > ro_solver_cost_noise(s))
+        return RO_OK;
+    RO_TRY(ro_point_difference(s->now.point, to->point, scratch, s->w));
+    const double slope_here = ro_solver_inner(s, s->now.grad, scratch);
+    RO_TRY(ro_point_difference(to->point, s->now.point, scratch, s->w));
+    *change =
+        ro_solver_change(s, to, slope_here, -ro_point_inner(to->point, to->grad, scratch, s->w));
+    return RO_OK;
+}
+
+void ro_progress_begin(ro_solver *s)
+{
+    const ro_problem_traits *traits = s->problem->traits;
+    s->progress = (ro_progress){.curvature = traits && traits->nearly_quadratic ? 1 : 0,
+                                .measured_at = INFINITY,
+                                .first_cost = s->now.cost,
+                                .first_scale = ro_point_scale(s->now.point, s->w),
+                                .first_grad_norm = s->now.grad_norm,
+                                .least_cost = INFINITY,
+                                .least_grad_norm = INFINITY};
+}
+
+/* |<g, H g>| / <g, g>, for one evaluation. */
+static ro_status measure_curvature(ro_solver *s)
+{
+    const double norm = s->now.grad_norm;
+    const ro_status status = ro_solver_hessian(s, s->now.grad, s->product);
+    if (status != RO_OK && status != RO_UNDEFINED)
+        return status;
+    ro_vec_scale(s->size, 1 / norm, s->product, s->product);
+    const double curvature = fabs(ro_solver_inner(s, s->now.grad, s->product)) / norm;
+    s->progress.curvature = status == RO_OK && isfinite(curvature) ? curvature : 0;
+    s->progress.measured_at = norm;
+    return RO_OK;
+}
+
+static double relative_step(ro_solver *s)
+{
+    return s->now.grad_norm / s->progress.curvature / size_of_point(s);
+}
+
+/* The curvature is measured again when the gradient has changed a hundredfold, and before any
+ * claim of convergence. */
+static ro_status measure_error(ro_solver *s, bool afresh)
+{
+    const ro_problem *p = s->problem;
+    const double norm = s->now.grad_norm;
+    if (norm == 0 || ro_manifold_dimension(p->manifold) == 0) {
+        s->result.error = 0;
+    } else if (p->traits) {
+        s->result.error = p->traits->error(p->data, &s->now, s->w);
+    } else {
+        if (norm != s->progress.measured_at &&
+            (afresh || norm < s->progress.measured_at / 100 || relative_step(s) <= s->progress.tol))
+            RO_TRY(measure_curvature(s));
+        s->result.error = relative_step(s);
+    }
+    return RO_OK;
+}
+
+/* Has neither the cost nor the gradient set a record for a long time? */
+static bool stagnates(ro_solver *s)
+{
+    ro_progress *p = &s->progress;
+    const size_t iterations = s->result.iterations;
+    if (s->now.cost < p->least_cost - ro_solver_cost_noise(s)) {
+        p->least_cost = s->now.cost;
+        p->least_grad_norm = INFINITY;
+    }
+    if (s->now.grad_norm < p->least_grad_norm) {
+        p->least_grad_norm = s->now.grad_norm;
+        p->last_progress = iterations;
+    }
+    return iterations - p->last_progress > 20 + iterations / 4 &&
+           (!s->method->rule || s->result.error <= standard(s, RO_ROUNDING));
+}
+
+ro_status ro_progress_assess(ro_solver *s)
+{
+    const double tol = s->settings.tol;
+    s->progress.tol = isnan(tol) ? standard(s, s->method->rule ? RO_LOOSE : RO_TIGHT) : tol;
+    RO_TRY(measure_error(s, false));
+    if (s->result.error <= s->progress.tol)
+        s->result.stop = RO_STOP_TOLERANCE;
+    else if (s->now.cost <= s->settings.target)
+        s->result.stop = RO_STOP_TARGET;
+    else if (stagnates(s))
+        s->result.stop = RO_STOP_STALLED;
+    return RO_OK;
+}
+
+/* A tolerance that the user set is a promise, which rounding does not excuse. */
+ro_status ro_progress_explain_stall(ro_solver *s)
+{
+    RO_TRY(measure_error(s, true));
+    const double gain = s->now.grad_norm / s->progress.curvature * s->now.grad_norm;
+    const bool rounding = s->result.error <= standard(s, RO_ROUNDING) ||
+                          (!s->problem->traits && gain <= DBL_EPSILON * fabs(s->now.cost));
+    if (s->result.error <= s->progress.tol)
+        s->result.stop = RO_STOP_TOLERANCE;
+    else if (rounding && !(s->settings.tol > 0))
+        s->result.stop = RO_STOP_ROUNDING;
+    return RO_OK;
+}

@@ -1,0 +1,100 @@
+#include "solvers/line_search.h"
+
+#include <float.h>
+
+enum { MOST_TRIALS = 60, MOST_REFINEMENTS = 8 };
+static const double sufficient = 1e-4; /* of the decrease that the slope promises */
+
+ro_line ro_line_allocate(ro_solver *s)
+{
+    return (ro_line){.end = ro_solver_new_iterate(s),
+                     .carried = ro_pool_vector(&s->pool),
+                     .trial = ro_solver_new_iterate(s),
+                     .trial_carried = ro_pool_vector(&s->pool)};
+}
+
+double ro_line_first_guess(ro_solver *s, const double *d, double slope)
+{
+    const double length = ro_solver_norm(s, d);
+    return fmin(-slope / length / s->progress.curvature, ro_solver_reach(s)) / length;
+}
+
+/* phi(t) - phi(0) and phi'(t). Outside the domain they are infinite and NaN. */
+typedef struct {
+    double t, change, slope;
+} sample;
+
+static ro_status take_sample(ro_solver *s, ro_line *line, const double *d, double slope, double t,
+                             sample *out)
+{
+    ro_iterate *trial = &line->trial;
+    *out = (sample){t, INFINITY, NAN};
+    ro_vec_scale(s->size, t, d, line->trial_carried);
+    ro_status status = ro_solver_try(s, line->trial_carried, trial);
+    if (status == RO_OK)
+        status = ro_point_transport(s->now.point, trial->point, d, line->trial_carried, s->w);
+    if (status != RO_OK)
+        return status == RO_UNDEFINED ? RO_OK : status;
+    out->slope = ro_point_inner(trial->point, trial->grad, line->trial_carried, s->w);
+    out->change = ro_solver_change(s, trial, t * slope, t * out->slope);
+    return RO_OK;
+}
+
+/* The minimizer of the cubic through two samples, as a share of the way from a to b. NaN if it
+ * has none. */
+static double cubic_share(sample a, sample b)
+{
+    const double unit = fabs(a.slope * (b.t - a.t));
+    const double first = a.slope * (b.t - a.t) / unit, last = b.slope * (b.t - a.t) / unit;
+    const double rise = (b.change - a.change) / unit;
+    const double square = 3 * rise - 2 * first - last, cube = first + last - 2 * rise;
+    const double share = -first / (square + sqrt(square * square - 3 * cube * first));
+    return share > 0 ? share : NAN;
+}
+
+static double clamp(double x, double low, double high)
+{
+    return fmin(fmax(x, low), high); /* NaN gives `low` */
+}
+
+ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slope, double flatness)
+{
+    const double shortest =
+        DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w) / ro_solver_norm(s, d);
+    sample best = {0, 0, slope}, before = best, bound = {INFINITY, INFINITY, NAN};
+    double t = line->t, leap = 4;
+    for (int trial = 0, refinements = 0; trial < MOST_TRIALS; trial++) {
+        sample at;
+        RO_TRY(take_sample(s, line, d, slope, t, &at));
+        const bool better = at.change <= sufficient * t * slope && at.change < best.change;
+        if (better) {
+            RO_SWAP(ro_iterate, line->end, line->trial);
+            RO_SWAP(double *, line->carried, line->trial_carried);
+            if (at.slope * (bound.t - best.t) > 0)
+                bound = best;
+            before = best;
+            best = at;
+            if (fabs(at.slope) <= flatness * -slope)
+                break;
+        } else {
+            bound = at;
+        }
+
+        if (isinf(bound.t)) { /* still falling: leap further each time */
+            const double share = cubic_share(before, best);
+            t = before.t + (best.t - before.t) * (isnan(share) ? leap : clamp(share, 1.1, leap));
+            leap *= 2;
+        } else if (best.t == 0) { /* nothing lower yet: shrink harder each time */
+            t = bound.t * clamp(cubic_share(best, bound), 0.1 / (1 + trial * trial), 0.9);
+        } else {
+            t = best.t + (bound.t - best.t) * clamp(cubic_share(best, bound), 0.1, 0.9);
+            if (++refinements > MOST_REFINEMENTS)
+                break;
+        }
+        if (!(fabs(t - best.t) > shortest) || isinf(t))
+            break;
+    }
+    line->t = best.t;
+    line->slope = best.slope;
+    return RO_OK;
+}

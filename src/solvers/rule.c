@@ -1,0 +1,38 @@
+#include "solvers/rule.h"
+
+static ro_memory allocate_memory(ro_pool *pool, const ro_rule *rule)
+{
+    ro_memory memory = {0};
+    for (size_t i = 0; i < rule->points; i++)
+        memory.points[i] = ro_pool_point(pool);
+    for (size_t i = 0; i < rule->vectors; i++)
+        memory.vectors[i] = ro_pool_vector(pool);
+    return memory;
+}
+
+ro_walker ro_walker_allocate(ro_pool *pool, const ro_rule *rule, const void *options)
+{
+    return (ro_walker){rule, options, allocate_memory(pool, rule), allocate_memory(pool, rule),
+                       ro_pool_vector(pool)};
+}
+
+void ro_walker_reset(ro_walker *walker, const ro_point *x)
+{
+    ro_memory *memory = &walker->now;
+    for (size_t i = 0; i < walker->rule->points; i++)
+        ro_point_copy(x, memory->points[i]);
+    for (size_t i = 0; i < walker->rule->vectors; i++)
+        ro_vec_zero(ro_tangent_size(x->manifold), memory->vectors[i]);
+    ro_vec_zero(RO_RULE_NUMBERS, memory->numbers);
+    memory->steps = 0;
+}
+
+ro_status ro_walker_step(ro_walker *walker, const double *grad, double step, ro_workspace *w)
+{
+    const size_t size = ro_tangent_size(walker->now.points[0]->manifold);
+    RO_TRY(walker->rule->update(&(ro_update){walker->options, &walker->now, &walker->next, grad,
+                                             step, size, walker->scratch, w}));
+    walker->next.steps = walker->now.steps + 1;
+    RO_SWAP(ro_memory, walker->now, walker->next);
+    return RO_OK;
+}

@@ -1,0 +1,57 @@
+#include "solvers/snapshot.h"
+
+void ro_snapshot_allocate(ro_solver *s, void *state)
+{
+    ro_snapshot *v = state;
+    v->pace = ro_pace_allocate(s, &v->options, 1);
+    v->end = ro_solver_new_iterate(s);
+    v->moved = ro_pool_point(&s->pool);
+    v->grad = ro_pool_vector(&s->pool);
+    v->correction = ro_pool_vector(&s->pool);
+    v->carried = ro_pool_vector(&s->pool);
+}
+
+ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x)
+{
+    if (ro_vec_equal(ro_point_size(x->manifold), x->values, s->now.point->values)) {
+        ro_vec_copy(s->size, s->now.grad, v->grad);
+        return RO_OK;
+    }
+    const ro_terms batch = ro_pace_batch(s, &v->pace);
+    RO_TRY(ro_solver_gradient(s, batch, x, v->grad));
+    if (v->pace.batches == 1)
+        return RO_OK;
+    RO_TRY(ro_solver_gradient(s, batch, s->now.point, v->correction));
+    ro_vec_add(s->size, 1, v->correction, -1, s->now.grad, v->correction);
+    RO_TRY(ro_point_transport(s->now.point, x, v->correction, v->carried, s->w));
+    ro_vec_add(s->size, 1, v->grad, -1, v->carried, v->grad);
+    return RO_OK;
+}
+
+static ro_status walk(ro_solver *s, ro_snapshot *v, ro_inner_step inner, double step,
+                      double *change)
+{
+    const size_t steps = (size_t)fmax(1, ceil(v->epoch * (double)v->pace.batches));
+    ro_point_copy(s->now.point, v->end.point);
+    for (size_t k = 0; k < steps; k++)
+        RO_TRY(inner(s, v, step));
+    RO_TRY(ro_solver_evaluate(s, &v->end));
+    return v->pace.adaptive ? ro_solver_change_to(s, &v->end, v->grad, change) : RO_OK;
+}
+
+ro_status ro_snapshot_epoch(ro_solver *s, void *state, ro_inner_step inner, bool *kept)
+{
+    ro_snapshot *v = state;
+    double step, change = -INFINITY;
+    bool setback;
+    RO_TRY(ro_pace_epoch(s, &v->pace, &step));
+    RO_TRY(ro_pace_outcome(&v->pace, walk(s, v, inner, step, &change), &setback));
+    *kept = !setback && change < 0;
+    if (*kept) {
+        RO_SWAP(ro_iterate, s->now, v->end);
+        ro_pace_faster(&v->pace);
+    } else {
+        ro_pace_slower(&v->pace);
+    }
+    return RO_OK;
+}
