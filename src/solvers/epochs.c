@@ -1,8 +1,8 @@
 /* Runs an update rule a pass at a time.
  *
  * On a fixed schedule the rule runs as published. On the adaptive one, an epoch's result is the
- * mean of its iterates, which cancels most of the noise; the step is halved when three results in
- * a row turn back on themselves, and an epoch that diverges is undone. */
+ * mean of its iterates, which cancels most of the noise. When three results in a row turn back on
+ * themselves, noise has overtaken progress, and is halved. An epoch that diverges is undone. */
 #include "solvers/rule.h"
 
 enum { MOST_AVERAGED = 16 }; /* iterates in a mean: neighbours add little to it */
@@ -47,7 +47,11 @@ static ro_status average(ro_solver *s, ro_epochs *e, size_t j)
 static ro_status walk(ro_solver *s, ro_epochs *e, double step)
 {
     const size_t batches = e->pace.batches;
-    const size_t stride = e->pace.adaptive ? (batches - 1) / MOST_AVERAGED + 1 : batches;
+    /* When a whole pass moves as little as one full step, its last iterate is the better guess:
+     * every term has then pulled once, from nearly one place. */
+    const bool averaging =
+        e->pace.adaptive && step * (double)batches * e->walker.rule->gain(e) > 2 * e->pace.ceiling;
+    const size_t stride = averaging ? (batches - 1) / MOST_AVERAGED + 1 : batches;
     const bool gradient_known = batches == 1 && e->walker.rule->points == 1;
     e->pace.next_batch = 0;
     for (size_t left = batches, averaged = 0; left-- > 0;) {
@@ -97,8 +101,11 @@ static ro_status steer_noisy(ro_solver *s, ro_epochs *e, bool *keep)
         turn = ro_solver_inner(s, e->back, e->grad) / ro_solver_norm(s, e->back) /
                ro_solver_norm(s, e->grad);
     }
-    if (!*keep || turn > 0) {
+    if (!*keep) {
         ro_pace_slower(&e->pace);
+    } else if (turn > 0) {
+        ro_pace_quieter(&e->pace);
+        e->pace.factor = e->walker.rule->factor(e, e->pace.batches > 1);
         e->history = 0;
     } else if (turn < -0.5) {
         ro_pace_faster(&e->pace);

@@ -106,6 +106,14 @@ void ro_pace_slower(ro_pace *pace)
     pace->growth = 1.1;
 }
 
+void ro_pace_quieter(ro_pace *pace)
+{
+    if (pace->options->batch)
+        ro_pace_slower(pace);
+    else
+        pace->batches = (pace->batches + 1) / 2;
+}
+
 ro_status ro_pace_outcome(const ro_pace *pace, ro_status status, bool *setback)
 {
     *setback = status == RO_UNDEFINED;

@@ -24,7 +24,7 @@ typedef struct {
     {"decay", RO_OPTION_REAL, offsetof(ro_pace_options, decay), "auto", 0, 1e300,                  \
      .help = "the rate in the schedule; by default 1"},                                            \
     {"batch", RO_OPTION_COUNT, offsetof(ro_pace_options, batch), "auto", 1, INFINITY,              \
-     .help = "the most terms in a step; by default a fiftieth of them, and at most 512"}
+     .help = "the most terms in a step; by default a fiftieth of them at first"}
 /* clang-format on */
 
 /* With RO_AUTOMATIC resolved. */
@@ -58,6 +58,10 @@ ro_status ro_pace_epoch(ro_solver *s, ro_pace *pace, double *step);
 /* After an epoch that went well, or badly. Only an adaptive step changes. */
 void ro_pace_faster(ro_pace *pace);
 void ro_pace_slower(ro_pace *pace);
+
+/* Halves the noise, between passes: by doubling the batch, which in the end removes the noise
+ * altogether; or, if the batch was given, by halving the step. */
+void ro_pace_quieter(ro_pace *pace);
 
 /* Passes on the status of an epoch, except that leaving the domain is only a setback for an
  * adaptive step: then *setback is true. */

@@ -1,0 +1,114 @@
+/* The factorizations multiply back, for both fields. */
+#include "linalg/blas.h"
+#include "linalg/decompose.h"
+#include "support/checks.h"
+
+int openblas_get_num_threads(void);
+void openblas_set_num_threads(int threads);
+
+static ro_mat random_matrix(ro_field field, size_t rows, size_t cols)
+{
+    return ro_mat_view(field, gaussians(field * rows * cols), rows, cols);
+}
+
+static ro_mat copy(ro_mat A)
+{
+    const ro_mat out = random_matrix(A.field, ro_mat_rows(A), ro_mat_cols(A));
+    ro_mat_copy(A, out);
+    return out;
+}
+
+static ro_mat times(ro_mat A, ro_mat B)
+{
+    const ro_mat out = random_matrix(A.field, ro_mat_rows(A), ro_mat_cols(B));
+    ro_mat_mul(1, A, B, 0, out);
+    return out;
+}
+
+static double distance(ro_mat A, ro_mat B)
+{
+    return relative_error(A.field * A.rows * A.cols, A.v, B.v);
+}
+
+static double from_identity(ro_mat A)
+{
+    const ro_mat identity = copy(A);
+    ro_mat_identity(identity);
+    return distance(A, identity);
+}
+
+static void check_factorizations(ro_field field, size_t rows, size_t cols)
+{
+    ro_arena a;
+    cr_assert(ro_arena_init(&a, ro_mat_scratch(field, rows, cols)));
+    const ro_mat A = random_matrix(field, rows, cols), G = random_matrix(field, cols, cols);
+    double *values = doubles(cols);
+    ro_mat_gram(A, G);
+    cr_assert_leq(distance(G, times(ro_adj(A), A)), 1e-14);
+
+    const ro_mat Q = copy(A), R = copy(G), cheap = copy(A);
+    ro_mat_qr(Q, R, &a);
+    cr_assert(distance(times(Q, R), A) < 1e-14 && from_identity(times(ro_adj(Q), Q)) < 1e-14);
+    cr_assert(ro_mat_qf(cheap, &a) && distance(cheap, Q) < 1e-12);
+
+    const ro_mat L = copy(G);
+    cr_assert(ro_mat_cholesky(L) && distance(copy(ro_adj(L)), R) < 1e-11);
+    const ro_mat inverse = copy(L), white = copy(G);
+    ro_mat_invert_lower(inverse);
+    ro_mat_lower_congruence(inverse, G, white, &a);
+    cr_assert_leq(from_identity(white), 1e-10);
+
+    const ro_mat V = copy(G), U = copy(A);
+    cr_assert(ro_mat_eigh(V, values, &a));
+    ro_mat_compose(V, values, white, &a);
+    cr_assert_leq(distance(white, G), 1e-13);
+    cr_assert(ro_mat_svd(copy(A), U, values, V, &a));
+    ro_mat_scale_cols(U, values, U);
+    cr_assert_leq(distance(times(U, V), A), 1e-13);
+    cr_assert_eq(a.used, 0);
+    ro_arena_free(&a);
+}
+
+Test(decompose, both_fields_at_many_shapes)
+{
+    static const size_t shapes[][2] = {{1, 1},    {4, 4},   {9, 1},    {20, 3},
+                                       {300, 10}, {90, 50}, {150, 110}};
+    for (size_t i = 0; i < LENGTH(shapes); i++) {
+        check_factorizations(RO_REAL, shapes[i][0], shapes[i][1]);
+        check_factorizations(RO_COMPLEX, shapes[i][0], shapes[i][1]);
+    }
+}
+
+Test(decompose, qf_is_orthonormal_at_any_condition)
+{
+    ro_arena a = {0};
+    for (int digits = 0; digits <= 20; digits++) {
+        const ro_mat A = random_matrix(RO_REAL, 60, 12);
+        ro_mat_mul(pow(10, digits), random_matrix(RO_REAL, 60, 1), random_matrix(RO_REAL, 1, 12), 1,
+                   A);
+        cr_assert(ro_mat_qf(A, &a));
+        cr_assert_leq(from_identity(times(ro_adj(A), A)), 1e-14, "%d digits", digits);
+    }
+}
+
+Test(decompose, cholesky_refuses_nan_at_any_order)
+{
+    for (size_t n = 2; n < 200; n *= 3) {
+        const ro_mat A = random_matrix(RO_REAL, n, n);
+        ro_mat_identity(A);
+        *ro_mat_at(A, n - 1, 0) = NAN;
+        cr_assert_not(ro_mat_cholesky(A));
+    }
+}
+
+Test(decompose, blas_limits_nest_and_lift_in_any_order)
+{
+    openblas_set_num_threads(4);
+    const size_t three = ro_blas_limit(3), one = ro_blas_limit(1), two = ro_blas_limit(2);
+    cr_assert_eq(openblas_get_num_threads(), 1);
+    ro_blas_lift(&one);
+    cr_assert_eq(openblas_get_num_threads(), 2);
+    ro_blas_lift(&three);
+    ro_blas_lift(&two);
+    cr_assert_eq(openblas_get_num_threads(), 4);
+}

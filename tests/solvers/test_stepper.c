@@ -1,0 +1,98 @@
+#include "solvers/every_solver.h"
+
+static void take_steps(ro_stepper *s, const fixture *f, double *x, int count)
+{
+    double cost, *grad = doubles(f->n * f->p);
+    for (int k = 0; k < count; k++) {
+        assert_ok(ro_problem_evaluate(f->problem, x, &cost, grad));
+        assert_ok(ro_stepper_step(s, x, grad));
+    }
+}
+
+static ro_stepper *stepper_for(const fixture *f, const char *name, const char *options)
+{
+    ro_stepper *s;
+    assert_ok(ro_stepper_create(&s, f->manifold, name, options, RO_RIEMANNIAN));
+    return s;
+}
+
+Test(stepper, is_the_solver)
+{
+    fixture *f = brockett(6, 2, 1);
+    double *x = copy_of(12, f->x);
+    ro_stepper *s = stepper_for(f, "sgd", "step=0.01 decay=0.1");
+    take_steps(s, f, x, 9);
+    ro_solve(f->problem, "sgd", "step=0.01 decay=0.1 max_iterations=9", f->x, NULL);
+    cr_assert_eq(relative_error(12, x, f->x), 0);
+    ro_stepper_destroy(s);
+    release(f);
+}
+
+Test(stepper, finds_its_own_rate_at_any_scale)
+{
+    static const double scales[] = {1, 1e-13, 1e13};
+    FOR_EVERY_SOLVER (name)
+        for (size_t i = 0; is_loose(name) && i < LENGTH(scales); i++) {
+            fixture *f = brockett(6, 2, scales[i]);
+            ro_stepper *s = stepper_for(f, name, NULL);
+            take_steps(s, f, f->x, 1000);
+            cr_assert_leq(gap(f), 1e-3, "%s at %g: %g", name, scales[i], gap(f));
+            ro_stepper_destroy(s);
+            release(f);
+        }
+}
+
+Test(stepper, goes_on_from_a_saved_state)
+{
+    FOR_EVERY_SOLVER (name) {
+        if (!is_loose(name))
+            continue;
+        fixture *f = log_determinant(1);
+        ro_stepper *first = stepper_for(f, name, NULL), *second = stepper_for(f, name, NULL);
+        take_steps(first, f, f->x, 5);
+        const size_t size = ro_stepper_state_size(first);
+        double *state = doubles(size), *resumed = copy_of(4, f->x);
+        ro_stepper_save(first, state);
+        assert_refused(ro_stepper_load(second, size - 1, state), RO_BAD_ARGUMENT, name);
+        assert_ok(ro_stepper_load(second, size, state));
+        take_steps(first, f, f->x, 5);
+        take_steps(second, f, resumed, 5);
+        cr_assert_eq(relative_error(4, resumed, f->x), 0, "%s", name);
+        ro_stepper_destroy(first);
+        ro_stepper_destroy(second);
+        release(f);
+    }
+}
+
+/* Users keep states in their checkpoints, so this one must load for ever. */
+Test(stepper, loads_version_1)
+{
+    static const double state[] = {1, 4, 0, 0, 0, 0, 0, /* start */ 9, /* m */ 5, /* theta */ 6};
+    ro_manifold *m;
+    ro_stepper *s;
+    double x = 5;
+    assert_ok(ro_euclidean_create(&m, 1, NULL));
+    assert_ok(ro_stepper_create(&s, m, "nag", "step=1 decay=1 momentum=0.5", 0));
+    assert_ok(ro_stepper_load(s, LENGTH(state), state));
+    assert_ok(ro_stepper_step(s, &x, &(double){10}));
+    cr_assert_float_eq(x, 3 + 0.5 * (3 - 6), 1e-15);
+    ro_stepper_destroy(s);
+    ro_manifold_destroy(m);
+}
+
+Test(stepper, a_failure_changes_nothing)
+{
+    fixture *f = log_determinant(1);
+    ro_stepper *s = stepper_for(f, "nag", "step=0.01");
+    take_steps(s, f, f->x, 2);
+    const size_t size = ro_stepper_state_size(s);
+    double *before = doubles(size), *after = doubles(size), *x = copy_of(4, f->x);
+    ro_stepper_save(s, before);
+    assert_refused(ro_stepper_step(s, x, (double[]){0, NAN, 0, 0}), RO_BAD_ARGUMENT, "entry 1");
+    assert_refused(ro_stepper_step(s, x, (double[]){-1e9, 0, 0, 0}), RO_UNDEFINED, "too long");
+    ro_stepper_save(s, after);
+    cr_assert(relative_error(size, after, before) == 0 && relative_error(4, x, f->x) == 0);
+    ro_stepper_destroy(s);
+    assert_refused(ro_stepper_create(&s, f->manifold, "cg", NULL, 0), RO_UNSUPPORTED, "cg");
+    release(f);
+}
