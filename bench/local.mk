@@ -1,0 +1,24 @@
+# make bench [DATA=folder] [BENCH_FLAGS="--quick --only TEXT"]; see docs/performance.md.
+BENCH_VENV = $(abs_builddir)/venv
+BENCH_PYTHON = RIEMOPT_BUILD=$(abs_builddir) $(BENCH_VENV)/bin/python -B
+bench_flags = $(if $(DATA),--data $(DATA)) $(BENCH_FLAGS)
+bench_parts = mean pca operations solvers spdnet
+
+.PHONY: bench bench-venv bench-mean bench-pca experiments
+
+bench-venv: all
+	test -x $(BENCH_VENV)/bin/pip || python3 -m venv $(BENCH_VENV)
+	$(BENCH_VENV)/bin/pip install --quiet --requirement $(srcdir)/bench/requirements.txt
+
+# One after another, even under -j: nothing may run beside a timing.
+bench:
+	for part in $(bench_parts); do $(MAKE) bench-$$part || exit; done
+
+bench-mean bench-pca: bench-%: bench-venv
+	$(BENCH_PYTHON) $(srcdir)/bench/$*.py $(bench_flags)
+
+experiments: bench-venv
+	$(BENCH_PYTHON) $(srcdir)/bench/experiments.py $(bench_flags)
+
+EXTRA_DIST += bench/datasets.py bench/harness.py bench/library.py bench/mean.py bench/pca.py \
+    bench/requirements.txt

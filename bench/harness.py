@@ -1,0 +1,108 @@
+"""Timing side by side: flags, thread settings, and the table of ratios."""
+
+import argparse
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from library import lib
+from threadpoolctl import threadpool_limits
+
+Work = Callable[[], object]
+
+CORES = len(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Seconds a call: the median and the quartiles."""
+
+    median: float
+    low: float
+    high: float
+
+
+def parse_flags(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, help="the folder of public data sets")
+    parser.add_argument("--quick", action="store_true", help="small rows only, timed briefly")
+    parser.add_argument("--only", default="", metavar="TEXT", help="only rows with this text")
+    return parser.parse_args()
+
+
+@contextmanager
+def threads(count: int) -> Iterator[None]:
+    """Limits every BLAS and OpenMP library in the process."""
+    with threadpool_limits(count):
+        yield
+
+
+def measure(work: Work, budget: float) -> Timing:
+    """Repeats the work for about `budget` seconds, and at least three times."""
+    time.sleep(0.15)  # the last contender's idle threads stop spinning
+    start = time.perf_counter()
+    work()
+    first = time.perf_counter() - start
+    calls = max(1, int(1e-3 / first))  # to a sample, so that the clock costs nothing
+    samples = [first] if first > budget / 2 else []
+    while len(samples) < 3 or time.perf_counter() - start < budget:
+        before = time.perf_counter()
+        for _ in range(calls):
+            work()
+        samples.append((time.perf_counter() - before) / calls)
+    low, median, high = statistics.quantiles(samples, n=4, method="inclusive")
+    return Timing(median, low, high)
+
+
+def at_its_best(work: Work, budget: float) -> Timing:
+    """The better of one thread and all of them."""
+    timings = []
+    for count in sorted({1, CORES}):
+        with threads(count):
+            timings.append(measure(work, budget))
+    return min(timings, key=lambda timing: timing.median)
+
+
+def show(seconds: float) -> str:
+    unit, factor = ("s", 1.0) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * factor:.3g} {unit}"
+
+
+class Table:
+    """Prints rows in Markdown. riemopt runs with its defaults, and each peer at its best."""
+
+    def __init__(self, title: str, flags: argparse.Namespace) -> None:
+        self.only: str = flags.only
+        self.quick: bool = flags.quick
+        self.budget = 0.15 if flags.quick else 0.7
+        print(f"\n## {title}\n")
+        print(
+            f"riemopt {lib.ro_version().decode()}, {lib.ro_kernels_name().decode()} kernels,",
+            f"OpenBLAS for {lib.ro_blas_name().decode()}, {CORES} cores\n",
+        )
+        print("| Work | riemopt | Fastest peer | Ratio (quartiles) | Target | Others |")
+        print("| --- | --- | --- | --- | --- | --- |", flush=True)
+
+    def wants(self, name: str, large: bool = False) -> bool:
+        return self.only in name and not (large and self.quick)
+
+    def row(self, name: str, ours: Work, peers: dict[str, Work], target: float | None) -> float:
+        """Times contenders whose answers the caller has verified. Returns the ratio."""
+        own = measure(ours, self.budget)
+        timed = [(at_its_best(work, self.budget), peer) for peer, work in peers.items()]
+        (best, fastest), *others = sorted(timed, key=lambda pair: pair[0].median)
+        ratio = best.median / own.median
+        cells = [
+            name,
+            show(own.median),
+            f"{fastest} {show(best.median)}",
+            f"**{ratio:.3g}×** ({best.low / own.high:.3g} to {best.high / own.low:.3g})",
+            "" if target is None else f"{target:g}×" + ("" if ratio >= target else ", missed"),
+            ", ".join(f"{peer} {show(timing.median)}" for timing, peer in others),
+        ]
+        print("| " + " | ".join(cells) + " |", flush=True)
+        return ratio

@@ -1,0 +1,163 @@
+"""The Fréchet mean of SPD matrices, and all pairs of distances, beside the Python peers."""
+
+import subprocess
+import sys
+import warnings
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import datasets
+import numpy as np
+import pymanopt
+from harness import Table, Work, parse_flags
+from library import Array, call, create
+from pyriemann.geometry.distance import pairwise_distance
+from pyriemann.geometry.mean import mean_riemann
+
+TOLERANCE = 1e-8
+
+
+class Spectra:
+    """The samples, whitened at a point and diagonalized: the cost and its derivatives."""
+
+    def __init__(self, samples: Array) -> None:
+        self.samples = samples
+        self.at = np.empty(0)
+
+    def move(self, x: Array) -> None:
+        if np.array_equal(x, self.at):
+            return
+        self.at = x.copy()
+        self.factor = np.linalg.cholesky(x)
+        self.whitener = np.linalg.inv(self.factor)
+        values, self.vectors = np.linalg.eigh(self.whitener @ self.samples @ self.whitener.T)
+        self.logs = np.log(values)
+        self.curvatures: Array | None = None
+
+    def average(self, left: Array) -> Array:
+        """The mean of left_i V_iᵀ."""
+        total: Array = (left @ self.vectors.mT).mean(axis=0)
+        return (total + total.T) / 2
+
+    def cost(self, x: Array) -> float:
+        self.move(x)
+        return float(np.vdot(self.logs, self.logs)) / len(self.logs) / 2
+
+    def mean_log(self, x: Array) -> Array:
+        self.move(x)
+        return self.average(self.vectors * self.logs[:, None])
+
+    def gradient(self, x: Array) -> Array:
+        whitened = self.mean_log(x)
+        return np.asarray(-self.factor @ whitened @ self.factor.T)
+
+    def hessian(self, x: Array, u: Array) -> Array:
+        self.move(x)
+        if self.curvatures is None:
+            half = np.abs(self.logs[:, None] - self.logs[:, :, None]) / 2 + 1e-30
+            self.curvatures = half / np.tanh(half)
+        turned = self.vectors.mT @ (self.whitener @ u @ self.whitener.T) @ self.vectors
+        whitened = self.average(self.vectors @ (self.curvatures * turned))
+        return np.asarray(self.factor @ whitened @ self.factor.T)
+
+
+def pymanopt_mean(samples: Array) -> Array:
+    """Trust regions with the exact Hessian, and one eigendecomposition for each point."""
+    manifold = pymanopt.manifolds.SymmetricPositiveDefinite(samples.shape[1])
+    spectra, wrap = Spectra(samples), pymanopt.function.numpy(manifold)
+    problem = pymanopt.Problem(
+        manifold,
+        wrap(lambda x: spectra.cost(x)),
+        riemannian_gradient=wrap(lambda x: spectra.gradient(x)),
+        riemannian_hessian=wrap(lambda x, u: spectra.hessian(x, u)),
+    )
+    solver = pymanopt.optimizers.TrustRegions(min_gradient_norm=TOLERANCE, verbosity=0)
+    radius = manifold.typical_dist  # eight times its default, which costs it iterations
+    start = samples.mean(axis=0)
+    return np.asarray(
+        solver.run(problem, initial_point=start, Delta0=radius, Delta_bar=10 * radius).point
+    )
+
+
+def our_mean(samples: Array) -> Array:
+    count, n, _ = samples.shape
+    mean, manifold = np.empty((n, n)), create("spd", n, None)
+    call("ro_frechet_mean", manifold, count, samples, None, f"tol={TOLERANCE}", mean, None)
+    return mean
+
+
+def mean_row(table: Table, name: str, samples: Array, target: float) -> None:
+    def solves(mean: object) -> bool:
+        return bool(np.linalg.norm(Spectra(samples).mean_log(np.asarray(mean))) <= TOLERANCE)
+
+    peers: dict[str, Work] = {
+        "Pymanopt": partial(pymanopt_mean, samples),
+        "pyRiemann": partial(mean_riemann, samples, tol=TOLERANCE, maxiter=500),
+    }
+    assert solves(our_mean(samples))
+    verified = {peer: work for peer, work in peers.items() if solves(work())}
+    for peer in peers.keys() - verified.keys():
+        print(f"{peer} did not reach the tolerance on: {name}", file=sys.stderr)
+    table.row(name, partial(our_mean, samples), verified, target)
+
+
+def pairwise_row(table: Table, name: str, samples: Array, target: float) -> None:
+    count, n, _ = samples.shape
+    distances = np.empty((count, count))
+    manifold = create("spd", n, None)
+    ours = partial(call, "ro_pairwise_dist", manifold, count, samples, 0, None, distances)
+    peer = partial(pairwise_distance, samples, metric="riemann")
+    ours()
+    np.testing.assert_allclose(distances, peer(), rtol=1e-10, atol=1e-12)
+    table.row(name, ours, {"pyRiemann": peer}, target)
+
+
+def peak_memory(samples: Array) -> float:
+    """The peak that the mean adds to a fresh process, plus the input, over the input."""
+    program = (
+        "import re, sys, numpy as np; from library import call, create\n"
+        "def kilobytes(key): return int(re.search(key + r':\\s*(\\d+)',"
+        " open('/proc/self/status').read())[1])\n"
+        "a = np.load(sys.argv[1]); m = create('spd', a.shape[1], None); x = a[0].copy()\n"
+        "before = kilobytes('VmRSS')\n"
+        "call('ro_frechet_mean', m, len(a), a, None, None, x, None)\n"
+        "print(1 + 1024 * (kilobytes('VmHWM') - before) / a.nbytes)"
+    )
+    with TemporaryDirectory() as folder:
+        np.save(f"{folder}/samples.npy", samples)
+        command = [sys.executable, "-B", "-c", program, f"{folder}/samples.npy"]
+        return float(subprocess.check_output(command, cwd=Path(__file__).parent))
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    flags = parse_flags(__doc__)
+    table = Table("The mean and pairwise distances", flags)
+    for n, count, spread, target in (
+        (3, 100000, 0.7, 20),
+        (5, 4480, 0.7, 20),
+        (10, 1001, 0.7, 10),
+        (22, 288, 0.7, 10),
+        (22, 288, 2.5, 10),
+        (64, 500, 0.7, 5),
+        (256, 50, 0.7, 2),
+    ):
+        name = f"Mean, n = {n}, {count} matrices" + (", widely spread" if spread > 1 else "")
+        if table.wants(name, large=count * n**2 > 5e5):
+            mean_row(table, name, datasets.spd_cloud(n, count, spread), target)
+    name = "Mean, n = 22, 288 EEG covariances"
+    if table.wants(name) and (eeg := datasets.load(flags.data, datasets.EEG)) is not None:
+        mean_row(table, name, eeg[:288], 10)
+    for n, target in ((5, 10), (22, 5)):
+        name = f"All pairs, n = {n}, 1000 matrices"
+        if table.wants(name, large=True):
+            pairwise_row(table, name, datasets.spd_cloud(n, 1000), target)
+    if table.wants("Memory", large=True):
+        for n, count in ((3, 1000000), (5, 200000), (22, 10000)):
+            ratio = peak_memory(datasets.spd_cloud(n, count))
+            print(f"\nMemory, n = {n}, {count} matrices: {ratio:.2f} times the input, with it")
+
+
+if __name__ == "__main__":
+    main()
