@@ -10,12 +10,16 @@ libdemo_la_SOURCES = \
     demos/common/flags.c demos/common/flags.h \
     demos/common/image.c demos/common/image.h demos/common/image_read.c \
     demos/common/interrupt.c demos/common/interrupt.h \
+    demos/common/job.c demos/common/job.h \
     demos/common/memory.c demos/common/memory.h \
     demos/common/output.c demos/common/output.h \
+    demos/common/parallel.c demos/common/parallel.h \
     demos/common/paths.c demos/common/paths.h \
+    demos/common/plan.c demos/common/plan.h \
     demos/common/plot.c demos/common/plot.h \
     demos/common/progress.c demos/common/progress.h \
     demos/common/report.c demos/common/report.h \
+    demos/common/runs.c demos/common/runs.h demos/common/runs_plot.c \
     demos/common/formats/absent.c \
     demos/common/formats/cell.c demos/common/formats/cell.h \
     demos/common/formats/formats.h \
@@ -37,3 +41,66 @@ libdemo_la_SOURCES += \
     demos/common/formats/matlab.c \
     demos/common/formats/matlab_variable.c demos/common/formats/matlab_variable.h
 endif
+
+bin_PROGRAMS += riemopt-mean
+riemopt_mean_CPPFLAGS = $(demo_cppflags)
+riemopt_mean_LDADD = $(demo_libs)
+riemopt_mean_SOURCES = \
+    demos/mean/descriptor.c demos/mean/descriptor.h \
+    demos/mean/example.c demos/mean/example.h \
+    demos/mean/main.c \
+    demos/mean/matrix.c demos/mean/matrix.h \
+    demos/mean/samples.c demos/mean/samples.h
+
+bin_PROGRAMS += riemopt-pca
+riemopt_pca_CPPFLAGS = $(demo_cppflags)
+riemopt_pca_LDADD = $(demo_libs)
+riemopt_pca_SOURCES = \
+    demos/pca/draw.c demos/pca/draw.h \
+    demos/pca/example.c demos/pca/example.h \
+    demos/pca/main.c \
+    demos/pca/samples.c demos/pca/samples.h
+
+# A man page is made from its program's --help, whose first sentence names it.
+man_pages = riemopt-mean.1 riemopt-pca.1
+if MAKE_MAN_PAGES
+man1_MANS = $(man_pages)
+endif
+CLEANFILES += $(man_pages)
+riemopt-%.1: riemopt-%$(EXEEXT)
+	$(AM_V_GEN)$(HELP2MAN) --no-info --libtool --source='$(PACKAGE_STRING)' --output=$@ \
+	    --name="$$(./$< --help | sed -n '/^$$/q; /^[A-Z].*\.$$/{s/\.$$//p;q;}')" ./$<
+
+if HAVE_CRITERION
+check_PROGRAMS += tests/demos/common
+TESTS += tests/demos/common
+tests_demos_common_CPPFLAGS = $(test_cppflags) $(libdemo_la_CPPFLAGS)
+tests_demos_common_LDADD = $(demo_libs) $(CRITERION_LIBS)
+tests_demos_common_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strndup
+tests_demos_common_SOURCES = \
+    tests/demos/common_binary.c \
+    tests/demos/common_memory.c \
+    tests/demos/common_output.c \
+    tests/demos/common_support.c tests/demos/common_support.h
+if HAVE_CSV
+tests_demos_common_SOURCES += tests/demos/common_tables.c
+endif
+if HAVE_MATIO
+tests_demos_common_SOURCES += tests/demos/common_matlab.c
+endif
+if HAVE_MAGICK
+tests_demos_common_SOURCES += tests/demos/common_images.c
+endif
+
+check_PROGRAMS += tests/demos/programs
+TESTS += tests/demos/programs
+tests_demos_programs_CPPFLAGS = $(test_cppflags) $(demo_cppflags)
+tests_demos_programs_LDADD = $(demo_libs) $(CRITERION_LIBS)
+tests_demos_programs_SOURCES = \
+    tests/demos/common_support.c \
+    tests/demos/mean_program.c \
+    tests/demos/pca_program.c
+EXTRA_tests_demos_programs_DEPENDENCIES = riemopt-mean$(EXEEXT) riemopt-pca$(EXEEXT)
+endif
+
+include tests/fuzz/local.mk

@@ -119,7 +119,7 @@ static ro_status read_source(source *s, const read_request *request, array *a)
 
 ro_status array_read(const char *path, const read_request *request, array *a)
 {
-    *a = (array){.stored = {'f', sizeof(double), false}};
+    *a = (array){.stored = {.kind = 'f', .size = sizeof(double)}};
     source s;
     TRY(source_open(&s, path));
     const ro_status status = read_source(&s, request ? request : &(read_request){0}, a);

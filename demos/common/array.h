@@ -11,8 +11,8 @@ enum { MAX_RANK = 8, SHAPE_TEXT_SIZE = 24 * MAX_RANK };
 /* How a file stores a number. */
 typedef struct {
     char kind;    /* as in NumPy: 'f', 'i', 'u' or 'b' */
-    size_t size;  /* in bytes */
     bool swapped; /* in the other byte order than this machine's */
+    size_t size;  /* in bytes */
 } element_type;
 
 /* Row-major and finite. The first axis counts the samples. */

@@ -11,8 +11,8 @@ enum { TEXT_COLUMN = 24, LINE_WIDTH = 79, VERSION_CODE = 256, FIRST_FLAG_CODE };
 
 void print_help_row(const char *term, const char *text)
 {
-    int column = printf("  %s ", term);
-    if (column >= TEXT_COLUMN)
+    int column = printf("  %s", term);
+    if (column + 2 > TEXT_COLUMN)
         column = LINE_WIDTH;
     while (*text) {
         const int length = (int)strcspn(text, " ");

@@ -1,6 +1,7 @@
 #include "common/memory.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 size_t size_product(size_t a, size_t b)
@@ -18,6 +19,16 @@ static size_t machine_memory(void)
 #endif
 }
 
+/* Filling a large block costs more in page faults than in copying, unless its pages are huge. */
+static void ask_for_huge_pages(char *block, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    if (bytes >= (size_t)1 << 25)
+        madvise(block - into_page, into_page + bytes, MADV_HUGEPAGE);
+#endif
+}
+
 ro_status resize_block(void **block, size_t count, size_t size)
 {
     const size_t bytes = size_product(count, size);
@@ -28,6 +39,8 @@ ro_status resize_block(void **block, size_t count, size_t size)
     void *resized = realloc(*block, bytes ? bytes : 1);
     if (!resized)
         return FAIL(RO_NO_MEMORY, "out of memory: another %.3g GB is needed", gigabytes);
+    if (!*block)
+        ask_for_huge_pages(resized, bytes);
     *block = resized;
     return RO_OK;
 }

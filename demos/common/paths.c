@@ -112,6 +112,11 @@ static bool has_image_ending(const char *path)
     return false;
 }
 
+bool path_holds_images(const char *path)
+{
+    return path_is_folder(path) || has_image_ending(path);
+}
+
 /* A folder being searched. Its chain of parents shows a link that leads in a circle. */
 typedef struct search {
     const struct search *parent;

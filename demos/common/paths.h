@@ -14,6 +14,9 @@ bool path_ends_with(const char *path, const char *ending);
 
 bool path_is_folder(const char *path);
 
+/* Whether it is a folder, or has the ending of an image. */
+bool path_holds_images(const char *path);
+
 /* snprintf for a path; one that is too long is an error. */
 ro_status path_format(char path[PATH_MAX], const char *format, ...)
     __attribute__((format(printf, 2, 3)));

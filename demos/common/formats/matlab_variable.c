@@ -13,7 +13,7 @@ static element_type element_of(enum matio_types type)
         [MAT_T_INT8] = 'i',   [MAT_T_INT16] = 'i',  [MAT_T_INT32] = 'i',  [MAT_T_INT64] = 'i',
         [MAT_T_UINT8] = 'u',  [MAT_T_UINT16] = 'u', [MAT_T_UINT32] = 'u', [MAT_T_UINT64] = 'u',
         [MAT_T_SINGLE] = 'f', [MAT_T_DOUBLE] = 'f'};
-    return type < sizeof kinds ? (element_type){kinds[type], Mat_SizeOf(type), false}
+    return type < sizeof kinds ? (element_type){.kind = kinds[type], .size = Mat_SizeOf(type)}
                                : (element_type){0};
 }
 

@@ -24,8 +24,9 @@ static ro_status parse_type(const char *text, element_type *type)
         return FAIL(RO_IO_ERROR, "the array is complex, and only real numbers are read");
     if (*code == 'O')
         return FAIL(RO_IO_ERROR, "the array holds Python objects: save it with astype(float)");
-    *type = (element_type){*code, *code ? strtoul(code + 1, NULL, 10) : 0,
-                           *text == (BIG_ENDIAN_MACHINE ? '<' : '>')};
+    type->kind = *code;
+    type->size = *code ? strtoul(code + 1, NULL, 10) : 0;
+    type->swapped = *text == (BIG_ENDIAN_MACHINE ? '<' : '>');
     if (!element_type_is_known(*type))
         return FAIL(RO_IO_ERROR, "the array's type, '%.*s', is not a kind of real number",
                     (int)strspn(text, "<>|=abfimuMSUV0123456789"), text);

@@ -1,0 +1,111 @@
+#include "common/job.h"
+
+#include "common/plot.h"
+
+#include <string.h>
+
+enum { MOST_FILES = 16 };
+
+static size_t add_flags(flag all[MAX_FLAGS + 1], size_t count, const flag *table)
+{
+    while (table->name && count < MAX_FLAGS)
+        all[count++] = *table++;
+    return count;
+}
+
+static ro_status parse_command_line(job *j, command c, int argc, char **argv)
+{
+    size_t header_lines = SIZE_MAX;
+    const flag shared[] = {
+        {"solver", "A,B,...",
+         "the solver (default auto), or several to compare from one random start; the best result "
+         "is kept",
+         .text = &j->solvers},
+        {"set", "KEY=VALUE",
+         "a key below, for the problem or for each solver that takes it; nag.step=0.1 is for one "
+         "solver. May be repeated",
+         .list = &j->settings},
+        {"plot", "PICTURE",
+         "draw the gap against passes and seconds, as .png, .svg or .pdf, and keep the gnuplot "
+         "script PICTURE.gp and the trace PICTURE.dat",
+         .text = &j->plot},
+        {"variable", "NAME", "the variable of a MATLAB file, or struct.field",
+         .text = &j->request.variable},
+        {"columns", "LIST",
+         "the columns of a table, by name or from 1: 2-5,9,mass (default: all but labels, dates "
+         "and an index)",
+         .text = &j->request.columns},
+        {"header", "LINES", "the number of lines above a table's data (default: found)",
+         .count = &header_lines, .max = 1e9},
+        {0}};
+    flag all[MAX_FLAGS + 1] = {0};
+    add_flags(all, add_flags(all, 0, c.flags), shared);
+    c.flags = all;
+    operands rest;
+    TRY(parse_flags(&c, argc, argv, &rest));
+    if (rest.count > 1)
+        return FAIL(RO_BAD_OPTION, "there is one input, so '%s' is one too many", rest.items[1]);
+    j->input = rest.count ? rest.items[0] : NULL;
+    j->request.header_given = header_lines != SIZE_MAX;
+    j->request.header_lines = j->request.header_given ? header_lines : 0;
+    return RO_OK;
+}
+
+static ro_status check_files(const job_file *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *path = *files[i].path;
+        if (!path || files[i].use == FILE_READ)
+            continue;
+        TRY(files[i].use == FILE_ARRAY ? array_check_output(path) : plot_check(path));
+        for (size_t k = 0; k < count; k++) {
+            const char *other = *files[k].path;
+            if (files[k].use == FILE_READ)
+                TRY(output_check_distinct(path, other));
+            else if (k != i && other && strcmp(path, other) == 0)
+                return FAIL(RO_BAD_OPTION, "%s is named for two outputs", path);
+        }
+    }
+    return RO_OK;
+}
+
+ro_status job_parse(job *j, const command *c, const ro_option *problem_table, const job_file *files,
+                    int argc, char **argv)
+{
+    j->solvers = "auto";
+    TRY(parse_command_line(j, *c, argc, argv));
+    TRY(make_plan(j->solvers, &j->settings, problem_table, j->input, &j->plan));
+    job_file all[MOST_FILES] = {
+        {&j->input, FILE_READ}, {&j->out, FILE_ARRAY}, {&j->plot, FILE_PICTURE}};
+    size_t count = 3;
+    while (files->path && count < MOST_FILES)
+        all[count++] = *files++;
+    return check_files(all, count);
+}
+
+const char *job_input_name(const job *j)
+{
+    return j->input ? input_name(j->input) : "the built-in example";
+}
+
+ro_status list_image_samples(const char *path, const read_request *request, path_list *images,
+                             array *a)
+{
+    TRY(path_is_folder(path) ? list_images(path, images) : path_list_add(images, path));
+    if (images->count == 0)
+        return FAIL(RO_IO_ERROR, "%s: the folder holds no images", path);
+    a->total = images->count;
+    shard_range(request, a->total, &a->first, &a->shape[0]);
+    return RO_OK;
+}
+
+ro_status job_finish(const job *j, const run_set *set, const char *what)
+{
+    if (j->plot) {
+        char title[2 * PATH_MAX];
+        const char *name = job_input_name(j);
+        snprintf(title, sizeof title, "%s: %s", what, *path_name(name) ? path_name(name) : name);
+        TRY(plot_runs(set, title, j->plot));
+    }
+    return runs_verdict(set);
+}

@@ -1,0 +1,9 @@
+/* The built-in example, the same on every run. */
+#ifndef MEAN_EXAMPLE_H
+#define MEAN_EXAMPLE_H
+
+#include "common/array.h"
+
+ro_status make_example(array *a);
+
+#endif

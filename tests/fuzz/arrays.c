@@ -1,0 +1,40 @@
+/* Feeds array_read, through a file in memory. Each format has its own target and seeds. */
+#include "common/array.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void read_and_check(const char *path, const read_request *request)
+{
+    array a;
+    if (array_read(path, request, &a) != RO_OK)
+        return;
+    for (size_t i = 0; i < array_size(&a); i++)
+        if (!isfinite(a.values[i]))
+            abort();
+    if (a.first + a.shape[0] > a.total)
+        abort();
+    array_free(&a);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size >= 6 && data[0] == 'M' && data[5] == 'B') /* MATLAB's parser is not ours */
+        return 0;
+    silence_notes();
+    const int file = memfd_create("input", 0);
+    if (file < 0 || write(file, data, size) != (ssize_t)size)
+        abort();
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    const read_request requests[] = {{0},
+                                     {.shard = 1, .shards = 3},
+                                     {.columns = "2-,a"},
+                                     {.header_given = true, .header_lines = size % 3}};
+    read_and_check(path, &requests[0]);
+    read_and_check(path, &requests[1 + size / 3 % 3]);
+    close(file);
+    return 0;
+}
