@@ -1,6 +1,6 @@
 # make bench [DATA=folder] [BENCH_FLAGS="--quick --only TEXT"]; see docs/performance.md.
 BENCH_VENV = $(abs_builddir)/venv
-BENCH_PYTHON = RIEMOPT_BUILD=$(abs_builddir) $(BENCH_VENV)/bin/python -B
+bench_python = RIEMOPT_BUILD=$(abs_builddir) $(BENCH_VENV)/bin/python -B
 bench_flags = $(if $(DATA),--data $(DATA)) $(BENCH_FLAGS)
 bench_parts = mean pca operations solvers spdnet
 
@@ -15,10 +15,10 @@ bench:
 	for part in $(bench_parts); do $(MAKE) bench-$$part || exit; done
 
 bench-mean bench-pca: bench-%: bench-venv
-	$(BENCH_PYTHON) $(srcdir)/bench/$*.py $(bench_flags)
+	$(bench_python) $(srcdir)/bench/$*.py $(bench_flags)
 
 experiments: bench-venv
-	$(BENCH_PYTHON) $(srcdir)/bench/experiments.py $(bench_flags)
+	$(bench_python) $(srcdir)/bench/experiments.py $(bench_flags)
 
 EXTRA_DIST += bench/datasets.py bench/harness.py bench/library.py bench/mean.py bench/pca.py \
     bench/requirements.txt
