@@ -15,20 +15,9 @@ static void restrict_to_space(const ro_manifold *m, double *v)
 
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
+    (void)w;
     const space *s = ro_point_data(x);
-    if (!s->sign)
-        return RO_OK;
-    const ro_mat X = ro_matrix(x);
-    const double slack = RO_SLACK * ro_flat_scale(x, w);
-    for (size_t i = 0; i < X.rows; i++)
-        for (size_t j = 0; j <= i; j++) {
-            const double lower = *ro_mat_at(X, i, j), upper = *ro_mat_at(X, j, i);
-            if (fabs(lower - s->sign * upper) > slack)
-                return ro_fail(RO_NOT_ON_MANIFOLD,
-                               "not %s: entry (%zu, %zu) is %g, and entry (%zu, %zu) is %g",
-                               ro_manifold_name(x->manifold), i, j, lower, j, i, upper);
-        }
-    return RO_OK;
+    return s->sign ? ro_check_reflection(ro_matrix(x), s->sign) : RO_OK;
 }
 
 static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)

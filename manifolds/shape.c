@@ -16,6 +16,20 @@ ro_status ro_shape_check_tall(const ro_shape *s)
     return RO_OK;
 }
 
+ro_status ro_check_reflection(ro_mat A, int sign)
+{
+    const double slack = RO_SLACK * ro_mat_norm(A);
+    for (size_t i = 0; i < A.rows; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const double lower = *ro_mat_at(A, i, j), upper = *ro_mat_at(A, j, i);
+            if (fabs(lower - sign * upper) > slack)
+                return ro_fail(RO_NOT_ON_MANIFOLD,
+                               "not %s: entry (%zu, %zu) is %g, and entry (%zu, %zu) is %g",
+                               sign > 0 ? "symmetric" : "skew", i, j, lower, j, i, upper);
+        }
+    return RO_OK;
+}
+
 ro_status ro_factored(bool success)
 {
     return success ? RO_OK : ro_fail(RO_UNDEFINED, "the result overflows");

@@ -48,6 +48,9 @@ ro_status ro_shape_begin(ro_manifold **m, const ro_shape *s, const ro_option *ta
 /* Refuses more columns than rows, calling them p and n. */
 ro_status ro_shape_check_tall(const ro_shape *s);
 
+/* Refuses a real A unless A^T = sign A. */
+ro_status ro_check_reflection(ro_mat A, int sign);
+
 /* For the result of a factorization that fails only when its input has overflowed. */
 ro_status ro_factored(bool success);
 

@@ -1,8 +1,10 @@
 #include "manifolds/frames/frame.h"
 
-ro_status ro_frame_contains(const ro_point *x, ro_workspace *w)
+#include "linalg/exponential.h"
+
+ro_status ro_check_orthonormal(ro_mat X, ro_arena *a)
 {
-    const ro_mat X = ro_matrix(x), G = ro_mat_take(&w->arena, X.field, X.cols, X.cols);
+    const ro_mat G = ro_frame_square(X, a);
     ro_mat_gram_lower(1, X, 0, G);
     for (size_t i = 0; i < G.rows; i++) {
         const double square = *ro_mat_at(G, i, i);
@@ -20,29 +22,49 @@ ro_status ro_frame_contains(const ro_point *x, ro_workspace *w)
 }
 
 /* |X v| = |v| for one v with no pattern, in O(np). A suspect gets the full test. */
-ro_status ro_frame_probe(const ro_point *x, ro_workspace *w)
+ro_status ro_probe_orthonormal(ro_mat X, ro_arena *a)
 {
-    const ro_mat X = ro_matrix(x), v = ro_mat_take(&w->arena, X.field, X.cols, 1);
+    const ro_mat v = ro_mat_take(a, X.field, X.cols, 1);
     uint32_t bits = 1;
     for (size_t j = 0; j < X.cols * X.field; j++) {
         bits = bits * 1664525U + 1013904223U;
         v.v[j] = 1 + bits * 0x1p-32;
     }
-    const ro_mat image = ro_mat_product(&w->arena, X, v);
+    const ro_mat image = ro_mat_product(a, X, v);
     const bool kept = fabs(ro_mat_dot(image, image) - ro_mat_dot(v, v)) <= RO_SLACK;
-    return kept ? RO_OK : ro_frame_contains(x, w);
+    return kept ? RO_OK : ro_check_orthonormal(X, a);
+}
+
+ro_status ro_frame_contains(const ro_point *x, ro_workspace *w)
+{
+    return ro_check_orthonormal(ro_matrix(x), &w->arena);
+}
+
+ro_status ro_frame_probe(const ro_point *x, ro_workspace *w)
+{
+    return ro_probe_orthonormal(ro_matrix(x), &w->arena);
 }
 
 ro_status ro_frame_random(const ro_manifold *m, double *x, ro_workspace *w)
 {
     ro_random_normal(w, m->sizes.point_size, x);
-    return ro_factored(ro_mat_qf(ro_shaped(m, x), &w->arena));
+    return ro_frame_mend(ro_shaped(m, x), &w->arena);
 }
 
-ro_status ro_frame_retract_qr(const ro_point *x, const double *u, double *y, ro_workspace *w)
+ro_status ro_frame_convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
+                                   const double *u, double *hess, ro_workspace *w)
 {
-    ro_flat_step(x, u, y, w);
-    return ro_factored(ro_mat_qf(ro_at(x, y), &w->arena));
+    const ro_mat S = ro_mat_product(&w->arena, ro_adj(ro_matrix(x)), ro_at(x, egrad));
+    ro_mat_sym(S);
+    ro_flat_project(x, ehess, hess, w);
+    ro_mat_mul(-1, ro_at(x, u), S, 1, ro_at(x, hess));
+    ro_point_project(x, hess, hess, w);
+    return RO_OK;
+}
+
+ro_status ro_frame_mend(ro_mat Y, ro_arena *a)
+{
+    return ro_factored(ro_mat_qf(Y, a));
 }
 
 ro_mat ro_frame_split(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a)
@@ -57,6 +79,6 @@ ro_mat ro_frame_split(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a)
 size_t ro_frame_scratch(ro_shape s, size_t tall, size_t square)
 {
     return tall * (ro_shape_size(s) + RO_ARENA_ALIGNMENT) +
-           square * (s.field * s.cols * s.cols + RO_ARENA_ALIGNMENT) +
+           (square + RO_SERIES_SQUARES) * (s.field * s.cols * s.cols + RO_ARENA_ALIGNMENT) +
            ro_mat_scratch(s.field, s.rows, s.cols);
 }

@@ -5,17 +5,45 @@
 
 #include "manifolds/shape.h"
 
+/* X^H X = I: the full test, and one in O(np). */
+ro_status ro_check_orthonormal(ro_mat X, ro_arena *a);
+ro_status ro_probe_orthonormal(ro_mat X, ro_arena *a);
+
 ro_status ro_frame_contains(const ro_point *x, ro_workspace *w);
 ro_status ro_frame_probe(const ro_point *x, ro_workspace *w);
 ro_status ro_frame_random(const ro_manifold *m, double *x, ro_workspace *w);
 
+/* P(ehess - U sym(X^H egrad)), where P is the manifold's projection, which works in place. */
+ro_status ro_frame_convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
+                                   const double *u, double *hess, ro_workspace *w);
+
+/* Ends a step: takes the rounding, and any error of the start, out of Y. */
+ro_status ro_frame_mend(ro_mat Y, ro_arena *a);
+
+/* The retractions of the Stiefel manifold, in the order of RO_RETRACTION_NAMES. */
+#define RO_RETRACTION_NAMES "qr|polar|cayley"
+
+typedef struct {
+    ro_status (*retract)(const ro_point *x, const double *u, double *y, ro_workspace *w);
+    ro_status (*invert)(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
+} ro_retraction;
+
+extern const ro_retraction ro_frame_retractions[];
+
 /* qf(X + U) */
 ro_status ro_frame_retract_qr(const ro_point *x, const double *u, double *y, ro_workspace *w);
+
+/* A new p x p matrix in scratch, for an n x p matrix X. */
+static inline ro_mat ro_frame_square(ro_mat X, ro_arena *a)
+{
+    return ro_mat_take(a, X.field, X.cols, X.cols);
+}
 
 /* out = Z - X (X^H Z). Returns X^H Z, in new scratch. `out` may be Z. */
 ro_mat ro_frame_split(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a);
 
-/* The scratch of an operation that holds so many n x p and p x p matrices and factors one. */
+/* The scratch of an operation that holds so many n x p and p x p matrices, and calls
+ * anything in src/linalg on them. */
 size_t ro_frame_scratch(ro_shape s, size_t tall, size_t square);
 
 #endif

@@ -29,6 +29,8 @@ void ro_arena_free(ro_arena *a)
 
 double *ro_arena_spill(ro_arena *a, size_t start, size_t count)
 {
+    if (a->used - a->size > a->most_spilled)
+        a->most_spilled = a->used - a->size;
     double *block = ro_doubles(RO_ARENA_ALIGNMENT + count);
     if (!block)
         return NULL;

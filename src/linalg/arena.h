@@ -12,6 +12,7 @@ typedef struct {
     size_t size;
     size_t used;
     ro_spill *spills; /* heap blocks for what did not fit, so that a size too small is only slow */
+    size_t most_spilled; /* the most by which `used` has passed `size` */
 } ro_arena;
 
 enum { RO_ARENA_ALIGNMENT = 8 }; /* in doubles: a cache line, and any vector */

@@ -1,0 +1,93 @@
+/* Fisher's metric, sum u v / x, on positive arrays with fixed sums (Douik and Hassibi, 2019). P is
+ * the projection that is orthogonal in it, and products go entry by entry. */
+#include "manifolds/positive/positive.h"
+
+ro_status ro_check_unit_sum(double sum, const char *line, size_t index)
+{
+    if (fabs(sum - 1) <= RO_SLACK)
+        return RO_OK;
+    ro_fail(RO_NOT_ON_MANIFOLD, "the entries sum to %.8g, not 1", sum);
+    return line ? ro_blame_at(line, index, RO_NOT_ON_MANIFOLD) : RO_NOT_ON_MANIFOLD;
+}
+
+void ro_fisher_step(const ro_point *x, const double *u, double *y)
+{
+    const ro_mat X = ro_matrix(x);
+    for (size_t i = 0; i < X.rows; i++, u += X.cols, y += X.cols) {
+        const double *row = ro_mat_at(X, i, 0);
+        double most = -INFINITY;
+        for (size_t j = 0; j < X.cols; j++) {
+            y[j] = u[j] / row[j];
+            most = fmax(most, y[j]);
+        }
+        for (size_t j = 0; j < X.cols; j++)
+            y[j] = row[j] * exp(y[j] - most);
+        ro_vec_scale(X.cols, 1 / ro_sum(X.cols, y), y, y);
+    }
+}
+
+static double inner(const ro_point *x, const double *u, const double *v, ro_workspace *w)
+{
+    (void)w;
+    double sum = 0;
+    EACH_ENTRY (i, x)
+        sum += u[i] / x->values[i] * v[i];
+    return sum;
+}
+
+static void random_tangent(const ro_point *x, double *u, ro_workspace *w)
+{
+    ro_random_normal(w, x->manifold->sizes.point_size, u);
+    EACH_ENTRY (i, x)
+        u[i] *= sqrt(x->values[i]);
+    ro_point_project(x, u, u, w);
+}
+
+/* P(x egrad) */
+static void convert_gradient(const ro_point *x, const double *egrad, double *grad, ro_workspace *w)
+{
+    EACH_ENTRY (i, x)
+        grad[i] = x->values[i] * egrad[i];
+    ro_point_project(x, grad, grad, w);
+}
+
+/* P(x ehess + u grad / (2 x)) */
+static ro_status convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
+                                 const double *u, double *hess, ro_workspace *w)
+{
+    convert_gradient(x, egrad, hess, w);
+    EACH_ENTRY (i, x)
+        hess[i] = x->values[i] * ehess[i] + u[i] * (hess[i] / x->values[i]) / 2;
+    ro_point_project(x, hess, hess, w);
+    return RO_OK;
+}
+
+/* P(x log(y / x)), since P removes the scales of rows and columns that the retraction added. */
+static ro_status inverse_retract(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
+{
+    ro_positive_log(x, y, u, w);
+    ro_point_project(x, u, u, w);
+    return RO_OK;
+}
+
+/* P(u sqrt(y / x)), which never grows, however small an entry becomes. */
+static ro_status transport(const ro_point *x, const ro_point *y, const double *u, double *v,
+                           ro_workspace *w)
+{
+    EACH_ENTRY (i, x)
+        v[i] = u[i] * sqrt(y->values[i] / x->values[i]);
+    ro_point_project(y, v, v, w);
+    return RO_OK;
+}
+
+ro_manifold_ops ro_fisher_operations(void)
+{
+    return (ro_manifold_ops){.size = sizeof(ro_manifold_ops),
+                             .inner = inner,
+                             .convert_gradient = convert_gradient,
+                             .random_tangent = random_tangent,
+                             .transport = transport,
+                             .difference = inverse_retract,
+                             .inverse_retract = inverse_retract,
+                             .convert_hessian = convert_hessian};
+}

@@ -1,0 +1,38 @@
+/* Manifolds of arrays with positive entries. */
+#ifndef RO_MANIFOLDS_POSITIVE_H
+#define RO_MANIFOLDS_POSITIVE_H
+
+#include "manifolds/shape.h"
+
+/* i runs over the entries of the point x. */
+#define EACH_ENTRY(i, x)                                                                           \
+    for (size_t i = 0, end_ = (x)->manifold->sizes.point_size; (i) < end_; (i)++)
+
+/* Names the first entry that is not positive. As a `factor`, it also refuses a step whose end
+ * underflows. */
+ro_status ro_positive_factor(const ro_manifold *m, const double *x, double *factors,
+                             ro_workspace *w);
+
+/* x log(y / x), entry by entry, with all its digits when y is near x. */
+ro_status ro_positive_log(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
+
+/* The operations that Fisher's metric, sum u v / x, gives to any affine set of positive arrays.
+ * They need only its `project`, which must work in place. */
+ro_manifold_ops ro_fisher_operations(void);
+
+/* y = x exp(u / x), each row scaled to sum to 1. */
+void ro_fisher_step(const ro_point *x, const double *u, double *y);
+
+/* Refuses a sum that is not 1, as that of "`line` `index`", or of all entries if `line` is NULL. */
+ro_status ro_check_unit_sum(double sum, const char *line, size_t index);
+
+static inline double ro_sum(size_t n, const double *x)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++)
+        sum += x[i];
+    return sum;
+}
+
+#endif
