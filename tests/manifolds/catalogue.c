@@ -57,6 +57,8 @@ const catalogue_entry catalogue[] = {
     {.of_order = ro_rotations_create},
     {.of_order = ro_unitary_create, .options = "retraction=polar"},
     {.of_order = ro_rigid_motions_create},
+    {.of_order = ro_spd_create},
+    {.of_order = ro_hpd_create},
     {.of_shape = fixed_rank},
     {.of_shape = ro_psd_create},
     {.of_shape = ro_elliptope_create},

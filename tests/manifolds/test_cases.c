@@ -61,6 +61,56 @@ static ro_status on_rotations(const reference_case *c, double *got)
     return operate(m, c, got);
 }
 
+static ro_status definite(const reference_case *c, ro_status status, const double *got)
+{
+    case_matrix factor = c->inputs[0];
+    ro_vec_copy(factor.rows * factor.cols, got, factor.v);
+    cr_expect(status != RO_OK || ro_mat_cholesky(ro_mat_real(factor.v, factor.rows, factor.cols)),
+              "%s: the result is not positive definite", c->name);
+    return status;
+}
+
+static ro_status on_spd(const reference_case *c, double *got)
+{
+    ro_manifold *m;
+    cr_assert_eq(ro_spd_create(&m, c->inputs[0].rows, NULL), RO_OK);
+    const ro_status status = operate(m, c, got);
+    return is(c, "exp") ? definite(c, status, got) : status;
+}
+
+static ro_status mean(const reference_case *c, double *got)
+{
+    const size_t n = c->inputs[0].rows;
+    double points[CASE_MOST_INPUTS * CASE_MOST_ENTRIES];
+    for (size_t i = 0; i < c->count; i++)
+        ro_vec_copy(n * n, c->inputs[i].v, points + i * n * n);
+    ro_manifold *m;
+    cr_assert_eq(ro_spd_create(&m, n, NULL), RO_OK);
+    const ro_status status = ro_frechet_mean(m, c->count, points, NULL, NULL, got, NULL);
+    ro_manifold_destroy(m);
+    return definite(c, status, got);
+}
+
+static ro_status logm_backward(const reference_case *c, double *got)
+{
+    return ro_spd_logm_backward(c->inputs[0].rows, c->inputs[0].v, c->inputs[1].v, got);
+}
+
+Test(cases, spd)
+{
+    expect_cases("spd", on_spd);
+}
+
+Test(cases, mean)
+{
+    expect_cases("spd_mean", mean);
+}
+
+Test(cases, backprop)
+{
+    expect_cases("spd_backprop", logm_backward);
+}
+
 Test(cases, sphere)
 {
     expect_cases("sphere", on_sphere);
