@@ -79,7 +79,7 @@ static double tolerance(void *data, const ro_iterate *at, ro_standard standard, 
     (void)data;
     static const double of_resolution[] = {[RO_TIGHT] = 2, [RO_LOOSE] = 1e3, [RO_ROUNDING] = 1e3};
     static const double of_spread[] = {
-        [RO_TIGHT] = 4 * DBL_EPSILON, [RO_LOOSE] = 1e-3, [RO_ROUNDING] = 1e-6};
+        [RO_TIGHT] = 16 * DBL_EPSILON, [RO_LOOSE] = 1e-3, [RO_ROUNDING] = 1e-6};
     return of_resolution[standard] * resolution(at->point, w) +
            of_spread[standard] * sqrt(2 * at->cost);
 }

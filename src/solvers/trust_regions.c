@@ -113,19 +113,32 @@ static ro_status judge(ro_solver *s, trust_regions *r, const model_step *m, doub
     return status == RO_UNDEFINED ? RO_OK : status;
 }
 
+/* A Newton step that falls far short of its promise has met the rounding errors of the gradient.
+ * Where the promise is not known, it takes two that hardly help. */
+static void count_futile(const ro_solver *s, trust_regions *r)
+{
+    const double before = s->now.grad_norm, after = r->trial.grad_norm;
+    if (nearly_quadratic(s) && after > fmin(0.5, 10 * (forcing(s) + before)) * before)
+        r->futile = 2;
+    else
+        r->futile = after > before / 2 ? r->futile + 1 : 0;
+}
+
 static ro_status step(ro_solver *s, void *state)
 {
     trust_regions *r = state;
+    if (r->futile >= 2)
+        return ro_solver_halt(s, RO_STOP_STALLED);
     model_step m;
     RO_TRY(minimize_model(s, r, &m));
     const double shortest = DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w);
-    if (r->futile >= 2 || !(m.decrease > 0) || !(ro_solver_norm(s, r->step) > shortest))
+    if (!(m.decrease > 0) || !(ro_solver_norm(s, r->step) > shortest))
         return ro_solver_halt(s, RO_STOP_STALLED);
 
     double ratio;
     RO_TRY(judge(s, r, &m, &ratio));
-    if (ratio > -INFINITY && m.decrease < ro_solver_cost_noise(s) && m.solved)
-        r->futile = r->trial.grad_norm > s->now.grad_norm / 2 ? r->futile + 1 : 0;
+    if (ratio > -INFINITY && m.solved && m.decrease < ro_solver_cost_noise(s))
+        count_futile(s, r);
     if (!(ratio > 0.25))
         r->radius = m.length / 4;
     else if (ratio > 0.75 && m.on_boundary)
