@@ -8,6 +8,7 @@
 #include "manifolds/spd/affine.h"
 
 #include "linalg/decompose.h"
+#include "linalg/exponential.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -95,15 +96,11 @@ static ro_status convert_hessian(const ro_point *x, const double *egrad, const d
 /* F F^H with F = L expm(W / 2), which is definite by its form. */
 static ro_status exponential(const ro_point *x, const double *u, double *y, ro_workspace *w)
 {
-    const ro_mat V = ro_affine_whiten(x, u, w);
-    double *roots = ro_scratch(w, V.rows);
-    if (!ro_mat_eigh(V, roots, &w->arena))
+    const ro_mat W = ro_affine_whiten(x, u, w), F = ro_mat_like(&w->arena, W);
+    if (!ro_mat_expm(0.5, W, F, &w->arena))
         return ro_fail(RO_UNDEFINED, "the step is too long: its end overflows");
-    for (size_t i = 0; i < V.rows; i++)
-        roots[i] = exp(roots[i] / 2);
-    ro_mat_scale_rows(roots, V, V);
-    ro_mat_lower_right(V, ro_adj(ro_cone_factor_of(x)), &w->arena);
-    ro_mat_gram(V, ro_cone_matrix(x, y));
+    ro_mat_lower_left(ro_cone_factor_of(x), F, &w->arena);
+    ro_mat_gram(ro_adj(F), ro_cone_matrix(x, y));
     return RO_OK;
 }
 
@@ -179,6 +176,6 @@ ro_status ro_affine_create(ro_manifold **m, ro_cone cone)
         ops.cloud = &ro_affine_cloud;
         ops.pairwise_dist = ro_affine_pairwise_dist;
     }
-    const ro_manifold_sizes sizes = ro_cone_sizes(cone, 8);
+    const ro_manifold_sizes sizes = ro_cone_sizes(cone, 4 + RO_SERIES_SQUARES);
     return ro_manifold_create(m, &ops, &sizes, &cone, sizeof cone);
 }

@@ -18,7 +18,8 @@ typedef enum { NOTHING, SPECTRA, CURVATURES } knowledge;
 typedef struct {
     ro_stack stack;
     ro_team *team;
-    double *sums; /* from ro_stack_survey */
+    ro_arena shared; /* for the packs that every thread reads */
+    double *sums;    /* from ro_stack_survey */
     double *kept_at;
     knowledge kept;
     double *vectors, *logs, *curvatures; /* packs, at the point kept_at */
@@ -39,7 +40,7 @@ static ro_status create(void **created, const ro_manifold *m, size_t count, cons
     const size_t n = c->stack.n, lanes = c->stack.lanes;
     const size_t padded = (count + lanes - 1) / lanes * lanes;
     c->vectors = ro_doubles(padded * (n * n + n + pairs(n)) + 3 * n * n);
-    if (!c->vectors)
+    if (!c->vectors || !ro_arena_init(&c->shared, (2 * lanes + 1) * (n * n + RO_ARENA_ALIGNMENT)))
         return ro_no_memory();
     c->logs = c->vectors + padded * n * n;
     c->curvatures = c->logs + padded * n;
@@ -53,6 +54,7 @@ static void destroy(void *created)
 {
     cloud *c = created;
     ro_team_destroy(c->team);
+    ro_arena_free(&c->shared);
     free(c->vectors);
     free(c);
 }
@@ -89,6 +91,7 @@ static ro_status estimate(void *created, double *x, ro_workspace *w)
 typedef struct {
     const cloud *cloud;
     const ro_batch *batch;
+    ro_pack_base base;
     bool whole;    /* all samples in their order: V and l are kept */
     bool gradient; /* V is wanted */
 } pass;
@@ -100,7 +103,6 @@ static ro_status pass_chunk(void *context, size_t begin, size_t end, double *sum
     const cloud *c = p->cloud;
     const ro_stack *s = &c->stack;
     const size_t n = s->n, first = p->batch->indices ? 0 : p->batch->first;
-    const ro_pack_base base = ro_pack_base_of(s, p->batch->point, w);
     double *packed = ro_scratch(w, n * n * s->lanes), *logs = ro_scratch(w, n * s->lanes);
     double *vectors = p->gradient ? ro_scratch(w, n * n * s->lanes) : NULL;
     double *total = ro_pack_zeros(s, n * n + 1, w);
@@ -111,7 +113,7 @@ static ro_status pass_chunk(void *context, size_t begin, size_t end, double *sum
             vectors = c->vectors + at * n * n;
         }
         s->kernels->pack(n, pack.matrices, packed);
-        RO_TRY(ro_pack_relate(s, &base, &pack, packed, logs, vectors, w));
+        RO_TRY(ro_pack_relate(s, &p->base, &pack, packed, logs, vectors, w));
         s->kernels->add_logs(n, pack.weights, logs, vectors, total + n * n * s->lanes,
                              vectors ? total : NULL, &w->arena);
     }
@@ -124,7 +126,9 @@ static ro_status sum(void *created, const ro_batch *b, double *cost, double *gra
     cloud *c = created;
     const ro_stack *s = &c->stack;
     const size_t size = s->n * s->n;
-    pass p = {c, b, grad && !b->indices && b->count == s->count, grad != NULL};
+    RO_ARENA_FRAME(&c->shared);
+    pass p = {c, b, ro_pack_base_of(s, b->point, &c->shared),
+              grad && !b->indices && b->count == s->count, grad != NULL};
     const ro_mat total = ro_mat_real(ro_scratch(b->workspace, size + 1), s->n, s->n);
     if (p.whole)
         c->kept = NOTHING;
@@ -145,7 +149,7 @@ static ro_status sum(void *created, const ro_batch *b, double *cost, double *gra
 
 typedef struct {
     const cloud *cloud;
-    const double *direction; /* whitened */
+    const double *direction; /* whitened, in every lane */
 } product;
 
 static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *sum,
@@ -155,14 +159,13 @@ static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *
     const cloud *c = p->cloud;
     const ro_stack *s = &c->stack;
     const size_t n = s->n;
-    const double *direction = ro_pack_spread(s, p->direction, w);
     double *total = ro_pack_zeros(s, n * n, w);
     for (size_t at = begin; at < end; at += s->lanes) {
         const ro_pack pack = ro_stack_pack(s, NULL, at, end);
         double *curvatures = c->curvatures + at * pairs(n);
         if (c->kept != CURVATURES)
             s->kernels->curvatures(n, pack.weights, c->logs + at * n, curvatures, &w->arena);
-        s->kernels->add_hessian(n, pack.weights, curvatures, c->vectors + at * n * n, direction,
+        s->kernels->add_hessian(n, pack.weights, curvatures, c->vectors + at * n * n, p->direction,
                                 total, &w->arena);
     }
     ro_pack_fold(s, n * n, total, sum);
@@ -177,7 +180,8 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
     double cost;
     if (c->kept == NOTHING || !ro_vec_equal(size, c->kept_at, b->x))
         RO_TRY(sum(c, b, &cost, out));
-    product p = {c, ro_affine_whiten(b->point, u, b->workspace).v};
+    RO_ARENA_FRAME(&c->shared);
+    product p = {c, ro_pack_spread(s, ro_affine_whiten(b->point, u, b->workspace).v, &c->shared)};
     const ro_mat total = ro_mat_take(&b->workspace->arena, RO_REAL, s->n, s->n);
     const ro_job job = {hessian_chunk, &p,     s->count, ro_stack_grain(s, HESSIAN_CUBES),
                         size,          total.v};

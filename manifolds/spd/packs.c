@@ -20,7 +20,10 @@ ro_status ro_stack_team(const ro_stack *s, size_t threads, ro_team **team)
 size_t ro_stack_grain(const ro_stack *s, size_t cubes)
 {
     const size_t n = s->n + 3; /* small orders cost more than their cubes */
-    return (ro_grain(cubes * n * n * n) + s->lanes - 1) / s->lanes * s->lanes;
+    const size_t packs = (ro_grain(cubes * n * n * n) + s->lanes - 1) / s->lanes;
+    const size_t plenty =
+        s->count / s->lanes / 32; /* leaves enough chunks to balance the threads */
+    return (packs > plenty ? packs : plenty < 8 * packs ? plenty : 8 * packs) * s->lanes;
 }
 
 ro_pack ro_stack_pack(const ro_stack *s, const size_t *indices, size_t at, size_t end)
@@ -49,9 +52,9 @@ static void put_lane(const ro_stack *s, size_t entries, const double *from, size
         pack[e * s->lanes + l] = from[e];
 }
 
-double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_workspace *w)
+double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_arena *a)
 {
-    double *pack = ro_scratch(w, s->n * s->n * s->lanes);
+    double *pack = ro_arena_take(a, s->n * s->n * s->lanes);
     for (size_t l = 0; l < s->lanes; l++)
         put_lane(s, s->n * s->n, matrix, l, pack);
     return pack;
@@ -59,9 +62,12 @@ double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_workspace *w)
 
 void ro_pack_fold(const ro_stack *s, size_t entries, const double *pack, double *out)
 {
-    for (size_t l = 0; l < s->lanes; l++)
-        for (size_t e = 0; e < entries; e++)
-            out[e] += pack[e * s->lanes + l];
+    for (size_t e = 0; e < entries; e++) {
+        double sum = 0;
+        for (size_t l = 0; l < s->lanes; l++)
+            sum += pack[e * s->lanes + l];
+        out[e] += sum;
+    }
 }
 
 typedef struct {
@@ -103,10 +109,12 @@ ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_team *team, si
     return ro_team_run(team, threads, &job);
 }
 
-ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_workspace *w)
+ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_arena *a)
 {
-    return (ro_pack_base){x, ro_pack_spread(s, ro_cone_hermitian(x, x->values, w).v, w),
-                          ro_pack_spread(s, ro_cone_inverse_factor_of(x).v, w)};
+    const ro_mat X = ro_mat_clone(a, ro_cone_matrix(x, x->values));
+    ro_mat_sym(X);
+    return (ro_pack_base){x, ro_pack_spread(s, X.v, a),
+                          ro_pack_spread(s, ro_cone_inverse_factor_of(x).v, a)};
 }
 
 static ro_status relate_lane(const ro_stack *s, const ro_point *x, const double *matrix, size_t l,

@@ -37,7 +37,7 @@ ro_pack ro_stack_pack(const ro_stack *s, const size_t *indices, size_t at, size_
 
 /* A pack in scratch: of zeros, or with the n x n matrix in every lane. */
 double *ro_pack_zeros(const ro_stack *s, size_t entries, ro_workspace *w);
-double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_workspace *w);
+double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_arena *a);
 
 /* out += the sum over the lanes. */
 void ro_pack_fold(const ro_stack *s, size_t entries, const double *pack, double *out);
@@ -53,7 +53,8 @@ typedef struct {
     const double *values, *whitener;
 } ro_pack_base;
 
-ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_workspace *w);
+/* Takes two packs and a matrix from the arena. */
+ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_arena *a);
 
 /* The kernel `relate` on `packed`, with the lanes that it does not trust done again carefully. */
 ro_status ro_pack_relate(const ro_stack *s, const ro_pack_base *base, const ro_pack *pack,

@@ -21,7 +21,7 @@ static ro_status fill_row(const table *t, size_t i, ro_workspace *w)
     const size_t n = b->n, end = t->square ? i : b->count;
     ro_point x;
     RO_TRY(ro_point_wrap(&x, b->manifold, t->a.matrices + i * n * n, w));
-    const ro_pack_base base = ro_pack_base_of(b, &x, w);
+    const ro_pack_base base = ro_pack_base_of(b, &x, &w->arena);
     double *logs = ro_scratch(w, n * b->lanes);
     for (size_t at = 0; at < end; at += b->lanes) {
         const ro_pack pack = ro_stack_pack(b, NULL, at, b->count);

@@ -99,6 +99,9 @@ double ro_mat_norm(ro_mat A);
 /* C = alpha A B + beta C. With beta 0, C is not read. */
 void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);
 
+/* The same in the lower triangle of a square C. The rest of C is left undefined. */
+void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);
+
 /* A B, in new scratch. */
 ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B);
 

@@ -79,6 +79,28 @@ void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
                                                C.v, INT(leading(C)));
 }
 
+/* Rows `first` and on of the matrix that the view stands for. */
+static ro_mat rows_of(ro_mat A, size_t first, size_t count)
+{
+    return A.adjoint ? ro_mat_block(A, 0, first, A.rows, count)
+                     : ro_mat_block(A, first, 0, count, A.cols);
+}
+
+/* OpenBLAS has no gemmt, so a large triangle is a staircase of products. */
+void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+{
+    if (kernel_is_faster(A, B)) {
+        kernel_mul(alpha, A, B, beta, C, true);
+        return;
+    }
+    const size_t stair = C.rows / 4 > 48 ? (C.rows + 3) / 4 : 48;
+    for (size_t i = 0; i < C.rows; i += stair) {
+        const size_t rows = i + stair < C.rows ? stair : C.rows - i;
+        ro_mat_mul(alpha, rows_of(A, i, rows), ro_adj(rows_of(ro_adj(B), 0, i + rows)), beta,
+                   ro_mat_block(C, i, 0, rows, i + rows));
+    }
+}
+
 ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
 {
     const ro_mat C = ro_mat_take(a, A.field, ro_mat_rows(A), ro_mat_cols(B));
@@ -130,10 +152,7 @@ void ro_mat_lower_right(ro_mat B, ro_mat L, ro_arena *a)
 /* out = A B, which is known to be Hermitian. */
 static void hermitian_mul(ro_mat A, ro_mat B, ro_mat out)
 {
-    if (kernel_is_faster(A, B))
-        kernel_mul(1, A, B, 0, out, true);
-    else
-        ro_mat_mul(1, A, B, 0, out);
+    ro_mat_mul_lower(1, A, B, 0, out);
     ro_mat_mirror(out);
 }
 

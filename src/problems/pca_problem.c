@@ -2,7 +2,8 @@
  *
  *     f = tr S - tr M,    grad = -2 R,    Hess V = -2 ((I - U U^T) S V - V M).
  *
- * The preconditioner V M^-1 takes out the spread of the leading variances. */
+ * The preconditioner V M^-1 / 2 takes out the spread of the leading variances: a unit step along
+ * it is a step of subspace iteration. */
 #include "problems/pca_problem.h"
 
 #include "linalg/decompose.h"
@@ -122,7 +123,7 @@ static int precondition(const ro_batch *b, const double *v, double *out, void *d
 {
     pca *p = data;
     const ro_mat W = whitener(p, b->x, b->workspace), P = basis(p, out);
-    ro_mat_copy(basis(p, v), P);
+    ro_mat_scale((double)p->scatter.count / 2, basis(p, v), P);
     ro_mat_lower_right(P, ro_adj(W), &b->workspace->arena);
     ro_mat_lower_right(P, W, &b->workspace->arena);
     return 0;

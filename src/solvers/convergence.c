@@ -31,7 +31,9 @@ double ro_solver_cost_noise(ro_solver *s)
     const ro_progress *p = &s->progress;
     const double reach = ro_solver_reach(s);
     const double hidden = fmin(fabs(p->first_cost), p->curvature * reach * reach);
-    return 1e3 * DBL_EPSILON * fmax(fmax(fabs(s->now.cost), hidden), s->problem->cost_scale);
+    /* The fast paths of the ready-made problems may lose some more digits of the cost. */
+    const double accuracy = (s->problem->traits ? 1e6 : 1e3) * DBL_EPSILON;
+    return accuracy * fmax(fmax(fabs(s->now.cost), hidden), s->problem->cost_scale);
 }
 
 double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, double slope_there)

@@ -16,6 +16,8 @@ ro_line ro_line_allocate(ro_solver *s)
 double ro_line_first_guess(ro_solver *s, const double *d, double slope)
 {
     const double length = ro_solver_norm(s, d);
+    if (s->problem->traits && s->problem->preconditioner) /* which is a little short of Newton's */
+        return fmin(2, ro_solver_reach(s) / length);
     return fmin(-slope / length / s->progress.curvature, ro_solver_reach(s)) / length;
 }
 

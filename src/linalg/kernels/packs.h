@@ -2,6 +2,7 @@
  * matrices of lanes:
  *
  *   multiply(n, A, B, C, form)     C = A B, as `form` modifies it
+ *   whiten(n, W, a, arena)         a = W a W^T in the lower triangle, for a lower triangular W
  *   invert_factor(n, a)            a = L^-1 with zeros above, where a = L L^T; the good lanes
  *   eigen(n, a, d, vectors, arena) as textbook_eigen
  */
@@ -73,14 +74,13 @@ INLINE unsigned relate(size_t n, const double *packed, const double *packed_x,
 {
     RO_ARENA_FRAME(arena);
     const lane *a = (const lane *)packed, *x = (const lane *)packed_x;
-    lane *w = vectors ? (lane *)vectors : take(arena, n * n), *half = take(arena, n * n);
+    lane *w = vectors ? (lane *)vectors : take(arena, n * n);
     lane *logs = (lane *)packed_logs;
 
     const lane t = choose(lane_abs(a[0] - x[0]) < x[0] / 2, splat(1), splat(0));
     for (size_t e = 0; e < n * n; e++)
         w[e] = a[e] - t * x[e];
-    multiply(n, (const lane *)whitener, w, half, A_LOWER);
-    multiply(n, half, (const lane *)whitener, w, B_TRANSPOSED | B_LOWER | C_LOWER);
+    whiten(n, (const lane *)whitener, w, arena);
     const unsigned converged = eigen(n, w, logs, vectors != NULL, arena);
 
     lane least = splat(INFINITY), most = t;

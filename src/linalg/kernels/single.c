@@ -7,8 +7,15 @@
 static void multiply(size_t n, const lane *a, const lane *b, lane *c, unsigned form)
 {
     const ro_mat A = ro_mat_real(a, n, n), B = ro_mat_real(b, n, n);
-    ro_mat_mul(1, form & A_TRANSPOSED ? ro_adj(A) : A, form & B_TRANSPOSED ? ro_adj(B) : B,
-               form & C_ADD ? 1 : 0, ro_mat_real(c, n, n));
+    (form & C_LOWER ? ro_mat_mul_lower : ro_mat_mul)(1, form & A_TRANSPOSED ? ro_adj(A) : A,
+                                                     form & B_TRANSPOSED ? ro_adj(B) : B,
+                                                     form & C_ADD ? 1 : 0, ro_mat_real(c, n, n));
+}
+
+static void whiten(size_t n, const lane *whitener, lane *a, ro_arena *arena)
+{
+    ro_mat_lower_congruence(ro_mat_real(whitener, n, n), ro_mat_real(a, n, n), ro_mat_real(a, n, n),
+                            arena);
 }
 
 static unsigned invert_factor(size_t n, lane *a)

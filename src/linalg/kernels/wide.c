@@ -44,6 +44,14 @@ INLINE void multiply(size_t n, const lane *a, const lane *b, lane *c, unsigned f
             multiply_tile(n, a, b, c, form, i, j);
 }
 
+INLINE void whiten(size_t n, const lane *whitener, lane *a, ro_arena *arena)
+{
+    RO_ARENA_FRAME(arena);
+    lane *half = (lane *)ro_arena_take(arena, n * n * LANES);
+    multiply(n, whitener, a, half, A_LOWER | C_LOWER);
+    multiply(n, half, whitener, a, B_TRANSPOSED | B_LOWER | C_LOWER);
+}
+
 INLINE unsigned invert_factor(size_t n, lane *a)
 {
     const unsigned definite = textbook_cholesky(n, a);
