@@ -35,6 +35,9 @@ class Result(ctypes.Structure):
     )
 
 
+lib.ro_solver_result.restype = ctypes.POINTER(Result)
+
+
 def as_c(value: object) -> object:
     """An int is a size_t, a str a C string, and an array or a Result a pointer to it."""
     match value:

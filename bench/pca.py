@@ -1,6 +1,5 @@
 """PCA to a gap of 1e-6, and single epochs of the stochastic solvers, beside the Python peers."""
 
-import ctypes
 from functools import partial
 
 import datasets
@@ -10,7 +9,7 @@ import pymanopt
 import scipy.linalg
 import torch
 from harness import Table, Work, parse_flags
-from library import NOT_CONVERGED, Array, call, create
+from library import Array, call, create, lib
 from sklearn.decomposition import PCA
 
 GAP = 1e-6
@@ -179,26 +178,27 @@ def numpy_svrg_epoch(centred: Array, start: Array, step: float) -> Array:
 
 
 def epoch_rows(table: Table, name: str, samples: Array, p: int) -> None:
-    """Ours also evaluates the whole cost and gradient before and after the epoch."""
+    """Ours are iterations of a running solver, each with its full cost and gradient at the end."""
     centred, start = samples - samples.mean(axis=0), random_basis(samples.shape[1], p)
     judge = Judge(covariance_of(samples), p)
     step = 0.2 / float(np.linalg.eigvalsh(judge.covariance)[-1])
-    problem: ctypes.c_void_p = create("pca_problem", *samples.shape, samples, p, None)
+    problem = create("pca_problem", *samples.shape, samples, p, None)
 
-    def ours(solver: str, rate: float = step) -> Array:
-        x, options = start.copy(), f"step={rate} batch={BATCH} max_iterations=1"
-        call("ro_solve", problem, solver, options, x, None, allow=NOT_CONVERGED)
-        return x
+    def ours(method: str, rate: float) -> tuple[Work, float]:
+        """The next epoch, and the gap after the first."""
+        solver = create("solver", problem, method, f"step={rate} batch={BATCH} tol=1e-300")
+        call("ro_solver_set", solver, start)
+        call("ro_solver_iterate", solver)
+        cost: float = lib.ro_solver_result(solver).contents.cost
+        return partial(call, "ro_solver_iterate", solver), cost / judge.least - 1
 
-    for solver, peer, epoch in (
-        ("sgd", "Geoopt", geoopt_epoch),
-        ("svrg", "NumPy", numpy_svrg_epoch),
-    ):
+    peers = {"sgd": ("Geoopt", geoopt_epoch), "svrg": ("NumPy", numpy_svrg_epoch)}
+    for method, (peer, epoch) in peers.items():
+        work, gap = ours(method, step)
         theirs = partial(epoch, centred, start, step)
-        assert judge.gap(ours(solver)) <= 1.5 * judge.gap(theirs())  # the shuffles differ
-        table.row(f"r{solver.upper()} {name}", partial(ours, solver), {peer: theirs}, 3)
-    own: dict[str, Work] = {"our rSGD": partial(ours, "sgd")}
-    table.row(f"rNAG {name}", partial(ours, "nag", step / 10), own, 0.67)
+        assert gap <= 1.5 * judge.gap(theirs())  # the shuffles differ
+        table.row(f"r{method.upper()} {name}", work, {peer: theirs}, 3)
+    table.row(f"rNAG {name}", ours("nag", step / 10)[0], {"our rSGD": ours("sgd", step)[0]}, 0.67)
 
 
 def main() -> None:

@@ -1,21 +1,12 @@
 #include "core/team.h"
 
 #include "linalg/blas.h"
+#include "linalg/openmp.h"
 #include "linalg/vector.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#ifdef _OPENMP
-#include <omp.h>
-#define OMP(directive) _Pragma(#directive)
-#else
-#define OMP(directive)
-#define omp_get_max_threads() 1
-#define omp_get_thread_num() 0
-#define omp_in_parallel() 0
-#endif
 
 enum {
     CHUNK_FLOPS = 200000, /* some tens of microseconds, against a few to hand a chunk out */
@@ -26,11 +17,6 @@ struct ro_team {
     size_t size;
     ro_workspace *members[];
 };
-
-size_t ro_default_threads(void)
-{
-    return omp_in_parallel() ? 1 : (size_t)omp_get_max_threads();
-}
 
 size_t ro_grain(size_t flops)
 {

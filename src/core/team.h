@@ -5,9 +5,7 @@
 #define RO_CORE_TEAM_H
 
 #include "core/manifold.h"
-
-/* OpenMP's setting, or 1 inside a parallel region. */
-size_t ro_default_threads(void);
+#include "linalg/split.h"
 
 /* A workspace and a partial sum for each thread. */
 typedef struct ro_team ro_team;

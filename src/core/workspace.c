@@ -1,5 +1,5 @@
 #include "core/manifold.h"
-#include "core/team.h"
+#include "linalg/split.h"
 
 #include <gsl/gsl_randist.h>
 #include <limits.h>

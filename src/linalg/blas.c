@@ -44,6 +44,11 @@ void ro_blas_lift(const size_t *threads)
     pthread_mutex_unlock(&lock);
 }
 
+size_t ro_blas_threads(void)
+{
+    return (size_t)openblas_get_num_threads();
+}
+
 const char *ro_blas_name(void)
 {
     return openblas_get_corename();

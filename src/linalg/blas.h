@@ -9,6 +9,9 @@
 size_t ro_blas_limit(size_t threads);
 void ro_blas_lift(const size_t *threads);
 
+/* The number in force. */
+size_t ro_blas_threads(void);
+
 /* A limit until the enclosing block ends. */
 #define RO_BLAS_LIMIT(threads)                                                                     \
     const size_t limit_ __attribute__((cleanup(ro_blas_lift), unused)) = ro_blas_limit(threads)

@@ -2,7 +2,11 @@
  * The Fortran names keep libgslcblas, which captures cblas_dgemm, from taking the calls. */
 #include "linalg/matrix.h"
 
+#include "linalg/blas.h"
 #include "linalg/kernels/kernels.h"
+#include "linalg/split.h"
+
+#include <math.h>
 
 /* A real routine and its complex twin have one signature; a scalar is (real, imaginary). */
 typedef void gemm_fn(const char *transa, const char *transb, const int *m, const int *n,
@@ -23,7 +27,7 @@ trmm_fn dtrmm_, ztrmm_;
 #define SCALAR(real) ((const double[2]){real, 0})
 
 /* BLAS packs its operands, which pays only when each is used many times. */
-enum { SMALL_OPERAND = 64 * 64, THIN = 16, THIN_OPERAND = 1 << 16 };
+enum { SMALL_OPERAND = 64 * 64, THIN = 48, THREADED_FLOPS = 1 << 22 };
 
 static const char *transposition(ro_mat A)
 {
@@ -35,6 +39,12 @@ static size_t leading(ro_mat A)
     return A.stride ? A.stride : 1;
 }
 
+static size_t flops(ro_mat A, ro_mat B)
+{
+    return 2 * ro_mat_rows(A) * ro_mat_cols(A) * ro_mat_cols(B) * A.field * A.field;
+}
+
+/* On a large thin product our kernel beats one thread of BLAS, but not all of them. */
 static bool kernel_is_faster(ro_mat A, ro_mat B)
 {
     const size_t m = ro_mat_rows(A), k = ro_mat_cols(A), n = ro_mat_cols(B);
@@ -42,7 +52,8 @@ static bool kernel_is_faster(ro_mat A, ro_mat B)
         return false;
     if (m * k <= SMALL_OPERAND && k * n <= SMALL_OPERAND)
         return true;
-    return n <= THIN && (m <= THIN || k <= THIN) && m * k <= THIN_OPERAND;
+    return n <= THIN && (n >= 4 || m * k <= SMALL_OPERAND * 16UL) &&
+           (flops(A, B) < THREADED_FLOPS || ro_blas_threads() == 1);
 }
 
 static void kernel_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C, bool lower)
@@ -68,8 +79,22 @@ static void kernel_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C, 
                                                    .lower = lower});
 }
 
-void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+/* Some rows of the matrix that a view stands for, and some columns. */
+static ro_mat rows_of(ro_mat A, size_t first, size_t end)
 {
+    return A.adjoint ? ro_mat_block(A, 0, first, A.rows, end - first)
+                     : ro_mat_block(A, first, 0, end - first, A.cols);
+}
+
+static ro_mat cols_of(ro_mat A, size_t first, size_t end)
+{
+    return ro_adj(rows_of(ro_adj(A), first, end));
+}
+
+static void serial_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+{
+    if (C.rows == 0 || C.cols == 0)
+        return;
     if (kernel_is_faster(A, B))
         kernel_mul(alpha, A, B, beta, C, false);
     else
@@ -79,26 +104,29 @@ void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
                                                C.v, INT(leading(C)));
 }
 
-/* Rows `first` and on of the matrix that the view stands for. */
-static ro_mat rows_of(ro_mat A, size_t first, size_t count)
+/* C = alpha A B + beta C */
+typedef struct {
+    double alpha, beta;
+    ro_mat A, B, C;
+    bool gram; /* A is B^H */
+} product;
+
+/* Each piece reads the whole of one operand, the smaller one. */
+static void mul_piece(const void *context, double from, double to)
 {
-    return A.adjoint ? ro_mat_block(A, 0, first, A.rows, count)
-                     : ro_mat_block(A, first, 0, count, A.cols);
+    const product *p = context;
+    const bool by_rows = p->C.rows >= p->C.cols;
+    const size_t count = by_rows ? p->C.rows : p->C.cols;
+    const size_t first = ro_share(from, count), end = ro_share(to, count);
+    if (by_rows)
+        serial_mul(p->alpha, rows_of(p->A, first, end), p->B, p->beta, rows_of(p->C, first, end));
+    else
+        serial_mul(p->alpha, p->A, cols_of(p->B, first, end), p->beta, cols_of(p->C, first, end));
 }
 
-/* OpenBLAS has no gemmt, so a large triangle is a staircase of products. */
-void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
 {
-    if (kernel_is_faster(A, B)) {
-        kernel_mul(alpha, A, B, beta, C, true);
-        return;
-    }
-    const size_t stair = C.rows / 4 > 48 ? (C.rows + 3) / 4 : 48;
-    for (size_t i = 0; i < C.rows; i += stair) {
-        const size_t rows = i + stair < C.rows ? stair : C.rows - i;
-        ro_mat_mul(alpha, rows_of(A, i, rows), ro_adj(rows_of(ro_adj(B), 0, i + rows)), beta,
-                   ro_mat_block(C, i, 0, rows, i + rows));
-    }
+    ro_split(flops(A, B), mul_piece, &(const product){alpha, beta, A, B, C, false});
 }
 
 ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
@@ -108,14 +136,48 @@ ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
     return C;
 }
 
+/* Rows `first` to `end` of the lower triangle: a rectangle, and a triangle on the diagonal.
+ * OpenBLAS has no gemmt, so unless that is a Gram matrix it becomes a staircase. */
+static void lower_rows(const product *p, size_t first, size_t end)
+{
+    enum { STAIR = 64 };
+    const size_t size = end - first;
+    const ro_mat A = rows_of(p->A, first, end), B = cols_of(p->B, first, end);
+    const ro_mat D = ro_mat_block(p->C, first, first, size, size);
+    if (size == 0)
+        return;
+    serial_mul(p->alpha, A, cols_of(p->B, 0, first), p->beta,
+               ro_mat_block(p->C, first, 0, size, first));
+    if (kernel_is_faster(A, B))
+        kernel_mul(p->alpha, A, B, p->beta, D, true);
+    else if (p->gram)
+        (D.field == RO_REAL ? dsyrk_ : zherk_)("U", transposition(B), INT(size),
+                                               INT(ro_mat_rows(B)), &p->alpha, B.v, INT(leading(B)),
+                                               &p->beta, D.v, INT(leading(D)));
+    else
+        for (size_t top = 0, bottom = 0; top < size; top = bottom) {
+            bottom = top + STAIR < size ? top + STAIR : size;
+            serial_mul(p->alpha, rows_of(A, top, bottom), cols_of(B, 0, bottom), p->beta,
+                       ro_mat_block(D, top, 0, bottom - top, bottom));
+        }
+}
+
+/* The area of a triangle grows as the square of its height. */
+static void lower_piece(const void *context, double from, double to)
+{
+    const product *p = context;
+    lower_rows(p, ro_share(sqrt(from), p->C.rows), ro_share(sqrt(to), p->C.rows));
+}
+
+void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+{
+    ro_split(flops(A, B) / 2, lower_piece, &(const product){alpha, beta, A, B, C, false});
+}
+
 void ro_mat_gram_lower(double alpha, ro_mat A, double beta, ro_mat G)
 {
-    if (kernel_is_faster(ro_adj(A), A))
-        kernel_mul(alpha, ro_adj(A), A, beta, G, true);
-    else
-        (G.field == RO_REAL ? dsyrk_ : zherk_)("U", transposition(A), INT(G.rows),
-                                               INT(ro_mat_rows(A)), &alpha, A.v, INT(leading(A)),
-                                               &beta, G.v, INT(leading(G)));
+    ro_split(flops(ro_adj(A), A) / 2, lower_piece,
+             &(const product){alpha, beta, ro_adj(A), A, G, true});
 }
 
 void ro_mat_gram(ro_mat A, ro_mat G)
@@ -124,29 +186,47 @@ void ro_mat_gram(ro_mat A, ro_mat G)
     ro_mat_mirror(G);
 }
 
-static void triangular_mul(const char *side, ro_mat L, ro_mat B)
+/* B = L B or B = B L */
+typedef struct {
+    bool left;
+    ro_mat L, B;
+    ro_mat spare; /* the shape of B, for our kernel, which cannot work in place */
+} triangular;
+
+static void triangular_piece(const void *context, double from, double to)
 {
-    (B.field == RO_REAL ? dtrmm_ : ztrmm_)(side, "U", transposition(L), "N", INT(B.cols),
-                                           INT(B.rows), SCALAR(1), L.v, INT(leading(L)), B.v,
-                                           INT(leading(B)));
+    const triangular *t = context;
+    const size_t count = t->left ? t->B.cols : t->B.rows;
+    const size_t first = ro_share(from, count), end = ro_share(to, count);
+    const ro_mat L = t->L, B = (t->left ? cols_of : rows_of)(t->B, first, end);
+    if (!t->spare.v) {
+        (B.field == RO_REAL ? dtrmm_ : ztrmm_)(t->left ? "R" : "L", "U", transposition(L), "N",
+                                               INT(B.cols), INT(B.rows), SCALAR(1), L.v,
+                                               INT(leading(L)), B.v, INT(leading(B)));
+        return;
+    }
+    const ro_mat copy = (t->left ? cols_of : rows_of)(t->spare, first, end);
+    ro_mat_copy(B, copy);
+    serial_mul(1, t->left ? L : copy, t->left ? copy : L, 0, B);
+}
+
+static void triangular_mul(bool left, ro_mat L, ro_mat B, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    const ro_mat first = left ? L : B, second = left ? B : L;
+    const bool by_kernel = L.rows <= 64 && kernel_is_faster(first, second);
+    ro_split(flops(first, second), triangular_piece,
+             &(const triangular){left, L, B, by_kernel ? ro_mat_like(a, B) : (ro_mat){0}});
 }
 
 void ro_mat_lower_left(ro_mat L, ro_mat B, ro_arena *a)
 {
-    RO_ARENA_FRAME(a);
-    if (kernel_is_faster(L, B))
-        kernel_mul(1, L, ro_mat_clone(a, B), 0, B, false);
-    else
-        triangular_mul("R", L, B);
+    triangular_mul(true, L, B, a);
 }
 
 void ro_mat_lower_right(ro_mat B, ro_mat L, ro_arena *a)
 {
-    RO_ARENA_FRAME(a);
-    if (kernel_is_faster(B, L))
-        kernel_mul(1, ro_mat_clone(a, B), L, 0, B, false);
-    else
-        triangular_mul("L", L, B);
+    triangular_mul(false, L, B, a);
 }
 
 /* out = A B, which is known to be Hermitian. */
@@ -169,8 +249,8 @@ void ro_mat_lower_congruence(ro_mat L, ro_mat A, ro_mat out, ro_arena *a)
         return;
     }
     ro_mat_copy(A, out);
-    triangular_mul("R", L, out);
-    triangular_mul("L", ro_adj(L), out);
+    ro_mat_lower_left(L, out, a);
+    ro_mat_lower_right(out, ro_adj(L), a);
     ro_mat_mirror(out);
 }
 

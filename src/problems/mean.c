@@ -1,6 +1,6 @@
 /* The Fréchet mean as a problem. The manifold's cloud does the sums. */
 #include "core/options.h"
-#include "linalg/blas.h"
+#include "linalg/split.h"
 #include "solvers/solver.h"
 
 #include <float.h>
@@ -176,8 +176,7 @@ ro_status ro_frechet_mean(const ro_manifold *m, size_t count, const double *poin
     mean_options chosen;
     RO_TRY(ro_settings_read(options, option_table, &settings));
     RO_TRY(ro_options_pick(option_table, options, &chosen));
-    /* The threads go over the samples, and BLAS's would only spin beside them. */
-    RO_BLAS_LIMIT(1);
+    RO_THREADING(settings.threads, true);
     ro_problem *p = NULL;
     RO_TRY(create(&p, m, count, points, weights, chosen, settings.threads));
     const ro_status status = ro_solve_from_start(p, options, option_table, mean, result);

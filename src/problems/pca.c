@@ -1,7 +1,7 @@
 /* PCA's public functions: their checks, and the axes at the end. */
 #include "core/options.h"
-#include "linalg/blas.h"
 #include "linalg/decompose.h"
+#include "linalg/split.h"
 #include "problems/pca_problem.h"
 #include "solvers/solver.h"
 
@@ -28,6 +28,7 @@ ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, co
     RO_NEED(samples);
     ro_pca_choices choices;
     RO_TRY(ro_options_parse(ro_pca_options(), options, &choices));
+    RO_THREADING(0, true);
     return ro_pca_problem_of(problem, (ro_scatter){count, n, .samples = samples}, p, choices);
 }
 
@@ -74,6 +75,7 @@ ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis,
     const ro_scatter *s = ro_pca_scatter(problem);
     if (!s)
         return ro_fail(RO_BAD_ARGUMENT, "the problem is not from ro_pca_problem_create");
+    RO_THREADING(0, true);
     ro_workspace *w;
     RO_TRY(ro_problem_workspace(problem, 0, &w));
     const ro_status status = find_axes(problem, x, basis, variances, w);
@@ -91,7 +93,7 @@ static ro_status solve(ro_scatter scatter, size_t p, const char *options, double
     ro_pca_choices choices;
     RO_TRY(ro_settings_read(options, ro_pca_options(), &settings));
     RO_TRY(ro_options_pick(ro_pca_options(), options, &choices));
-    RO_BLAS_LIMIT(settings.threads);
+    RO_THREADING(settings.threads, true);
     ro_problem *problem = NULL;
     RO_TRY(ro_pca_problem_of(&problem, scatter, p, choices));
     ro_status status = ro_solve_from_start(problem, options, ro_pca_options(), basis, result);
@@ -162,7 +164,8 @@ ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, 
     ro_arena a;
     if (!ro_arena_init(&a, ro_scatter_scratch(&scatter, p)))
         return ro_no_memory();
-    *error = ro_scatter_residual(&scatter, ro_mat_real(basis, n, p), &a) / (double)count;
+    *error = ro_scatter_residual(&scatter, NULL, ro_mat_real(basis, n, p), (ro_mat){0}, &a) /
+             (double)count;
     ro_arena_free(&a);
     return RO_OK;
 }

@@ -7,6 +7,7 @@
 #include "problems/pca_problem.h"
 
 #include "linalg/decompose.h"
+#include "linalg/split.h"
 #include "linalg/vector.h"
 #include "problems/sketch.h"
 
@@ -57,9 +58,10 @@ static void deflate(ro_mat U, ro_mat Z, ro_mat inner)
     ro_mat_mul(-1, U, inner, 1, Z);
 }
 
-static void keep(pca *p, ro_mat U, ro_mat SU)
+/* SU = S U over all samples, and M is kept. */
+static void apply_and_keep(pca *p, ro_mat U, ro_mat SU, ro_arena *a)
 {
-    ro_mat_mul(1, ro_adj(U), SU, 0, p->M);
+    ro_scatter_apply(&p->scatter, NULL, U, SU, p->M, a);
     ro_mat_copy(U, p->U);
     p->kept = true;
     p->factored = false;
@@ -69,26 +71,30 @@ static int cost(const ro_batch *b, double *sum, double *grad, void *data)
 {
     pca *p = data;
     ro_arena *a = &b->workspace->arena;
-    const ro_mat U = basis(p, b->x), G = grad ? basis(p, grad) : ro_mat_like(a, U);
-    const double trace = ro_scatter_apply(&p->scatter, b, U, G, a);
-    *sum = trace - ro_mat_dot(U, G);
-    if (!grad)
-        return 0;
     const bool whole = b->count == p->scatter.count;
+    const ro_mat U = basis(p, b->x);
+    if (!whole && b->count < U.cols) { /* it is cheaper to project the samples than S U */
+        *sum = ro_scatter_residual(&p->scatter, b, U, basis(p, grad), a);
+        return 0;
+    }
+    const ro_mat G = grad ? basis(p, grad) : ro_mat_like(a, U);
+    const ro_mat M = whole ? p->M : ro_mat_like(a, p->M);
+    double trace = p->scatter.trace;
     if (whole)
-        keep(p, U, G);
-    ro_mat_mul(2, U, whole ? p->M : ro_mat_product(a, ro_adj(U), G), -2, G);
+        apply_and_keep(p, U, G, a);
+    else
+        trace = ro_scatter_apply(&p->scatter, b, U, G, M, a);
+    *sum = trace - ro_mat_trace(M);
+    if (grad)
+        ro_mat_mul(2, U, M, -2, G);
     return 0;
 }
 
 static ro_mat moments(pca *p, const double *x, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    if (!p->kept || !ro_vec_equal(p->U.rows * p->U.cols, x, p->U.v)) {
-        const ro_mat SU = ro_mat_like(&w->arena, p->U);
-        ro_scatter_apply(&p->scatter, NULL, basis(p, x), SU, &w->arena);
-        keep(p, basis(p, x), SU);
-    }
+    if (!p->kept || !ro_vec_equal(p->U.rows * p->U.cols, x, p->U.v))
+        apply_and_keep(p, basis(p, x), ro_mat_like(&w->arena, p->U), &w->arena);
     return p->M;
 }
 
@@ -97,7 +103,7 @@ static int hessian(const ro_batch *b, const double *v, double *out, void *data)
     pca *p = data;
     ro_arena *a = &b->workspace->arena;
     const ro_mat M = moments(p, b->x, b->workspace), V = basis(p, v), H = basis(p, out);
-    ro_scatter_apply(&p->scatter, NULL, V, H, a);
+    ro_scatter_apply(&p->scatter, NULL, V, H, (ro_mat){0}, a);
     ro_mat_mul(2, V, M, -2, H);
     deflate(basis(p, b->x), H, ro_mat_like(a, M));
     return 0;
@@ -132,6 +138,7 @@ static int precondition(const ro_batch *b, const double *v, double *out, void *d
 static ro_status start(void *data, double *x, ro_workspace *w)
 {
     pca *p = data;
+    RO_THREADING(w->threads, true);
     if (p->choices.start == ESTIMATE)
         return ro_sketch(&p->scatter, basis(p, x), &p->separation, w);
     return ro_point_randomize(&(ro_point){p->manifold, x, NULL}, w);

@@ -23,10 +23,14 @@ ro_status ro_scatter_form(ro_scatter *s, double *matrix);
 /* The scratch that follows needs for k columns. */
 size_t ro_scatter_scratch(const ro_scatter *s, size_t k);
 
-/* out = S U over the batch, or over all samples if it is NULL. Returns the trace of that S. */
-double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat out, ro_arena *a);
+/* out = S U over the batch, or over all samples if it is NULL, and M = U^T S U unless M.v is
+ * NULL. Returns the trace of that S. */
+double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat out, ro_mat M,
+                        ro_arena *a);
 
-/* The sum of |a - U U^T a|^2, free of cancellation. */
-double ro_scatter_residual(const ro_scatter *s, ro_mat U, ro_arena *a);
+/* The sum of |a - U U^T a|^2, free of cancellation. Its Riemannian gradient is added to `grad`,
+ * unless grad.v is NULL. */
+double ro_scatter_residual(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat grad,
+                           ro_arena *a);
 
 #endif

@@ -29,7 +29,7 @@ static void iterate(const ro_scatter *s, double shift, ro_mat Q, ro_mat SQ, ro_a
 {
     ro_mat_add(1, SQ, -shift, Q, Q);
     ro_mat_qf(Q, a);
-    ro_scatter_apply(s, NULL, Q, SQ, a);
+    ro_scatter_apply(s, NULL, Q, SQ, (ro_mat){0}, a);
 }
 
 ro_status ro_sketch(const ro_scatter *s, ro_mat U, double *separation, ro_workspace *w)
@@ -40,7 +40,7 @@ ro_status ro_sketch(const ro_scatter *s, ro_mat U, double *separation, ro_worksp
     const ro_mat Q = ro_mat_take(a, RO_REAL, s->n, k), SQ = ro_mat_like(a, Q);
     for (size_t i = 0; i < s->n * k; i++)
         Q.v[i] = ro_random_uniform(w) - 0.5;
-    ro_scatter_apply(s, NULL, Q, SQ, a);
+    ro_scatter_apply(s, NULL, Q, SQ, (ro_mat){0}, a);
     for (int step = 0; step < PLAIN_STEPS; step++)
         iterate(s, 0, Q, SQ, a);
 
@@ -52,7 +52,8 @@ ro_status ro_sketch(const ro_scatter *s, ro_mat U, double *separation, ro_worksp
         iterate(s, top * (1 + cos(M_PI * (step + 0.5) / steps)) / 2, Q, SQ, a);
 
     /* The best p directions within Q. */
-    const ro_mat V = ro_mat_product(a, ro_adj(Q), SQ);
+    const ro_mat V = ro_mat_take(a, RO_REAL, k, k);
+    ro_mat_mul_lower(1, ro_adj(Q), SQ, 0, V);
     double *values = ro_arena_take(a, k);
     if (!ro_mat_eigh(V, values, a))
         return ro_fail(RO_UNDEFINED, "the variances overflow");

@@ -1,5 +1,5 @@
 /* The one loop that every method runs in. */
-#include "linalg/blas.h"
+#include "linalg/split.h"
 #include "solvers/method.h"
 #include "solvers/trace.h"
 
@@ -181,7 +181,7 @@ ro_status ro_solver_set(ro_solver *s, const double *x)
     s->w->threads = s->settings.threads;
     ro_workspace_seed(s->w, ~s->settings.seed); /* not the stream that drew the start */
 
-    RO_BLAS_LIMIT(s->settings.threads);
+    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
     resume_clock(s);
     const ro_status status = conclude(s, begin(s, x));
     ro_pool_empty(&earlier);
@@ -204,7 +204,7 @@ ro_status ro_solver_iterate(ro_solver *s)
         return ro_fail(RO_BAD_ARGUMENT, "the solver has no start: call ro_solver_set first");
     if (s->result.stop != RO_STOP_NONE)
         return s->status == RO_OK ? RO_OK : ro_fail(s->status, "%s", s->message);
-    RO_BLAS_LIMIT(s->settings.threads);
+    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
     resume_clock(s);
     return conclude(s, advance(s));
 }
@@ -212,7 +212,7 @@ ro_status ro_solver_iterate(ro_solver *s)
 ro_status ro_solver_run(ro_solver *s)
 {
     RO_NEED(s);
-    RO_BLAS_LIMIT(s->settings.threads);
+    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
     do
         RO_TRY(ro_solver_iterate(s));
     while (s->result.stop == RO_STOP_NONE);

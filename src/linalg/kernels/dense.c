@@ -90,30 +90,48 @@ INLINE void multiply_tile(const ro_product *p, size_t i, size_t j, size_t vector
         }
 }
 
-INLINE void multiply_columns(const ro_product *p, size_t j, size_t vectors, size_t width)
+/* A band of rows. A lone vector is never left for the end: it would move back over another tile. */
+INLINE void multiply_rows(const ro_product *p, size_t i)
 {
-    for (size_t i = p->lower ? j : 0; i < p->m; i += TILE_ROWS)
-        multiply_tile(p, i, j, vectors, width);
-}
-
-static void multiply(const ro_product *product)
-{
-    const ro_product p = *product; /* a copy, which no store to C can change */
-    EACH (width, LANES + 1)
-        if (width > 0 && p.n == width) {
-            multiply_columns(&p, 0, 1, width);
-            return;
-        }
-    /* Never leave a lone vector for the end: it would move back over another tile. */
-    for (size_t j = 0, left = (p.n + LANES - 1) / LANES; left > 0;) {
+    const size_t end = p->lower && i + TILE_ROWS < p->n ? i + TILE_ROWS : p->n;
+    for (size_t j = 0, left = (p->n + LANES - 1) / LANES; j < end;) {
         const size_t vectors = left == 2 || left == 4 ? 2 : 3;
         if (vectors == 2)
-            multiply_columns(&p, j, 2, LANES);
+            multiply_tile(p, i, j, 2, LANES);
         else
-            multiply_columns(&p, j, 3, LANES);
+            multiply_tile(p, i, j, 3, LANES);
         j += vectors * LANES;
         left -= vectors;
     }
+}
+
+INLINE void multiply_slab(const ro_product *p)
+{
+    EACH (width, LANES + 1)
+        if (width > 0 && p->n == width) {
+            for (size_t i = 0; i < p->m; i += TILE_ROWS)
+                multiply_tile(p, i, 0, 1, width);
+            return;
+        }
+    for (size_t i = 0; i < p->m; i += TILE_ROWS)
+        multiply_rows(p, i);
+}
+
+/* The inner dimension goes in slabs, so that the rows of B in use stay in the cache. */
+static void multiply(const ro_product *whole)
+{
+    const size_t slabs = whole->k / (whole->a_col == 1 ? 384 : 96) + 1;
+    const size_t depth = (whole->k + slabs - 1) / slabs;
+    ro_product p = *whole;
+    size_t done = 0;
+    do {
+        p.k = whole->k - done < depth ? whole->k - done : depth;
+        p.a = whole->a + done * p.a_col;
+        p.b = whole->b + done * p.b_row;
+        multiply_slab(&p);
+        p.beta = 1;
+        done += depth;
+    } while (done < whole->k);
 }
 
 const ro_dense_kernels RO_KERNEL(ro_dense) = {add, scale, dot, multiply};
