@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 static const double LOBES = 3;
+static const double WEIGHT_STEPS = 0x1p22; /* Pillow's, so that both round each pixel alike */
 
 ro_status image_create(image *out, size_t width, size_t height, size_t channels, unsigned levels)
 {
@@ -41,22 +42,24 @@ static size_t filter_taps(size_t from, size_t to, size_t i, size_t *first, doubl
     for (size_t k = 0; k < count; k++)
         sum += weights[k] = lanczos(((double)(*first + k) + 0.5 - centre) / spread);
     for (size_t k = 0; k < count; k++)
-        weights[k] /= sum;
+        weights[k] = round(weights[k] / sum * WEIGHT_STEPS) / WEIGHT_STEPS;
     return count;
 }
 
+/* `value` counts levels. */
 static float nearest_level(double value, unsigned levels)
 {
     if (!levels)
         return (float)value;
-    const double clipped = value < 0 ? 0 : value > 1 ? 1 : value;
-    return (float)(unsigned)(clipped * levels + 0.5) / (float)levels;
+    const double clipped = value < 0 ? 0 : value > levels ? levels : value;
+    return (float)(unsigned)(clipped + 0.5) / (float)levels;
 }
 
 /* Scales the rows to `width` and transposes, so that two calls scale both ways. */
 static ro_status scale_and_transpose(const image *in, size_t width, image *out)
 {
     const size_t channels = in->channels;
+    const float white = in->levels ? (float)in->levels : 1;
     double *weights = NULL;
     TRY(resize_numbers(&weights, in->width));
     const ro_status status = image_create(out, in->height, width, channels, in->levels);
@@ -68,7 +71,7 @@ static ro_status scale_and_transpose(const image *in, size_t width, image *out)
                 const float *source = in->pixels + (y * in->width + first) * channels + c;
                 double sum = 0;
                 for (size_t k = 0; k < taps; k++)
-                    sum += weights[k] * source[k * channels];
+                    sum += weights[k] * (source[k * channels] * white);
                 out->pixels[(x * in->height + y) * channels + c] = nearest_level(sum, in->levels);
             }
     }

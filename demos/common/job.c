@@ -26,8 +26,8 @@ static ro_status parse_command_line(job *j, command c, int argc, char **argv)
          "solver. May be repeated",
          .list = &j->settings},
         {"plot", "PICTURE",
-         "draw the gap against passes and seconds, as .png, .svg or .pdf, and keep the gnuplot "
-         "script PICTURE.gp and the trace PICTURE.dat",
+         "draw the gap from a random start against passes and seconds, as .png, .svg or .pdf, and "
+         "keep the gnuplot script PICTURE.gp and the trace PICTURE.dat",
          .text = &j->plot},
         {"variable", "NAME", "the variable of a MATLAB file, or struct.field",
          .text = &j->request.variable},
@@ -74,7 +74,7 @@ ro_status job_parse(job *j, const command *c, const ro_option *problem_table, co
 {
     j->solvers = "auto";
     TRY(parse_command_line(j, *c, argc, argv));
-    TRY(make_plan(j->solvers, &j->settings, problem_table, j->input, &j->plan));
+    TRY(make_plan(j->solvers, &j->settings, problem_table, j->input, j->plot, &j->plan));
     job_file all[MOST_FILES] = {
         {&j->input, FILE_READ}, {&j->out, FILE_ARRAY}, {&j->plot, FILE_PICTURE}};
     size_t count = 3;
@@ -86,6 +86,12 @@ ro_status job_parse(job *j, const command *c, const ro_option *problem_table, co
 const char *job_input_name(const job *j)
 {
     return j->input ? input_name(j->input) : "the built-in example";
+}
+
+const char *job_short_name(const job *j)
+{
+    const char *name = job_input_name(j);
+    return *path_name(name) ? path_name(name) : name;
 }
 
 ro_status list_image_samples(const char *path, const read_request *request, path_list *images,
@@ -103,8 +109,7 @@ ro_status job_finish(const job *j, const run_set *set, const char *what)
 {
     if (j->plot) {
         char title[2 * PATH_MAX];
-        const char *name = job_input_name(j);
-        snprintf(title, sizeof title, "%s: %s", what, *path_name(name) ? path_name(name) : name);
+        snprintf(title, sizeof title, "%s: %s", what, job_short_name(j));
         TRY(plot_runs(set, title, j->plot));
     }
     return runs_verdict(set);

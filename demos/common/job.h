@@ -26,8 +26,9 @@ typedef struct {
 ro_status job_parse(job *j, const command *c, const ro_option *problem_table, const job_file *files,
                     int argc, char **argv);
 
-/* The input in words, for messages and titles. */
+/* The input in words, for messages; and without its folder, for titles. */
 const char *job_input_name(const job *j);
+const char *job_short_name(const job *j);
 
 /* Lists an image or a folder of them as samples, and sets the range of the request's shard in
  * `a`. A folder without images is an error. */

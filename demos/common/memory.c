@@ -52,3 +52,14 @@ ro_status resize_numbers(double **numbers, size_t count)
     *numbers = block;
     return status;
 }
+
+ro_status check_room_for_blas(void)
+{
+    const size_t room = (size_t)144 << 20; /* 128 MiB, and a thread's stack */
+    void *probe = mmap(NULL, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (probe == MAP_FAILED)
+        return FAIL(RO_NO_MEMORY, "out of memory: OpenBLAS needs another %.2g GB of address space",
+                    1e-9 * (double)room);
+    munmap(probe, room);
+    return RO_OK;
+}

@@ -14,4 +14,8 @@ ro_status resize_block(void **block, size_t count, size_t size);
 /* The same for numbers. */
 ro_status resize_numbers(double **numbers, size_t count);
 
+/* Fails if `ulimit -v` leaves no room for OpenBLAS's buffer, for which it would wait for ever.
+ * Call it between reading and computing. */
+ro_status check_room_for_blas(void);
+
 #endif

@@ -171,7 +171,7 @@ static ro_status add_solver(plan *p, const char *name, size_t length)
 }
 
 ro_status make_plan(const char *solvers, const flag_list *settings, const ro_option *problem_table,
-                    const char *input, plan *p)
+                    const char *input, bool plotted, plan *p)
 {
     memset(p, 0, sizeof *p);
     do {
@@ -183,7 +183,7 @@ ro_status make_plan(const char *solvers, const flag_list *settings, const ro_opt
     option_value seed;
     TRY(parse_value(find_option(ro_shared_options(), "seed"), NULL, &seed));
     p->seed = seed.count;
-    p->random_start = p->count > 1;
+    p->random_start = plotted || p->count > 1;
     for (size_t i = 0; i < settings->count; i++)
         TRY(blame("--set", apply_setting(&(planner){p, problem_table, input}, settings->items[i])));
     return p->random_start ? append(p->problem_options, " start=random") : RO_OK;

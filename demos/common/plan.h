@@ -17,14 +17,14 @@ typedef struct {
     planned_solver solvers[MAX_SOLVERS];
     char problem_options[OPTIONS_SIZE];
     uint64_t seed;     /* of the start */
-    bool random_start; /* chosen here, for a comparison */
+    bool random_start; /* chosen here, for a comparison or a plot */
 } plan;
 
 /* `solvers` is "sgd,nag". A setting "key=value" goes to the problem if its table has the key, or
  * else to every solver that takes it; "nag.key=value" goes to that solver. All are checked now.
  * No trace may replace `input`. */
 ro_status make_plan(const char *solvers, const flag_list *settings, const ro_option *problem_table,
-                    const char *input, plan *p);
+                    const char *input, bool plotted, plan *p);
 
 /* The sections of --help on the solvers and on the keys of --set. */
 void print_plan_help(const ro_option *problem_table);

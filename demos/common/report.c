@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 static bool silent;
 
@@ -37,7 +39,7 @@ void note(const char *format, ...)
         print_line(text);
 }
 
-int exit_status(ro_status status)
+static int report_status(ro_status status)
 {
     if (status != RO_OK)
         print_line(ro_last_error());
@@ -57,4 +59,14 @@ int exit_status(ro_status status)
     default:
         return EXIT_FAILURE;
     }
+}
+
+int exit_status(ro_status status)
+{
+    const int code = report_status(status);
+    /* Under `ulimit -v` a thread of OpenBLAS may be waiting for memory, and exit would join it. */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        _exit(code);
+    return code;
 }

@@ -103,7 +103,7 @@ static ro_status run_all(const plan *p, const ro_problem *problem, const double 
 static ro_status find_least_cost(const ro_problem *problem, run_set *set)
 {
     ro_solver *solver;
-    TRY(ro_solver_create(&solver, problem, "auto", "tol=0"));
+    TRY(ro_solver_create(&solver, problem, "auto", "tol=1e-15"));
     run reference = {0};
     run_solver(solver, &(planned_solver){.name = "reference"}, set->best, &reference);
     ro_solver_destroy(solver);
@@ -124,8 +124,11 @@ ro_status run_plan(const plan *p, const ro_problem *problem, double began, bool 
     TRY(resize_numbers(&set->best, size_product(2, size)));
     double *start = set->best + size;
     if (p->random_start)
-        note("the solvers share one random start; --set start=estimate starts near the answer");
+        note("the start is random, to show the convergence; --set start=estimate is quicker");
     TRY(ro_problem_start(problem, p->seed, start));
+    double cost; /* The first evaluation wakes threads and fills caches, at no solver's expense. */
+    if (p->count > 1)
+        TRY(ro_problem_evaluate(problem, start, &cost, NULL));
     set->setup_seconds = clock_seconds() - began;
     catch_interrupts();
     TRY(run_all(p, problem, start, set));

@@ -45,10 +45,11 @@ ro_status plot_runs(const run_set *set, const char *title, const char *picture)
             "set key at screen 0.5,0.92 center top maxrows %d reverse Left samplen 2 width 1\n",
             set->count > 6 ? 2 : 1);
     fputs("# A gap under the rounding of the cost is drawn at that level.\n"
-          "shown(gap) = gap > 1e-15 ? gap : 1e-15\n"
+          "shown(gap) = gap > 1e-14 ? gap : 1e-14\n"
           "set logscale y\n"
           "set format y '1e%T'\n"
           "unset mytics\n"
+          "set yrange [* < 1e-2 : 1e-1 < *]\n"
           "set xrange [0:*]\n\n"
           "set xlabel 'passes over the data'\n"
           "set ylabel 'gap: cost / least cost - 1'\n",

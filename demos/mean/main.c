@@ -1,5 +1,6 @@
 /* riemopt-mean: the Fréchet mean of symmetric positive definite matrices. */
 #include "common/job.h"
+#include "common/memory.h"
 #include "mean/samples.h"
 
 #include <string.h>
@@ -98,6 +99,7 @@ static ro_status solve(program *p)
 {
     const array *a = &p->samples.matrices;
     const double *weights = p->weights.values ? p->weights.values + a->first : NULL;
+    TRY(check_room_for_blas());
     const double began = clock_seconds();
     TRY(ro_spd_create(&p->manifold, a->shape[1], p->manifold_options));
     TRY(ro_mean_problem_create(&p->problem, p->manifold, a->shape[0], a->values, weights,

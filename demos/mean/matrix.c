@@ -82,6 +82,14 @@ static double first_small_pivot(size_t n, const double *a, double least, double 
 
 ro_status check_definite(size_t n, const double *a, double epsilon)
 {
+    double trace = 0;
+    for (size_t i = 0; i < n; i++)
+        trace += a[i * n + i];
+    if (trace <= 0)
+        return FAIL(RO_NOT_ON_MANIFOLD,
+                    "the matrix is not positive definite, and no --shrinkage makes it so, as its "
+                    "trace is %g. Leave it out",
+                    trace);
     double *factor = malloc(n * n * sizeof *factor);
     if (!factor)
         return FAIL_MEMORY();

@@ -88,7 +88,8 @@ static double symmetric_share(const array *a, size_t n)
 
 static bool looks_like_images(const array *a)
 {
-    return a->rank == 3 && levels_of(a->stored) &&
+    enum { MOST_CHANNELS = 4 }; /* height x width x 3 is one colour image, and no stack */
+    return a->rank == 3 && levels_of(a->stored) && a->shape[2] > MOST_CHANNELS &&
            (a->shape[1] != a->shape[2] || symmetric_share(a, a->shape[1]) < 0.5);
 }
 

@@ -112,6 +112,7 @@ static ro_status solve(program *p)
     TRY(resize_numbers(&p->variances, p->rank));
     if (p->scores_file)
         TRY(resize_numbers(&p->scores, size_product(p->samples.shape[0], p->rank)));
+    TRY(check_room_for_blas());
     const double began = clock_seconds();
     TRY(ro_pca_problem_create(&p->problem, p->samples.shape[0], p->n, p->samples.values, p->rank,
                               p->job.plan.problem_options));
@@ -177,7 +178,7 @@ static ro_status report(const program *p)
     print_runs(&p->runs);
     TRY(print_errors(p));
     if (p->picture)
-        TRY(draw_basis(p->picture, job_input_name(&p->job), p->n / p->image_width, p->image_width,
+        TRY(draw_basis(p->picture, job_short_name(&p->job), p->n / p->image_width, p->image_width,
                        p->rank, p->basis));
     char what[128];
     snprintf(what, sizeof what, "PCA of rank %zu on %zu samples of %zu numbers", p->rank,

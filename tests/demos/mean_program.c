@@ -149,7 +149,7 @@ Test(mean, settings_reach_the_solvers_that_take_them)
     put_stack(2, 2, PAIR);
     expect_exit("riemopt-mean a.npy --solver nag,cg --set momentum=0.5 --set nag.max_iterations=1 "
                 "--set 'cg.trace=a \"b\".dat' --out m.npy --plot p.svg",
-                0, "random start");
+                0, "start is random");
     cr_expect(strstr(text_of("out"), ro_stop_name(RO_STOP_ITERATIONS)));
     cr_expect(strstr(text_of("p.svg.dat"), "# nag\n") && strstr(text_of("p.svg.dat"), "# cg\n"));
     cr_expect(*text_of("a \"b\".dat"));

@@ -54,6 +54,14 @@ Test(pca, bad_input_names_the_file_and_the_cause)
     expect_exit("riemopt-pca a.npy > /dev/full", 1, "standard output");
 }
 
+Test(pca, a_job_past_ulimit_is_refused)
+{
+    if (shell("ulimit -v 2000000; OPENBLAS_NUM_THREADS=1 riemopt-pca --version") != 0)
+        cr_skip_test("a sanitizer needs all the address space");
+    put_text("a.mtx", "%%MatrixMarket matrix coordinate real general\n20000 20000 0\n");
+    expect_exit("ulimit -v 2000000; OPENBLAS_NUM_THREADS=1 riemopt-pca a.mtx", 1, "3.2 GB");
+}
+
 Test(pca, a_comparison_is_drawn)
 {
     if (shell("command -v gnuplot") != 0)
