@@ -69,7 +69,7 @@ endif
 CLEANFILES += $(man_pages)
 riemopt-%.1: riemopt-%$(EXEEXT)
 	$(AM_V_GEN)$(HELP2MAN) --no-info --libtool --source='$(PACKAGE_STRING)' --output=$@ \
-	    --name="$$(./$< --help | sed -n '/^$$/q; /^[A-Z].*\.$$/{s/\.$$//p;q;}')" ./$<
+	    --name="$$(./$< --help | sed -n '/^Usage/d; /^[A-Z]/{s/\.$$//p;q;}')" ./$<
 
 if HAVE_CRITERION
 check_PROGRAMS += tests/demos/common

@@ -11,6 +11,7 @@
 
 /* For the progress bar only, where no `tol` is set: the usual fall of the error in a solve. */
 static const double USUAL_FALL = 1e-8;
+enum { REFERENCE_PATIENCE = 10 };
 
 typedef struct {
     run *run;
@@ -100,17 +101,34 @@ static ro_status run_all(const plan *p, const ro_problem *problem, const double 
     return RO_OK;
 }
 
+typedef struct {
+    double *least_cost;
+    size_t idle; /* iterations since the cost last fell by more than rounding */
+} reference;
+
+/* Only the cost is wanted, and it settles long before the gradient does. */
+static int watch_reference(const ro_result *now, const double *x, void *data)
+{
+    (void)x;
+    reference *r = data;
+    r->idle = now->cost < *r->least_cost * (1 - 4 * DBL_EPSILON) ? 0 : r->idle + 1;
+    *r->least_cost = fmin(*r->least_cost, now->cost);
+    progress_update(0, "%.0f passes", now->passes);
+    return r->idle >= REFERENCE_PATIENCE || interrupted();
+}
+
 static ro_status find_least_cost(const ro_problem *problem, run_set *set)
 {
     ro_solver *solver;
-    TRY(ro_solver_create(&solver, problem, "auto", "tol=1e-15"));
-    run reference = {0};
-    run_solver(solver, &(planned_solver){.name = "reference"}, set->best, &reference);
+    TRY(ro_solver_create(&solver, problem, "auto", "tol=0"));
+    reference r = {.least_cost = &set->least_cost};
+    ro_solver_set_monitor(solver, watch_reference, &r);
+    progress_begin("reference");
+    const bool converged =
+        ro_solver_set(solver, set->best) == RO_OK && ro_solver_run(solver) == RO_OK;
+    progress_erase();
     ro_solver_destroy(solver);
-    free(reference.trace);
-    if (has_point(&reference))
-        set->least_cost = fmin(set->least_cost, reference.result.cost);
-    if (reference.status != RO_OK)
+    if (!converged && r.idle < REFERENCE_PATIENCE)
         note("the gaps are measured from the least cost seen, which may not be the optimum");
     set->has_gaps = true;
     return RO_OK;

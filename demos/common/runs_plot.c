@@ -1,6 +1,10 @@
 #include "common/plot.h"
 #include "common/runs.h"
 
+#include <math.h>
+
+static const double FLOOR = 1e-14;
+
 /* A block a solver, two blank lines apart, which gnuplot's `index` counts. */
 static void write_traces(const run_set *set, FILE *data)
 {
@@ -13,6 +17,22 @@ static void write_traces(const run_set *set, FILE *data)
         }
         fputs("\n\n", data);
     }
+}
+
+/* Whole decades, with room below for the points at the floor. */
+static void write_gap_range(const run_set *set, FILE *script)
+{
+    double least = INFINITY, most = FLOOR;
+    for (const run *r = set->runs; r < set->runs + set->count; r++)
+        for (size_t i = 0; i < r->rows; i++) {
+            least = fmin(least, runs_gap(set, r->trace[i].cost));
+            most = fmax(most, runs_gap(set, r->trace[i].cost));
+        }
+    fprintf(script,
+            "# A gap under the rounding of the cost is drawn at that level.\n"
+            "shown(gap) = gap > %g ? gap : %g\n"
+            "set yrange [1e%.0f:1e%.0f]\n",
+            FLOOR, FLOOR, floor(log10(fmax(fmin(least, most), FLOOR) / 2)), ceil(log10(2 * most)));
 }
 
 static void write_panel(const run_set *set, int column, FILE *script)
@@ -44,12 +64,10 @@ ro_status plot_runs(const run_set *set, const char *title, const char *picture)
             " font ',14'\n"
             "set key at screen 0.5,0.92 center top maxrows %d reverse Left samplen 2 width 1\n",
             set->count > 6 ? 2 : 1);
-    fputs("# A gap under the rounding of the cost is drawn at that level.\n"
-          "shown(gap) = gap > 1e-14 ? gap : 1e-14\n"
-          "set logscale y\n"
+    write_gap_range(set, script);
+    fputs("set logscale y\n"
           "set format y '1e%T'\n"
           "unset mytics\n"
-          "set yrange [* < 1e-2 : 1e-1 < *]\n"
           "set xrange [0:*]\n\n"
           "set xlabel 'passes over the data'\n"
           "set ylabel 'gap: cost / least cost - 1'\n",
