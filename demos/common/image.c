@@ -42,7 +42,7 @@ static size_t filter_taps(size_t from, size_t to, size_t i, size_t *first, doubl
     for (size_t k = 0; k < count; k++)
         sum += weights[k] = lanczos(((double)(*first + k) + 0.5 - centre) / spread);
     for (size_t k = 0; k < count; k++)
-        weights[k] = round(weights[k] / sum * WEIGHT_STEPS) / WEIGHT_STEPS;
+        weights[k] /= sum;
     return count;
 }
 
@@ -66,6 +66,8 @@ static ro_status scale_and_transpose(const image *in, size_t width, image *out)
     for (size_t x = 0; status == RO_OK && x < width; x++) {
         size_t first;
         const size_t taps = filter_taps(in->width, width, x, &first, weights);
+        for (size_t k = 0; in->levels && k < taps; k++)
+            weights[k] = round(weights[k] * WEIGHT_STEPS) / WEIGHT_STEPS;
         for (size_t y = 0; y < in->height; y++)
             for (size_t c = 0; c < channels; c++) {
                 const float *source = in->pixels + (y * in->width + first) * channels + c;

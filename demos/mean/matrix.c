@@ -98,7 +98,9 @@ ro_status check_definite(size_t n, const double *a, double epsilon)
     if (pivot == INFINITY)
         return RO_OK;
     if (pivot > -SLIGHT)
-        return FAIL(RO_NOT_ON_MANIFOLD, "the matrix is singular to the digits saved, so not positive definite. --shrinkage 0.01 adds a little of the identity to each");
+        return FAIL(RO_NOT_ON_MANIFOLD,
+                    "the matrix is singular to the digits saved, so not positive definite. "
+                    "--shrinkage 0.01 adds a little of the identity to each");
     return FAIL(RO_NOT_ON_MANIFOLD,
                 "the matrix is not positive definite: it has a negative eigenvalue. If it is a "
                 "covariance, save it with more digits, or use --shrinkage 0.01 or more");
