@@ -61,15 +61,25 @@ static ro_status contains(const ro_point *x, ro_workspace *w)
                    x->values[0], height);
 }
 
+/* Makes v.d the given product, which is known more accurately than v, if d is not short. */
+static void correct(size_t n, const double *d, double product, double *v)
+{
+    const double square = ro_vec_dot(n, d, d);
+    if (square > 0.5)
+        ro_vec_add(n, 1, v, (product - ro_vec_dot(n, v, d)) / square, d, v);
+}
+
 /* The tangent vector u at the origin, in new scratch. */
 static double *to_origin(const ro_point *x, const double *u, ro_workspace *w)
 {
     const model *h = model_of(x);
     double *e = ro_scratch(w, h->n);
-    if (h->ball)
+    if (h->ball) {
         ro_vec_scale(h->n, 2 / gap(x), u, e);
-    else
+    } else {
         ro_vec_add(h->n, 1, u + 1, -u[0], x->factors, e);
+        correct(h->n, x->factors, u[0] * gap(x) / 2, e);
+    }
     return e;
 }
 
@@ -197,9 +207,7 @@ static double *chord(const ro_point *x, const ro_point *y, ro_workspace *w)
     if (!model_of(x)->ball) {
         double *sum = ro_scratch(w, n);
         ro_vec_add(n, 1, y->factors, 1, x->factors, sum);
-        const double square = ro_vec_dot(n, sum, sum);
-        if (square > 1)
-            ro_vec_add(n, 1, c, (gap(x) - gap(y) - ro_vec_dot(n, c, sum)) / square, sum, c);
+        correct(n, sum, gap(x) - gap(y), c);
     }
     return c;
 }

@@ -7,6 +7,8 @@
 #define RIEMOPT_MANIFOLDS_H
 
 #include <riemopt/combinators.h>
+#include <riemopt/conformance.h>
+#include <riemopt/geodesic.h>
 #include <riemopt/geometry.h>
 #include <riemopt/options.h>
 
@@ -66,9 +68,11 @@ ro_status ro_rigid_motions_create(ro_manifold **m, size_t n, const char *options
 
 /* ---- Positive definite matrices */
 
-/* n x n symmetric, and Hermitian, positive definite matrices. Options: metric=affine. */
+/* n x n symmetric, and Hermitian, positive definite matrices.
+ * Options: metric=affine|log-euclidean|log-cholesky|bures-wasserstein. */
 ro_status ro_spd_create(ro_manifold **m, size_t n, const char *options);
 ro_status ro_hpd_create(ro_manifold **m, size_t n, const char *options);
+const ro_option *ro_spd_options(void);
 
 /* ---- Low rank */
 

@@ -31,7 +31,10 @@ static ro_status factor(const ro_manifold *m, const double *x, double *factors, 
 
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
-    return total(x->manifold)->ops.contains(LIFT(x, x->values), w);
+    RO_TRY(total(x->manifold)->ops.contains(LIFT(x, x->values), w));
+    if (x->factors[x->manifold->sizes.factors_size - 1] > 0)
+        return RO_OK;
+    return ro_fail(RO_NOT_ON_MANIFOLD, "the factor is zero, and no gradient leads away from it");
 }
 
 static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)

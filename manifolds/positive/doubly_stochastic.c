@@ -60,12 +60,19 @@ static ro_status contains(const ro_point *x, ro_workspace *w)
     return RO_OK;
 }
 
-/* Each row of U loses the multiple of X's row that leaves it a sum of 0. */
+/* Each row of U loses the multiple of X's row that leaves it a sum of 0. Where one entry of X
+ * dominates, that of U is set from the others, or its rounding error would drown them. */
 static void centre_rows(ro_mat X, ro_mat U)
 {
     for (size_t i = 0; i < X.rows; i++) {
-        double *row = ro_mat_at(U, i, 0);
-        ro_vec_add(X.cols, 1, row, -ro_sum(X.cols, row), ro_mat_at(X, i, 0), row);
+        const double *x = ro_mat_at(X, i, 0);
+        double *u = ro_mat_at(U, i, 0);
+        ro_vec_add(X.cols, 1, u, -ro_sum(X.cols, u), x, u);
+        for (size_t j = 0; j < X.cols; j++)
+            if (x[j] > 0.5) {
+                u[j] = 0;
+                u[j] = -ro_sum(X.cols, u);
+            }
     }
 }
 

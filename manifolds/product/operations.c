@@ -30,7 +30,8 @@
     static void product_##op(const ro_point *x, const double *z, double *u, ro_workspace *w)       \
     {                                                                                              \
         ro_parts_run(                                                                              \
-            &(ro_task){op##_slice, RO_LIGHT, x, NULL, {u, RO_TANGENTS}, {{z, RO_AMBIENTS}}}, w);   \
+            &(ro_task){op##_slice, RO_LIGHT, x, NULL, {u, RO_TANGENTS}, .in = {{z, RO_AMBIENTS}}}, \
+            w);                                                                                    \
     }
 
 /* (x, u) -> y */
@@ -42,11 +43,16 @@
     static ro_status product_##op(const ro_point *x, const double *u, double *y, ro_workspace *w)  \
     {                                                                                              \
         return ro_parts_run(                                                                       \
-            &(ro_task){op##_slice, RO_HEAVY, x, NULL, {y, RO_POINTS}, {{u, RO_TANGENTS}}}, w);     \
+            &(ro_task){op##_slice, RO_HEAVY, x, NULL, {y, RO_POINTS}, .in = {{u, RO_TANGENTS}}},   \
+            w);                                                                                    \
     }
 
 /* (x, y) -> u */
 #define AIM(op)                                                                                    \
+    static ro_many_fn *op##_many(const ro_manifold *m)                                             \
+    {                                                                                              \
+        return m->ops.op == m->ops.log ? m->log_many : NULL;                                       \
+    }                                                                                              \
     static ro_status op##_slice(const ro_slice *s, ro_workspace *w)                                \
     {                                                                                              \
         return OPS(s).op(&s->x, &s->y, s->out, w);                                                 \
@@ -54,7 +60,8 @@
     static ro_status product_##op(const ro_point *x, const ro_point *y, double *u,                 \
                                   ro_workspace *w)                                                 \
     {                                                                                              \
-        return ro_parts_run(&(ro_task){op##_slice, RO_HEAVY, x, y, .out = {u, RO_TANGENTS}}, w);   \
+        return ro_parts_run(                                                                       \
+            &(ro_task){op##_slice, RO_HEAVY, x, y, {u, RO_TANGENTS}, .many = op##_many}, w);       \
     }
 
 /* (x, y, u) -> v */
@@ -67,7 +74,8 @@
                                   double *v, ro_workspace *w)                                      \
     {                                                                                              \
         return ro_parts_run(                                                                       \
-            &(ro_task){op##_slice, RO_HEAVY, x, y, {v, RO_TANGENTS}, {{u, RO_TANGENTS}}}, w);      \
+            &(ro_task){op##_slice, RO_HEAVY, x, y, {v, RO_TANGENTS}, .in = {{u, RO_TANGENTS}}},    \
+            w);                                                                                    \
     }
 
 TEST(contains)
@@ -159,9 +167,14 @@ static ro_status dist_slice(const ro_slice *s, ro_workspace *w)
     return OPS(s).dist(&s->x, &s->y, s->out, w);
 }
 
+static ro_many_fn *dist_many(const ro_manifold *m)
+{
+    return m->dist_many;
+}
+
 static ro_status dist(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
 {
-    return measure((ro_task){dist_slice, RO_HEAVY, x, .y = y}, d, w);
+    return measure((ro_task){dist_slice, RO_HEAVY, x, y, .many = dist_many}, d, w);
 }
 
 static ro_status inner_slice(const ro_slice *s, ro_workspace *w)

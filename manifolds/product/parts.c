@@ -1,6 +1,7 @@
 #include "manifolds/product/parts.h"
 
 #include "core/cloud.h"
+#include "manifolds/batch.h"
 
 #include <stdlib.h>
 
@@ -9,7 +10,9 @@ enum { LEAST_CHUNKS = 4 };
 
 static size_t grain(const ro_part *part, ro_effort effort)
 {
-    return ro_grain(ro_geodesic_flops(part->manifold) / (effort == RO_HEAVY ? 1 : 8));
+    const size_t group = part->manifold->log_many ? RO_GROUP : 1; /* whole packs of lanes */
+    return group *
+           ro_grain(group * ro_geodesic_flops(part->manifold) / (effort == RO_HEAVY ? 1 : 8));
 }
 
 static bool worth_threads(const ro_part *part, ro_effort effort)
@@ -70,6 +73,13 @@ static ro_status run_copies(void *context, size_t begin, size_t end, double *sum
     (void)sum;
     const ro_task *task = ((const assignment *)context)->task;
     const ro_part *part = ((const assignment *)context)->part;
+    ro_many_fn *many = task->many && end - begin > 1 ? task->many(part->manifold) : NULL;
+    if (many) { /* after a failure, the loop finds the copy to blame */
+        const ro_pairs pairs = {end - begin, point_of(part, begin, task->x),
+                                .y = point_of(part, begin, task->y)};
+        if (many(&pairs, slice_of(part, begin, task->out), w) == RO_OK)
+            return RO_OK;
+    }
     for (size_t copy = begin; copy < end; copy++) {
         RO_ARENA_FRAME(&w->arena);
         ro_slice s = {point_of(part, copy, task->x), point_of(part, copy, task->y),

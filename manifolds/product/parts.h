@@ -51,6 +51,7 @@ typedef struct {
     ro_effort effort;
     const ro_point *x, *y;
     ro_array out, in[RO_MOST_INPUTS];
+    ro_many_fn *(*many)(const ro_manifold *m); /* a way for m to do many copies at once, if any */
 } ro_task;
 
 /* A failure is blamed on "factor index". */

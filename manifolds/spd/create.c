@@ -1,5 +1,6 @@
 /* The positive definite matrices, under the metric that the options name. */
 #include "manifolds/spd/affine.h"
+#include "manifolds/spd/metrics.h"
 
 #include <riemopt/manifolds.h>
 
@@ -7,10 +8,27 @@ typedef struct {
     int metric;
 } settings;
 
-static const ro_option option_table[] = {{"metric", RO_OPTION_CHOICE, offsetof(settings, metric),
-                                          "affine", .choices = "affine",
-                                          .help = "the Riemannian metric"},
-                                         {0}};
+static const ro_option option_table[] = {
+    {"metric", RO_OPTION_CHOICE, offsetof(settings, metric), "affine",
+     .choices = "affine|log-euclidean|log-cholesky|bures-wasserstein",
+     .help = "the Riemannian metric"},
+    {0}};
+
+const ro_option *ro_spd_options(void)
+{
+    return option_table;
+}
+
+static ro_status create_affine(ro_manifold **m, ro_cone cone)
+{
+    RO_TRY(ro_affine_create(m, cone));
+    ro_affine_add_pairs(*m);
+    return RO_OK;
+}
+
+/* In the order of the choices. */
+static ro_status (*const metrics[])(ro_manifold **m, ro_cone cone) = {
+    create_affine, ro_log_euclidean_create, ro_log_cholesky_create, ro_bures_create};
 
 static ro_status create(ro_manifold **m, ro_cone cone, const char *options)
 {
@@ -19,7 +37,7 @@ static ro_status create(ro_manifold **m, ro_cone cone, const char *options)
     RO_TRY(ro_check_shape(cone.n, cone.n));
     settings chosen;
     RO_TRY(ro_options_parse(option_table, options, &chosen));
-    return ro_affine_create(m, cone);
+    return metrics[chosen.metric](m, cone);
 }
 
 ro_status ro_spd_create(ro_manifold **m, size_t n, const char *options)

@@ -11,19 +11,37 @@
 /* BLAS counts with an int. */
 #define RO_MOST_ENTRIES ((size_t)INT32_MAX)
 
-struct ro_manifold {
-    ro_manifold_ops ops; /* with the defaults filled in */
-    ro_manifold_sizes sizes;
-    _Atomic(ro_workspace *) *spare; /* see ro_workspace_borrow */
-    void *data;
-};
-
 /* A point may also stand on the stack, over memory that it does not own. */
 struct ro_point {
     const ro_manifold *manifold;
     double *values;
     double *factors;
 };
+
+/* Pairs of points that lie one after another from x and from y; or x with each of the latter. */
+typedef struct {
+    size_t count;
+    ro_point x, y;
+    bool one_x;
+} ro_pairs;
+
+typedef ro_status ro_many_fn(const ro_pairs *pairs, double *out, ro_workspace *w);
+
+struct ro_manifold {
+    ro_manifold_ops ops; /* with the defaults filled in */
+    ro_manifold_sizes sizes;
+    _Atomic(ro_workspace *) *spare; /* see ro_workspace_borrow */
+    void *data;
+    ro_many_fn *log_many, *dist_many; /* NULL unless they beat a loop over the pairs */
+};
+
+/* Of points that lie one after another from x, the one at `index`. */
+static inline ro_point ro_point_after(const ro_point *x, size_t index)
+{
+    const ro_manifold_sizes *sizes = &x->manifold->sizes;
+    return (ro_point){x->manifold, x->values + index * sizes->point_size,
+                      x->factors + index * sizes->factors_size};
+}
 
 struct ro_workspace {
     ro_arena arena;

@@ -59,6 +59,12 @@ const catalogue_entry catalogue[] = {
     {.of_order = ro_rigid_motions_create},
     {.of_order = ro_spd_create},
     {.of_order = ro_hpd_create},
+    {.of_order = ro_spd_create, .options = "metric=log-euclidean"},
+    {.of_order = ro_hpd_create, .options = "metric=log-euclidean"},
+    {.of_order = ro_spd_create, .options = "metric=log-cholesky"},
+    {.of_order = ro_hpd_create, .options = "metric=log-cholesky"},
+    {.of_order = ro_spd_create, .options = "metric=bures-wasserstein"},
+    {.of_order = ro_hpd_create, .options = "metric=bures-wasserstein"},
     {.of_shape = fixed_rank},
     {.of_shape = ro_psd_create},
     {.of_shape = ro_elliptope_create},
@@ -82,7 +88,7 @@ void for_each_manifold(size_t n, size_t p, void (*test)(const ro_manifold *m, co
 {
     for (const catalogue_entry *e = catalogue; e < catalogue + catalogue_size; e++) {
         ro_manifold *m;
-        MUST(catalogue_create(&m, e, n, p, e->options));
+        assert_ok(catalogue_create(&m, e, n, p, e->options));
         char label[128];
         snprintf(label, sizeof label, "%s (%zu, %zu) %s", ro_manifold_name(m), n, p,
                  e->options ? e->options : "");
@@ -91,18 +97,24 @@ void for_each_manifold(size_t n, size_t p, void (*test)(const ro_manifold *m, co
     }
 }
 
-void expect_refusal(ro_status got, ro_status status, const char *words)
+double *point_on(const ro_manifold *m, uint64_t seed)
 {
-    cr_expect(got == status && strstr(ro_last_error(), words), "wanted \"%s\"; got %s: %s", words,
-              ro_status_name(got), ro_last_error());
+    double *x = doubles(ro_point_size(m));
+    assert_ok(ro_random_point(m, seed, x));
+    return x;
+}
+
+double *tangent_at(const ro_manifold *m, uint64_t seed, const double *x, double length)
+{
+    double *u = doubles(ro_tangent_size(m));
+    assert_ok(ro_random_tangent(m, seed, x, u));
+    ro_vec_scale(ro_tangent_size(m), length, u, u);
+    return u;
 }
 
 void expect_near(size_t count, const double *got, const double *want, double tolerance,
                  const char *label)
 {
-    const double size = ro_vec_norm(count, want);
-    double error = 0;
-    for (size_t i = 0; i < count; i++)
-        error = hypot(error, (got[i] - want[i]) / (size > 0 ? size : 1));
+    const double error = relative_error(count, got, want);
     cr_expect(error <= tolerance, "%s: the error is %g, over %g", label, error, tolerance);
 }

@@ -2,8 +2,7 @@
 #ifndef RO_TESTS_CATALOGUE_H
 #define RO_TESTS_CATALOGUE_H
 
-#include <criterion/criterion.h>
-#include <riemopt.h>
+#include "support/checks.h"
 
 /* One of the two functions is set. */
 typedef struct {
@@ -21,12 +20,11 @@ ro_status catalogue_create(ro_manifold **m, const catalogue_entry *e, size_t n, 
 /* Runs `test` on each manifold, made with the sizes n and p, or n alone. */
 void for_each_manifold(size_t n, size_t p, void (*test)(const ro_manifold *m, const char *label));
 
-#define MUST(call) cr_assert_eq((call), RO_OK, "%s: %s", #call, ro_last_error())
+/* Arrays that live until the test ends. */
+double *point_on(const ro_manifold *m, uint64_t seed);
+double *tangent_at(const ro_manifold *m, uint64_t seed, const double *x, double length);
 
-/* Expects the status, and the words in the message. */
-void expect_refusal(ro_status got, ro_status status, const char *words);
-
-/* Expects |got - want| <= tolerance |want|, or <= tolerance if `want` is zero. */
+/* Expects a relative_error of at most `tolerance`. */
 void expect_near(size_t count, const double *got, const double *want, double tolerance,
                  const char *label);
 

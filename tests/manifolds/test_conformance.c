@@ -1,8 +1,6 @@
 /* The conformance suite on every manifold. It also tests the declared scratch. */
 #include "catalogue.h"
 
-#include <riemopt/conformance.h>
-
 static void conforms_with(const ro_manifold *m, const char *label, const char *options)
 {
     cr_expect_eq(ro_check_manifold(m, options, NULL), RO_OK, "%s: %s", label, ro_last_error());

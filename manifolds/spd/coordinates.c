@@ -1,0 +1,136 @@
+/* Orthonormal coordinates in the tangent space of a reference point. Each metric has an isometry
+ * that flattens a tangent vector to a Hermitian matrix under Frobenius's metric. */
+#include "manifolds/spd/chart.h"
+
+#include "linalg/polar.h"
+#include "manifolds/batch.h"
+#include "manifolds/shape.h"
+
+#include <riemopt/geodesic.h>
+
+typedef struct {
+    ro_point reference;
+    ro_mat root, inverse_root; /* of the reference, for the affine-invariant metric */
+    const double *in;
+    double *out;
+} job;
+
+static bool is_charted(const ro_manifold *m)
+{
+    return m->ops.cloud == &ro_chart_cloud;
+}
+
+static void flatten(const job *j, ro_mat U, ro_arena *a)
+{
+    const ro_point *x = &j->reference;
+    if (j->root.v)
+        ro_mat_congruence(j->inverse_root, U, U, a);
+    else
+        (is_charted(x->manifold) ? ro_chart_of(x->manifold)->push : ro_bures_flatten)(x, U, a);
+}
+
+static void unflatten(const job *j, ro_mat W, ro_arena *a)
+{
+    const ro_point *x = &j->reference;
+    if (j->root.v)
+        ro_mat_congruence(j->root, W, W, a);
+    else
+        (is_charted(x->manifold) ? ro_chart_of(x->manifold)->pull : ro_bures_unflatten)(x, W, a);
+}
+
+static void write_triangle(ro_mat W, double *c)
+{
+    for (size_t i = 0; i < W.rows; i++) {
+        const size_t rest = (W.cols - i - 1) * W.field;
+        *c++ = *ro_mat_at(W, i, i);
+        ro_vec_scale(rest, M_SQRT2, ro_mat_at(W, i, i + 1), c);
+        c += rest;
+    }
+}
+
+static void read_triangle(const double *c, ro_mat W)
+{
+    ro_mat_zero(W);
+    for (size_t i = 0; i < W.rows; i++) {
+        const size_t rest = (W.cols - i - 1) * W.field;
+        *ro_mat_at(W, i, i) = *c++;
+        ro_vec_scale(rest, M_SQRT2, c, ro_mat_at(W, i, i + 1));
+        c += rest;
+    }
+    ro_mat_sym(W); /* halves the entries off the diagonal */
+}
+
+static ro_status encode(void *context, size_t first, size_t count, ro_workspace *w)
+{
+    const job *j = context;
+    const ro_manifold *m = j->reference.manifold;
+    ro_pairs pairs = {count, j->reference, .one_x = true};
+    double *u;
+    RO_TRY(ro_group_wrap(&pairs.y, m, j->in, first, count, "sample", w));
+    RO_TRY(ro_group_log(&pairs, first, &u, w));
+    for (size_t i = 0; i < count; i++) {
+        const ro_mat U = ro_cone_matrix(&j->reference, u + i * m->sizes.tangent_size);
+        flatten(j, U, &w->arena);
+        write_triangle(U, j->out + (first + i) * m->sizes.dimension);
+    }
+    return RO_OK;
+}
+
+static ro_status decode(void *context, size_t first, size_t count, ro_workspace *w)
+{
+    const job *j = context;
+    const size_t dimension = j->reference.manifold->sizes.dimension;
+    const ro_mat W = ro_mat_like(&w->arena, ro_cone_factor_of(&j->reference));
+    for (size_t i = first; i < first + count; i++) {
+        RO_TRY(ro_blame_at("sample", i, ro_check_finite(dimension, j->in + i * dimension)));
+        read_triangle(j->in + i * dimension, W);
+        unflatten(j, W, &w->arena);
+        RO_TRY(ro_group_exp(&j->reference, W.v, i, j->out, w));
+    }
+    return RO_OK;
+}
+
+/* With L = C^(1/2) Q, the roots are L Q^H and Q L^-1. */
+static ro_status find_roots(job *j, ro_arena *a)
+{
+    const ro_mat L = ro_cone_factor_of(&j->reference), Q = ro_mat_like(a, L);
+    RO_TRY(ro_factored(ro_mat_polar(ro_mat_clone(a, L), Q, a)));
+    j->root = ro_mat_product(a, L, ro_adj(Q));
+    j->inverse_root = ro_mat_product(a, Q, ro_cone_inverse_factor_of(&j->reference));
+    return RO_OK;
+}
+
+static ro_status convert(const ro_manifold *m, const double *reference, size_t count,
+                         ro_group_fn *fn, job j)
+{
+    RO_NEED(m);
+    RO_NEED(reference);
+    if (m->ops.contains != ro_cone_contains)
+        return ro_fail(RO_UNSUPPORTED, "the manifold %s is not of positive definite matrices",
+                       m->ops.name);
+    ro_workspace *w;
+    RO_TRY(ro_workspace_borrow(&w, m));
+    ro_status status = ro_blame("reference", ro_point_wrap(&j.reference, m, reference, w));
+    if (status == RO_OK && m->ops.factor == ro_cone_factor)
+        status = find_roots(&j, &w->arena);
+    if (status == RO_OK && count > 0)
+        status = ro_run_groups(m, count, fn, &j, w);
+    ro_workspace_return(w, m);
+    return status;
+}
+
+ro_status ro_spd_to_coordinates(const ro_manifold *m, const double *reference, size_t count,
+                                const double *points, double *coordinates)
+{
+    RO_NEED(points);
+    RO_NEED(coordinates);
+    return convert(m, reference, count, encode, (job){.in = points, .out = coordinates});
+}
+
+ro_status ro_spd_from_coordinates(const ro_manifold *m, const double *reference, size_t count,
+                                  const double *coordinates, double *points)
+{
+    RO_NEED(coordinates);
+    RO_NEED(points);
+    return convert(m, reference, count, decode, (job){.in = coordinates, .out = points});
+}

@@ -1,0 +1,33 @@
+/* The metrics other than the affine-invariant one. A point's factors begin with the cone's. */
+#ifndef RO_SPD_METRICS_H
+#define RO_SPD_METRICS_H
+
+#include "manifolds/spd/cone.h"
+
+ro_status ro_log_euclidean_create(ro_manifold **m, ro_cone cone);
+ro_status ro_log_cholesky_create(ro_manifold **m, ro_cone cone);
+ro_status ro_bures_create(ro_manifold **m, ro_cone cone);
+
+/* The n x n matrix at this place among the factors; the cone's are 0 and 1. */
+static inline ro_mat ro_cone_extra(const ro_point *x, size_t place)
+{
+    return ro_cone_matrix(x, x->factors + place * x->manifold->sizes.point_size);
+}
+
+/* X = V^H diag(roots)^2 V from the Cholesky factor, with falling roots that are all accurate. */
+ro_status ro_cone_spectrum(const ro_point *x, ro_mat V, double *roots, ro_arena *a);
+
+/* out = V^H (K o V A V^H) V for a Hermitian A, where K_ij = weight(x, i, j). `out` may be A. */
+typedef double ro_weight_fn(const ro_point *x, size_t i, size_t j);
+void ro_cone_weigh(const ro_point *x, ro_mat V, ro_weight_fn *weight, ro_mat A, ro_mat out,
+                   ro_arena *a);
+
+/* An isometry from the tangent space to the Hermitian matrices under Frobenius's metric, and its
+ * inverse, both in place. */
+void ro_bures_flatten(const ro_point *x, ro_mat U, ro_arena *a);
+void ro_bures_unflatten(const ro_point *x, ro_mat W, ro_arena *a);
+
+/* Gives a real affine-invariant manifold its log_many and dist_many, where they pay. */
+void ro_affine_add_pairs(ro_manifold *m);
+
+#endif
