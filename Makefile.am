@@ -12,10 +12,10 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 pkginclude_HEADERS =
 dist_man_MANS =
-dist_doc_DATA = README.md
+dist_doc_DATA = README.md CHANGELOG.md
 pkgconfig_DATA = riemopt.pc
 TESTS =
-EXTRA_DIST = bootstrap packages
+EXTRA_DIST = bootstrap docs packages pyproject.toml
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 include src/local.mk

@@ -20,5 +20,5 @@ bench-mean bench-pca: bench-%: bench-venv
 experiments: bench-venv
 	$(bench_python) $(srcdir)/bench/experiments.py $(bench_flags)
 
-EXTRA_DIST += bench/datasets.py bench/harness.py bench/library.py bench/mean.py bench/pca.py \
+EXTRA_DIST += bench/datasets.py bench/experiments.py bench/harness.py bench/library.py bench/mean.py bench/pca.py \
     bench/requirements.txt

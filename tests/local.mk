@@ -2,6 +2,16 @@ test_cppflags = $(library_cppflags) $(CRITERION_CFLAGS) -I$(srcdir)/tests \
     -DSOURCE_DIR='"$(abs_srcdir)"' -DBUILD_DIR='"$(abs_builddir)"'
 test_libs = libinternal.la $(CRITERION_LIBS)
 
+TESTS_ENVIRONMENT = env SOURCE_DIR='$(abs_srcdir)' \
+    LINK='$(LIBTOOL) --quiet --tag=CC --mode=link $(CC) $(CFLAGS) $(LDFLAGS) -no-install'
+TESTS += tests/package/doc_samples.sh
+EXTRA_DIST += tests/package
+
+# A user's build, against what `make install` left.
+installcheck-local:
+	SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' $(srcdir)/tests/package/installed.sh \
+	    '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)'
+
 if HAVE_CRITERION
 check_LTLIBRARIES += libsupport.la
 libsupport_la_CPPFLAGS = $(test_cppflags)

@@ -157,7 +157,7 @@ static double error(void *data, const ro_iterate *at, ro_workspace *w)
     pca *p = data;
     RO_ARENA_FRAME(&w->arena);
     const double count = (double)p->scatter.count, total = total_variance(p);
-    if (at->cost <= 16 * DBL_EPSILON * total)
+    if (fmin(at->cost / 4, at->grad_norm) <= 4 * DBL_EPSILON * total) /* all rounding */
         return 0;
     const ro_mat W = whitener(p, at->point->values, w);
     const ro_mat whitened = ro_mat_clone(&w->arena, basis(p, at->grad));

@@ -115,12 +115,13 @@ static bool stagnates(ro_solver *s)
         p->least_cost = s->now.cost;
         p->least_grad_norm = INFINITY;
     }
-    if (s->now.grad_norm < p->least_grad_norm) {
+    /* Near the floor, noise sets small records for ever. */
+    const bool near_floor = s->result.error <= standard(s, RO_ROUNDING);
+    if (s->now.grad_norm < (near_floor ? 0.9 : 1) * p->least_grad_norm) {
         p->least_grad_norm = s->now.grad_norm;
         p->last_progress = iterations;
     }
-    return iterations - p->last_progress > 20 + iterations / 4 &&
-           (!s->method->rule || s->result.error <= standard(s, RO_ROUNDING));
+    return iterations - p->last_progress > 20 + iterations / 4 && (!s->method->rule || near_floor);
 }
 
 ro_status ro_progress_assess(ro_solver *s)

@@ -1,0 +1,25 @@
+#!/bin/sh
+# Compiles and runs every C program in the README and the manual. Run from the build folder.
+set -eu
+# shellcheck source=tests/package/fences.sh
+. "$SOURCE_DIR/tests/package/fences.sh"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fences c "$work" "$SOURCE_DIR/README.md" "$SOURCE_DIR"/docs/*.md
+passed=0
+for sample in "$work"/*.c; do
+    if grep -q '<riemopt/mpi.h>' "$sample"; then
+        continue # the MPI tests run it
+    fi
+    # shellcheck disable=SC2046
+    $LINK -std=c11 -Wall -Wextra -Werror -I"$SOURCE_DIR/include" "$sample" libriemopt.la \
+        $(pkg-config --libs gsl) -o "$work/sample"
+    (cd "$work" && ./sample >output 2>&1) || {
+        cat "$work/output"
+        echo "the sample ${sample##*/} failed"
+        exit 1
+    }
+    passed=$((passed + 1))
+done
+echo "samples: $passed passed, 0 failed"
