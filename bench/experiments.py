@@ -1,7 +1,8 @@
 """The two experiments of Roy et al. (2019), with the same tuning for rSGD, rNAG and rSVRG.
 
 Each solver tries the same grid of steps and decays on seed 0. The setting with the least final gap
-then runs on three fresh seeds. Plots go to the current folder, and a table to standard output.
+then runs on three fresh seeds. Plots of the first go to the current folder, and a table to standard
+output.
 """
 
 import subprocess
@@ -15,6 +16,7 @@ from harness import parse_flags
 from library import NOT_CONVERGED, Array, call, create
 
 SOLVERS = {"sgd": "rSGD", "nag": "rNAG", "svrg": "rSVRG"}
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#555555")
 SEEDS = (1, 2, 3)
 PASSES, SECONDS, GAP = 1, 2, 3  # columns of a trace
 
@@ -23,6 +25,7 @@ PASSES, SECONDS, GAP = 1, 2, 3  # columns of a trace
 class Experiment:
     name: str
     title: str
+    samples: Array  # which the problem reads
     problem: object
     shape: tuple[int, int]
     least: float
@@ -71,6 +74,7 @@ def yale_b(samples: Array, p: int = 256) -> Experiment:
     return Experiment(
         name="yaleb",
         title="PCA of Extended Yale B on G(256, 2016)",
+        samples=samples,
         problem=create("pca_problem", *samples.shape, samples, p, "start=random"),
         shape=(samples.shape[1], p),
         least=float(variances[:-p].sum()),
@@ -87,8 +91,8 @@ def texture(name: str, title: str, matrices: Array) -> Experiment:
     problem = create("mean_problem", manifold, len(matrices), matrices, None, "start=random")
     call("ro_frechet_mean", manifold, len(matrices), matrices, None, None, mean, None)
     call("ro_problem_evaluate", problem, mean, least, None)
-    steps = tuple(3.0**k for k in range(-7, 1))
-    return Experiment(name, title, problem, (5, 5), least[0], 1, 16, 20, steps, (0, 1, 10))
+    steps, decays = tuple(3.0**k for k in range(-7, 2)), (0, 1, 10, 100)
+    return Experiment(name, title, matrices, problem, (5, 5), least[0], 1, 16, 20, steps, decays)
 
 
 def plot(experiment: Experiment, curves: dict[str, Array]) -> None:
@@ -100,15 +104,16 @@ def plot(experiment: Experiment, curves: dict[str, Array]) -> None:
         f"set xlabel '{label}'\nplot "
         + ", ".join(
             f"$d{i} using (${column + 1} * {unit}):{GAP + 1} with linespoints"
-            f" linewidth 2 pointsize 0.5 pointtype 7 dashtype {1 if i < 3 else 2} title '{name}'"
+            f" linewidth 2 pointsize 0.5 pointtype 7 linecolor '{COLOURS[i]}' title '{name}'"
             for i, name in enumerate(curves)
         )
         + "\nunset key\n"
         for label, column, unit in (("passes", PASSES, 1), ("milliseconds", SECONDS, 1000))
     )
     script = (
-        f"set terminal pngcairo size 1100,420 font ',11'\nset output '{experiment.name}.png'\n"
-        "set colorsequence podo\nset logscale y\nset format y '10^{%T}'\nset ylabel 'gap'\n"
+        f"set terminal pngcairo size 1100,440 font ',11'\nset output '{experiment.name}.png'\n"
+        "set key at screen 0.5, 0.06 center horizontal maxrows 1\nset bmargin 6\n"
+        "set logscale y\nset format y '10^{%T}'\nset ylabel 'gap'\n"
         f"set grid\n{blocks}set multiplot layout 1,2 title '{experiment.title}'\n{panels}"
     )
     subprocess.run(["gnuplot"], input=script, text=True, check=True)
@@ -120,12 +125,10 @@ def run(experiment: Experiment) -> None:
     curves = {}
     for name, solver, setting in contenders + untuned:
         options = experiment.options(*setting) if setting else ""
-        runs = sorted(
-            (experiment.trace(solver, options, s) for s in SEEDS), key=lambda r: r[-1, GAP]
-        )
-        curves[name] = runs[1]
+        runs = [experiment.trace(solver, options, seed) for seed in SEEDS]
+        curves[name] = runs[0]
         tuning = "step {:.3g}/L, decay {:g}".format(*setting) if setting else ""
-        gaps = "{1:.1e} ({0:.1e} to {2:.1e})".format(*(rows[-1, GAP] for rows in runs))
+        gaps = "{1:.1e} ({0:.1e} to {2:.1e})".format(*sorted(rows[-1, GAP] for rows in runs))
         print(f"| {experiment.name} | {name} | {tuning} | {gaps} |", flush=True)
     plot(experiment, curves)
 
