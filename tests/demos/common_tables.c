@@ -43,6 +43,8 @@ Test(tables, every_way_of_saving_gives_the_clean_numbers)
         "1.5,2024-01-31,-2,31.01.2024,3000,12:00\n4.25,2024-02-01,5,01.02.2024,6,13:00\n",
         "a,b,c,remark\n1.5,-2,3000,\"x, \"\"y\"\"\"\n4.25,5,6,\"two\nlines\"\n",
         "a,b,c,remark\n1.5,-2,3000,\n4.25,5,6,fine\n",
+        "oak,1.5,-2,3000\nelm,4.25,5,6\nTotal,5.75,3,3006\n",
+        "poor,1.5,-2,3000\naverage,4.25,5,6\n",
         "a,b,c,label\n1.5,-2,3000,0\n4.25,5,6,1\n",
         "%%MatrixMarket matrix array real general\n% note\n2 3\n1.5\n4.25\n-2\n5\n3e3\n6\n"};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
@@ -70,6 +72,8 @@ Test(tables, damage_is_reported_with_its_line)
         {"1,2\n#N/A,4\n5,6\n", "line 2, column 1: '#N/A' is a missing"},
         {"1,2\n3,1e999\n", "line 2, column 2: '1e999' is not a plain"},
         {"1x,2\n3,4\n5,6\n", "line 1, column 1: '1x' is not a number"},
+        {"about 1\t2\n3\t4\n5\t6\n", "line 1, column 1: 'about 1'"},
+        {"about 1 2\n3 4\n5 6\n", "line 1 has 3 values"},
         {"1,2\n3,4\nTotal,6\n", "line 3, column 1: 'Total'"},
         {"1,2\n3,4\na,b\n5,6\n", "line 3, column 1: 'a'"},
         {"1,12%\n2,15%\n", "'12%' is not a plain"},

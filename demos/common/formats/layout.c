@@ -100,8 +100,9 @@ static ro_status find_separator(preview *p, char *separator)
     }
     TRY(split_all(p, BLANKS, &y));
     const bool pure = 2 * y.pure_rows > y.rows && y.numbers - y.pure_rows > 0;
+    const bool tabs_suffice = *separator == '\t' && y.pure_rows <= best.pure_rows;
     const bool has_gaps = *separator == '\t' && y.numbers == best.numbers;
-    if (!has_gaps && is_better(y, best) && (pure || 2 * best.rows < y.rows))
+    if (!tabs_suffice && !has_gaps && is_better(y, best) && (pure || 2 * best.rows < y.rows))
         *separator = BLANKS;
     return split_all(p, *separator, &y);
 }
@@ -134,7 +135,8 @@ static bool is_heading(const row *r, const row *typical)
         return !missing_values;
     }
     return r->count > 0 && r->cells[0].kind == CELL_TEXT && is_number(typical->cells[0].kind) &&
-           r->filled != typical->filled; /* "Samples: 40" */
+           r->filled != typical->filled &&
+           (r->numbers < typical->numbers || r->texts > 1); /* "Samples: 40" */
 }
 
 static bool counts_from(const row *r, size_t first, double start)

@@ -3,6 +3,7 @@
 #include "common/formats/formats.h"
 #include "common/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ typedef struct {
     row names, row;
     size_t capacity; /* of the array, in rows */
     size_t headings, comments;
+    size_t summary_line; /* the last row's, if its label is "Total" or the like; else 0 */
 } table;
 
 /* Splits a line, and the lines after it while a quote is open. */
@@ -44,6 +46,17 @@ static ro_status read_headings(source *s, table *t)
     return RO_OK;
 }
 
+static bool has_summary_label(const row *r)
+{
+    for (size_t j = 0; r->texts && j < r->count; j++)
+        for (const char *const *word =
+                 (const char *const[]){"total", "sum", "mean", "average", NULL};
+             r->cells[j].kind == CELL_TEXT && *word; word++)
+            if (strcasestr(row_text(r, j), *word))
+                return true;
+    return false;
+}
+
 static ro_status add_row(table *t, size_t line, array *a)
 {
     const row *r = &t->row;
@@ -63,6 +76,7 @@ static ro_status add_row(table *t, size_t line, array *a)
     for (size_t j = 0; j < width; j++)
         values[j] = r->cells[j].value;
     tally_row(t->columns, width, r, line);
+    t->summary_line = has_summary_label(r) ? line : 0;
     return RO_OK;
 }
 
@@ -99,6 +113,21 @@ static ro_status keep_wanted(const table *t, array *a)
     return RO_OK;
 }
 
+/* Whether the last row holds the sums or the means of those above, to three digits. */
+static bool ends_in_summary(const array *a)
+{
+    const size_t rows = a->shape[0] - 1, width = a->shape[1];
+    for (size_t j = 0; j < width; j++) {
+        double sum = 0;
+        for (size_t i = 0; i < rows; i++)
+            sum += a->values[i * width + j];
+        const double last = a->values[rows * width + j];
+        if (fmin(fabs(last - sum), fabs(last * (double)rows - sum)) > 5e-3 * fabs(sum))
+            return false;
+    }
+    return rows >= 2;
+}
+
 static ro_status fill(source *s, const read_request *request, table *t, array *a)
 {
     TRY(read_headings(s, t));
@@ -115,7 +144,12 @@ static ro_status fill(source *s, const read_request *request, table *t, array *a
     if (!request->columns)
         pick_data_columns(t->columns, &t->layout, a, s->name);
     TRY(check_columns(t->columns, &t->layout));
-    return keep_wanted(t, a);
+    TRY(keep_wanted(t, a));
+    if (t->summary_line && ends_in_summary(a)) {
+        note("%s: left out line %zu, which sums up the others", s->name, t->summary_line);
+        a->shape[0]--;
+    }
+    return RO_OK;
 }
 
 static ro_status check_start(source *s)
