@@ -81,8 +81,8 @@ def yale_b(samples: Array, p: int = 256) -> Experiment:
         curvature=2 * float(variances[-1]),
         batch=128,
         passes=30,
-        steps=tuple(3.0**k for k in range(-1, 6)),
-        decays=(0, 1),
+        steps=(0.25, 0.5, 1, 2, 4),
+        decays=(0, 0.1),
     )
 
 
