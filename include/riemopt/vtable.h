@@ -64,6 +64,13 @@ typedef struct {
                            ro_workspace *w);
     /* Default: y - x projected at x. Required if point and ambient sizes differ. */
     ro_status (*difference)(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
+    /* Fused steps for the stochastic solvers, whose `from` is an earlier iterate. They need agree
+     * with their defaults only to first order in the distance between `from` and x.
+     * Defaults: y = R_x(-t difference(x, from)), and y = R_x(u + transport(from, x, v)). */
+    ro_status (*extrapolate)(const ro_point *x, const ro_point *from, double t, double *y,
+                             ro_workspace *w);
+    ro_status (*retract_carried)(const ro_point *x, const double *u, const ro_point *from,
+                                 const double *v, double *y, ro_workspace *w);
     /* As ro_pairwise_dist, checking the points itself. With b NULL, count_b is count_a, and only
      * the entries below the diagonal are wanted. Default: `dist` on each pair. */
     ro_status (*pairwise_dist)(const ro_manifold *m, size_t count_a, const double *a,

@@ -32,6 +32,40 @@ static ro_status difference(const ro_point *x, const ro_point *y, double *u, ro_
     return RO_OK;
 }
 
+/* The retraction turns a basis only at second order, so iterates share their bases, and ambient
+ * sums can stand for the two maps above. A basis that is turned or flipped shows in its columns. */
+static bool aligned(const ro_point *x, const ro_point *from, ro_workspace *w)
+{
+    const ro_mat X = ro_matrix(x), F = ro_matrix(from);
+    const size_t width = X.field * X.cols;
+    double *cosines = ro_scratch(w, width);
+    ro_vec_zero(width, cosines);
+    for (size_t i = 0; i < X.rows; i++)
+        ro_vec_add_products(width, ro_mat_at(X, i, 0), ro_mat_at(F, i, 0), cosines);
+    for (size_t j = 0; j < width; j += X.field)
+        if (cosines[j] + (X.field == RO_COMPLEX ? cosines[j + 1] : 0) < 0.9)
+            return false;
+    return true;
+}
+
+static ro_status extrapolate(const ro_point *x, const ro_point *from, double t, double *y,
+                             ro_workspace *w)
+{
+    if (!aligned(x, from, w))
+        return ro_default_extrapolate(x, from, t, y, w);
+    ro_mat_add(1 + t, ro_matrix(x), -t, ro_matrix(from), ro_at(x, y));
+    return ro_frame_mend(ro_at(x, y), &w->arena);
+}
+
+static ro_status retract_carried(const ro_point *x, const double *u, const ro_point *from,
+                                 const double *v, double *y, ro_workspace *w)
+{
+    if (!aligned(x, from, w))
+        return ro_default_retract_carried(x, u, from, v, y, w);
+    ro_mat_add(1, ro_at(x, u), 1, ro_at(x, v), ro_at(x, y));
+    return ro_frame_retract_qr(x, y, y, w);
+}
+
 static ro_status refuse_right_angle(void)
 {
     return ro_fail(RO_UNDEFINED, "the subspaces are at a right angle: no one path is the shortest");
@@ -211,6 +245,8 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, const cha
                                  .norm = ro_flat_norm,
                                  .transport = transport,
                                  .difference = difference,
+                                 .extrapolate = extrapolate,
+                                 .retract_carried = retract_carried,
                                  .exp = exponential,
                                  .log = logarithm,
                                  .dist = distance,

@@ -39,6 +39,26 @@ static ro_status default_difference(const ro_point *x, const ro_point *y, double
     return RO_OK;
 }
 
+ro_status ro_default_extrapolate(const ro_point *x, const ro_point *from, double t, double *y,
+                                 ro_workspace *w)
+{
+    const size_t size = ro_tangent_size(x->manifold);
+    double *step = ro_scratch(w, size);
+    RO_TRY(ro_point_difference(x, from, step, w));
+    ro_vec_scale(size, -t, step, step);
+    return x->manifold->ops.retract(x, step, y, w);
+}
+
+ro_status ro_default_retract_carried(const ro_point *x, const double *u, const ro_point *from,
+                                     const double *v, double *y, ro_workspace *w)
+{
+    const size_t size = ro_tangent_size(x->manifold);
+    double *step = ro_scratch(w, size);
+    RO_TRY(ro_point_transport(from, x, v, step, w));
+    ro_vec_add(size, 1, u, 1, step, step);
+    return x->manifold->ops.retract(x, step, y, w);
+}
+
 #define DEFAULT(field, value) ((field) = (field) ? (field) : (value))
 
 static void fill_defaults(ro_manifold *m)
@@ -50,6 +70,8 @@ static void fill_defaults(ro_manifold *m)
     DEFAULT(ops->probe, ops->contains);
     DEFAULT(ops->norm, default_norm);
     DEFAULT(ops->random_tangent, default_random_tangent);
+    DEFAULT(ops->extrapolate, ro_default_extrapolate);
+    DEFAULT(ops->retract_carried, ro_default_retract_carried);
     DEFAULT(ops->pairwise_dist, ro_pairwise_by_dist);
     DEFAULT(ops->cloud, &ro_cloud_by_log);
     if (sizes->tangent_size == sizes->ambient_size)

@@ -62,6 +62,16 @@ ro_status ro_point_refresh(ro_point *x, ro_workspace *w);
 /* x = a point over the caller's array, with its factors in scratch, after the cheap checks. */
 ro_status ro_point_wrap(ro_point *x, const ro_manifold *m, const double *values, ro_workspace *w);
 
+/* The fused steps of the vtable, and their defaults. */
+ro_status ro_point_extrapolate(const ro_point *x, const ro_point *from, double t, ro_point *y,
+                               ro_workspace *w);
+ro_status ro_point_retract_carried(const ro_point *x, const double *u, const ro_point *from,
+                                   const double *v, ro_point *y, ro_workspace *w);
+ro_status ro_default_extrapolate(const ro_point *x, const ro_point *from, double t, double *y,
+                                 ro_workspace *w);
+ro_status ro_default_retract_carried(const ro_point *x, const double *u, const ro_point *from,
+                                     const double *v, double *y, ro_workspace *w);
+
 /* A point with no value, in scratch. */
 ro_point ro_point_scratch(const ro_manifold *m, ro_workspace *w);
 

@@ -157,6 +157,22 @@ ro_status ro_point_retract(const ro_point *x, const double *u, ro_point *y, ro_w
     return arrive(y, w);
 }
 
+ro_status ro_point_extrapolate(const ro_point *x, const ro_point *from, double t, ro_point *y,
+                               ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    RO_TRY(ops(x)->extrapolate(x, from, t, y->values, w));
+    return arrive(y, w);
+}
+
+ro_status ro_point_retract_carried(const ro_point *x, const double *u, const ro_point *from,
+                                   const double *v, ro_point *y, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    RO_TRY(ops(x)->retract_carried(x, u, from, v, y->values, w));
+    return arrive(y, w);
+}
+
 ro_status ro_point_exp(const ro_point *x, const double *u, ro_point *y, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);

@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    SMALL_FACTOR = 40, /* up to these orders our kernels are faster than LAPACK */
+    SMALL_FACTOR = 32, /* up to these orders our kernels are faster than LAPACK */
     SMALL_EIGEN = 96,
     THREADED = 400, /* below this order BLAS threads slow a factorization down */
     PANEL = 64      /* at least LAPACK's block size */
@@ -81,18 +81,39 @@ bool ro_mat_cholesky(ro_mat A)
     return info == 0 && isfinite(ro_mat_trace(A)); /* potrf passes NaN */
 }
 
+/* [A 0; B D]^-1 = [A^-1 0; -D^-1 B A^-1  D^-1], a band of rows at a time. A strip of B A^-1 reads
+ * only B's columns from its own on, so it can go back in place. OpenBLAS's trtri is half as fast.
+ */
+static void invert_in_bands(ro_mat L)
+{
+    enum { BAND = 16, STRIP = 48 };
+    double diagonal[BAND * BAND], strip[BAND * STRIP];
+    for (size_t i = 0; i < L.rows; i += BAND) {
+        const size_t rows = least(BAND, L.rows - i);
+        const ro_mat D = ro_mat_real(diagonal, rows, rows);
+        ro_mat_copy(ro_mat_block(L, i, i, rows, rows), D);
+        ro_kernels.small->invert_lower(rows, diagonal);
+        ro_mat_copy(D, ro_mat_block(L, i, i, rows, rows));
+        for (size_t j = 0; j < i; j += STRIP) {
+            const ro_mat T = ro_mat_real(strip, rows, least(STRIP, i - j));
+            ro_mat_mul(1, ro_mat_block(L, i, j, rows, i - j), ro_mat_block(L, j, j, i - j, T.cols),
+                       0, T);
+            ro_mat_mul(-1, D, T, 0, ro_mat_block(L, i, j, rows, T.cols));
+        }
+    }
+}
+
 void ro_mat_invert_lower(ro_mat L)
 {
-    if (fits_kernel(L, SMALL_FACTOR)) {
+    if (fits_kernel(L, 20)) {
         ro_kernels.small->invert_lower(L.rows, L.v);
-        return;
+    } else if (L.field == RO_REAL) {
+        invert_in_bands(L);
+    } else {
+        RO_BLAS_LIMIT(useful_threads(L));
+        LAPACKE_ztrtri_work(LAPACK_COL_MAJOR, 'U', 'N', as_int(L.rows), as_complex(L.v),
+                            as_int(L.stride));
     }
-    RO_BLAS_LIMIT(useful_threads(L));
-    const lapack_int n = as_int(L.rows), ld = as_int(L.stride);
-    if (L.field == RO_REAL)
-        LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', n, L.v, ld);
-    else
-        LAPACKE_ztrtri_work(LAPACK_COL_MAJOR, 'U', 'N', n, as_complex(L.v), ld);
 }
 
 double ro_mat_inflation(ro_mat A, ro_mat inverse_factor)

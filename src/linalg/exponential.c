@@ -26,6 +26,25 @@ static size_t expand(ro_series *ratio, double norm, double c[MOST_TERMS])
     return 0;
 }
 
+typedef void multiplier(ro_mat A, ro_mat B, ro_mat out);
+
+static void general_mul(ro_mat A, ro_mat B, ro_mat out)
+{
+    ro_mat_mul(1, A, B, 0, out);
+}
+
+/* Polynomials in a symmetric matrix multiply to symmetric ones, for half the work. */
+static multiplier *multiplier_for(ro_mat A)
+{
+    if (A.field != RO_REAL || A.rows < 32)
+        return general_mul;
+    for (size_t i = 0; i < A.rows; i++)
+        for (size_t j = 0; j < i; j++)
+            if (*ro_mat_at(A, i, j) != *ro_mat_at(A, j, i))
+                return general_mul;
+    return ro_mat_mul_hermitian;
+}
+
 /* Paterson and Stockmeyer: Horner's rule in A^s, whose coefficients are polynomials in A. */
 bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a)
 {
@@ -34,10 +53,11 @@ bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a)
     if (degree == 0)
         return false;
     RO_ARENA_FRAME(a);
+    multiplier *const multiply = multiplier_for(A);
     size_t s = 1;
     ro_mat powers[MOST_POWERS + 1] = {[1] = A};
     for (; s * (s + 1) < degree; s++)
-        powers[s + 1] = ro_mat_product(a, powers[s], A);
+        multiply(powers[s], A, powers[s + 1] = ro_mat_like(a, A));
 
     const size_t blocks = (degree + s - 1) / s;
     const ro_mat sums[2] = {out, ro_mat_like(a, A)};
@@ -47,7 +67,7 @@ bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a)
         if (b + 1 == blocks)
             ro_mat_zero(sum);
         else
-            ro_mat_mul(1, sums[(b + 1) % 2], powers[s], 0, sum);
+            multiply(sums[(b + 1) % 2], powers[s], sum);
         for (size_t k = last; k > 0; k--)
             ro_mat_add(1, sum, c[b * s + k], powers[k], sum);
         ro_mat_shift(sum, c[b * s]);
@@ -72,7 +92,7 @@ bool ro_mat_expm(double t, ro_mat A, ro_mat out, ro_arena *a)
     ro_mat_scale(ldexp(t, -squarings), A, scaled);
     ro_mat_series(scaled, exponential_series, powers[squarings % 2], a);
     for (int i = squarings; i > 0; i--)
-        ro_mat_mul(1, powers[i % 2], powers[i % 2], 0, powers[(i - 1) % 2]);
+        multiplier_for(A)(powers[i % 2], powers[i % 2], powers[(i - 1) % 2]);
     return squarings == 0 || ro_mat_norm(out) < INFINITY;
 }
 

@@ -104,22 +104,27 @@ void ro_mat_shift(ro_mat A, double shift)
         *ro_mat_at(A, i, i) += shift;
 }
 
-/* For each part of an entry, with s the sign that a reflection gives it:
- * lower = keep lower + (1 - keep) s upper, and upper = s lower. */
-static inline void reflect(ro_mat A, double keep, double sign)
+/* With s the sign that a reflection gives a part of an entry: lower = keep lower + (1 - keep) s
+ * upper, and upper = s lower. Rows go in bands, so that a cache line above is visited once. */
+static inline __attribute__((always_inline)) void reflect(ro_mat A, double keep, double sign)
 {
+    enum { BAND = 8 };
+    const size_t row = A.stride * A.field, col = A.field;
     for (size_t part = 0; part < A.field; part++) {
         const double s = part ? -sign : sign;
-        for (size_t i = 0; i < A.rows; i++) {
-            for (size_t j = 0; j < i; j++) {
-                double *lower = ro_mat_at(A, i, j) + part, *upper = ro_mat_at(A, j, i) + part;
-                if (keep < 1)
-                    *lower = keep * *lower + (1 - keep) * s * *upper;
-                *upper = s * *lower;
-            }
-            if (s < 0)
-                ro_mat_at(A, i, i)[part] = 0;
+        double *v = A.v + part;
+        for (size_t band = 0; band < A.rows; band += BAND) {
+            const size_t end = band + BAND < A.rows ? band + BAND : A.rows;
+            for (size_t j = 0; j + 1 < end; j++)
+                for (size_t i = j < band ? band : j + 1; i < end; i++) {
+                    double *lower = v + i * row + j * col, *upper = v + j * row + i * col;
+                    if (keep < 1)
+                        *lower = keep * *lower + (1 - keep) * s * *upper;
+                    *upper = s * *lower;
+                }
         }
+        for (size_t i = 0; s < 0 && i < A.rows; i++)
+            v[i * (row + col)] = 0;
     }
 }
 

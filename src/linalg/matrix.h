@@ -102,6 +102,9 @@ void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);
 /* The same in the lower triangle of a square C. The rest of C is left undefined. */
 void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);
 
+/* out = A B, which is known to be Hermitian, and comes out exactly so. */
+void ro_mat_mul_hermitian(ro_mat A, ro_mat B, ro_mat out);
+
 /* A B, in new scratch. */
 ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B);
 

@@ -229,8 +229,7 @@ void ro_mat_lower_right(ro_mat B, ro_mat L, ro_arena *a)
     triangular_mul(false, L, B, a);
 }
 
-/* out = A B, which is known to be Hermitian. */
-static void hermitian_mul(ro_mat A, ro_mat B, ro_mat out)
+void ro_mat_mul_hermitian(ro_mat A, ro_mat B, ro_mat out)
 {
     ro_mat_mul_lower(1, A, B, 0, out);
     ro_mat_mirror(out);
@@ -239,7 +238,7 @@ static void hermitian_mul(ro_mat A, ro_mat B, ro_mat out)
 void ro_mat_congruence(ro_mat M, ro_mat A, ro_mat out, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    hermitian_mul(ro_mat_product(a, M, A), ro_adj(M), out);
+    ro_mat_mul_hermitian(ro_mat_product(a, M, A), ro_adj(M), out);
 }
 
 void ro_mat_lower_congruence(ro_mat L, ro_mat A, ro_mat out, ro_arena *a)
@@ -259,5 +258,5 @@ void ro_mat_compose(ro_mat V, const double *d, ro_mat out, ro_arena *a)
     RO_ARENA_FRAME(a);
     const ro_mat scaled = ro_mat_like(a, V);
     ro_mat_scale_rows(d, V, scaled);
-    hermitian_mul(ro_adj(V), scaled, out);
+    ro_mat_mul_hermitian(ro_adj(V), scaled, out);
 }

@@ -29,6 +29,12 @@ static inline void ro_vec_add(size_t n, double a, const double *x, double b, con
     ro_kernels.dense->add(n, a, x, b, y, out);
 }
 
+/* sums += x o y, entry by entry */
+static inline void ro_vec_add_products(size_t n, const double *x, const double *y, double *sums)
+{
+    ro_kernels.dense->add_products(n, x, y, sums);
+}
+
 /* out = a x */
 static inline void ro_vec_scale(size_t n, double a, const double *x, double *out)
 {

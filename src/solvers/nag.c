@@ -32,14 +32,17 @@ static ro_status check(const ro_problem *p, const void *state)
 static ro_status update(const ro_update *u)
 {
     const nag *o = u->options;
-    const bool geodesic = o->form == GEODESIC;
     ro_point *const *from = u->from->points, *const *to = u->to->points;
     double *v = u->scratch;
     ro_vec_scale(u->size, -u->step, u->grad, v);
-    RO_TRY((geodesic ? ro_point_exp : ro_point_retract)(from[LOOKAHEAD], v, to[THETA], u->w));
-    RO_TRY((geodesic ? ro_point_log : ro_point_difference)(to[THETA], from[THETA], v, u->w));
+    if (o->form == RETRACTION) {
+        RO_TRY(ro_point_retract(from[LOOKAHEAD], v, to[THETA], u->w));
+        return ro_point_extrapolate(to[THETA], from[THETA], o->momentum, to[LOOKAHEAD], u->w);
+    }
+    RO_TRY(ro_point_exp(from[LOOKAHEAD], v, to[THETA], u->w));
+    RO_TRY(ro_point_log(to[THETA], from[THETA], v, u->w));
     ro_vec_scale(u->size, -o->momentum, v, v);
-    return (geodesic ? ro_point_exp : ro_point_retract)(to[THETA], v, to[LOOKAHEAD], u->w);
+    return ro_point_exp(to[THETA], v, to[LOOKAHEAD], u->w);
 }
 
 static double factor(const void *state, bool noisy)

@@ -80,6 +80,26 @@ Test(stepper, loads_version_1)
     ro_manifold_destroy(m);
 }
 
+/* The same subspaces must follow if the caller swaps and flips the columns between steps. */
+Test(stepper, momentum_on_the_grassmannian_ignores_the_basis)
+{
+    fixture *f = small_pca(50, 6, 2, 1);
+    ro_stepper *plain = stepper_for(f, "nag", "step=0.02"),
+               *turned = stepper_for(f, "nag", "step=0.02");
+    double *y = copy_of(12, f->x), *start = copy_of(12, f->x), apart, travelled;
+    for (int k = 0; k < 20; k++) {
+        take_steps(plain, f, f->x, 1);
+        take_steps(turned, f, y, 1);
+        y = plain_product(6, 2, 2, y, (double[]){0, 1, -1, 0});
+    }
+    assert_ok(ro_dist(f->manifold, f->x, y, &apart));
+    assert_ok(ro_dist(f->manifold, f->x, start, &travelled));
+    cr_assert_leq(apart, 0.01 * travelled);
+    ro_stepper_destroy(plain);
+    ro_stepper_destroy(turned);
+    release(f);
+}
+
 Test(stepper, a_failure_changes_nothing)
 {
     fixture *f = log_determinant(1);

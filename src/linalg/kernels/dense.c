@@ -20,6 +20,15 @@ static void scale(size_t n, double a, const double *x, double *out)
         out[i] = a * x[i];
 }
 
+static void add_products(size_t n, const double *x, const double *y, double *sums)
+{
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        store(sums + i, load(sums + i) + load(x + i) * load(y + i));
+    for (; i < n; i++)
+        sums[i] += x[i] * y[i];
+}
+
 static double dot(size_t n, const double *x, const double *y)
 {
     const size_t chains = 4; /* independent sums, to hide the latency of an addition */
@@ -134,4 +143,4 @@ static void multiply(const ro_product *whole)
     } while (done < whole->k);
 }
 
-const ro_dense_kernels RO_KERNEL(ro_dense) = {add, scale, dot, multiply};
+const ro_dense_kernels RO_KERNEL(ro_dense) = {add, scale, add_products, dot, multiply};

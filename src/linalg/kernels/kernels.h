@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     void (*add)(size_t n, double a, const double *x, double b, const double *y, double *out);
     void (*scale)(size_t n, double a, const double *x, double *out);
+    void (*add_products)(size_t n, const double *x, const double *y, double *sums);
     double (*dot)(size_t n, const double *x, const double *y);
     void (*multiply)(const ro_product *p);
 } ro_dense_kernels;
