@@ -84,8 +84,8 @@ Test(stepper, loads_version_1)
 Test(stepper, momentum_on_the_grassmannian_ignores_the_basis)
 {
     fixture *f = small_pca(50, 6, 2, 1);
-    ro_stepper *plain = stepper_for(f, "nag", "step=0.02"),
-               *turned = stepper_for(f, "nag", "step=0.02");
+    ro_stepper *plain = stepper_for(f, "nag", "step=0.004"),
+               *turned = stepper_for(f, "nag", "step=0.004");
     double *y = copy_of(12, f->x), *start = copy_of(12, f->x), apart, travelled;
     for (int k = 0; k < 20; k++) {
         take_steps(plain, f, f->x, 1);
