@@ -2,18 +2,20 @@
 
 import argparse
 import os
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 from library import lib
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Work = Callable[[], object]
 
+TURNS = 3
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -34,37 +36,63 @@ def parse_flags(description: str | None) -> argparse.Namespace:
     return parser.parse_args()
 
 
+@cache
+def pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 @contextmanager
 def threads(count: int) -> Iterator[None]:
     """Limits every BLAS and OpenMP library in the process."""
-    with threadpool_limits(count):
+    with pools().limit(limits=count):
         yield
 
 
-def measure(work: Work, budget: float) -> Timing:
-    """Repeats the work for about `budget` seconds, and at least three times."""
-    time.sleep(0.15)  # the last contender's idle threads stop spinning
+def sample(work: Work, budget: float) -> list[float]:
+    """Seconds a call, again and again for about `budget` seconds."""
+    time.sleep(min(0.1, budget))  # the last contender's idle threads stop spinning
     start = time.perf_counter()
     work()
     first = time.perf_counter() - start
     calls = max(1, int(1e-3 / first))  # to a sample, so that the clock costs nothing
-    samples = [first] if first > budget / 2 else []
-    while len(samples) < 3 or time.perf_counter() - start < budget:
+    samples = [first] if first > budget / 2 else []  # a short call has only warmed up
+    while not samples or time.perf_counter() - start < budget:
         before = time.perf_counter()
         for _ in range(calls):
             work()
         samples.append((time.perf_counter() - before) / calls)
-    low, median, high = statistics.quantiles(samples, n=4, method="inclusive")
+    return samples
+
+
+def summarize(samples: list[float]) -> Timing:
+    low, median, high = np.quantile(samples, (0.25, 0.5, 0.75))
     return Timing(median, low, high)
 
 
-def at_its_best(work: Work, budget: float) -> Timing:
-    """The better of one thread and all of them."""
-    timings = []
-    for count in sorted({1, CORES}):
-        with threads(count):
-            timings.append(measure(work, budget))
-    return min(timings, key=lambda timing: timing.median)
+def measure(work: Work, budget: float) -> Timing:
+    return summarize(sample(work, budget))
+
+
+def compare(ours: Work, peers: dict[str, Work], budget: float) -> tuple[Timing, dict[str, Timing]]:
+    """The contenders take turns, so that a change in the machine's speed falls on all of them.
+
+    Each peer runs on one thread and on all, and keeps the better. A setting that takes half as
+    long again as the fastest one has only its first turn.
+    """
+    own: list[float] = []
+    theirs: dict[tuple[str, int], list[float]] = {(p, t): [] for p in peers for t in {1, CORES}}
+    running = list(theirs)
+    for _ in range(TURNS):
+        own += sample(ours, budget / TURNS)
+        for peer, count in running:
+            with threads(count):
+                theirs[peer, count] += sample(peers[peer], budget / TURNS)
+        fastest = min(min(samples) for samples in theirs.values())
+        running = [key for key in running if min(theirs[key]) < 1.5 * fastest]
+    return summarize(own), {
+        peer: min((summarize(theirs[peer, t]) for t in {1, CORES}), key=lambda t: t.median)
+        for peer in peers
+    }
 
 
 def show(seconds: float) -> str:
@@ -92,8 +120,8 @@ class Table:
 
     def row(self, name: str, ours: Work, peers: dict[str, Work], target: float | None) -> float:
         """Times contenders whose answers the caller has verified. Returns the ratio."""
-        own = measure(ours, self.budget)
-        timed = [(at_its_best(work, self.budget), peer) for peer, work in peers.items()]
+        own, timings = compare(ours, peers, self.budget)
+        timed = [(timing, peer) for peer, timing in timings.items()]
         (best, fastest), *others = sorted(timed, key=lambda pair: pair[0].median)
         ratio = best.median / own.median
         cells = [

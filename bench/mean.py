@@ -11,7 +11,7 @@ import datasets
 import numpy as np
 import pymanopt
 from harness import Table, Work, parse_flags
-from library import Array, call, create
+from library import Array, call, create, lib
 from pyriemann.geometry.distance import pairwise_distance
 from pyriemann.geometry.mean import mean_riemann
 
@@ -80,14 +80,16 @@ def pymanopt_mean(samples: Array) -> Array:
     )
 
 
-def our_mean(samples: Array) -> Array:
+def our_mean(samples: Array, options: str = "") -> Array:
     count, n, _ = samples.shape
     mean, manifold = np.empty((n, n)), create("spd", n, None)
-    call("ro_frechet_mean", manifold, count, samples, None, f"tol={TOLERANCE}", mean, None)
+    options += f" tol={TOLERANCE}"
+    call("ro_frechet_mean", manifold, count, samples, None, options, mean, None)
+    lib.ro_manifold_destroy(manifold)
     return mean
 
 
-def mean_row(table: Table, name: str, samples: Array, target: float) -> None:
+def mean_row(table: Table, name: str, samples: Array, target: float) -> float:
     def solves(mean: object) -> bool:
         return bool(np.linalg.norm(Spectra(samples).mean_log(np.asarray(mean))) <= TOLERANCE)
 
@@ -99,7 +101,7 @@ def mean_row(table: Table, name: str, samples: Array, target: float) -> None:
     verified = {peer: work for peer, work in peers.items() if solves(work())}
     for peer in peers.keys() - verified.keys():
         print(f"{peer} did not reach the tolerance on: {name}", file=sys.stderr)
-    table.row(name, partial(our_mean, samples), verified, target)
+    return table.row(name, partial(our_mean, samples), verified, target)
 
 
 def pairwise_row(table: Table, name: str, samples: Array, target: float) -> None:

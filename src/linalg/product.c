@@ -27,7 +27,7 @@ trmm_fn dtrmm_, ztrmm_;
 #define SCALAR(real) ((const double[2]){real, 0})
 
 /* BLAS packs its operands, which pays only when each is used many times. */
-enum { SMALL_OPERAND = 64 * 64, THIN = 48, THREADED_FLOPS = 1 << 22 };
+enum { SMALL_OPERAND = 64 * 64, CACHED_OPERAND = 120 * 120, THIN = 48, THREADED_FLOPS = 1 << 22 };
 
 static const char *transposition(ro_mat A)
 {
@@ -50,7 +50,7 @@ static bool kernel_is_faster(ro_mat A, ro_mat B)
     const size_t m = ro_mat_rows(A), k = ro_mat_cols(A), n = ro_mat_cols(B);
     if (A.field != RO_REAL || (B.adjoint && k * n > SMALL_OPERAND))
         return false;
-    if (m * k <= SMALL_OPERAND && k * n <= SMALL_OPERAND)
+    if (m * k <= CACHED_OPERAND && k * n <= CACHED_OPERAND)
         return true;
     return n <= THIN && (n >= 4 || m * k <= SMALL_OPERAND * 16UL) &&
            (flops(A, B) < THREADED_FLOPS || ro_blas_threads() == 1);
@@ -140,8 +140,7 @@ ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
  * OpenBLAS has no gemmt, so unless that is a Gram matrix it becomes a staircase. */
 static void lower_rows(const product *p, size_t first, size_t end)
 {
-    enum { STAIR = 64 };
-    const size_t size = end - first;
+    const size_t size = end - first, stair = 64 * ro_blas_threads();
     const ro_mat A = rows_of(p->A, first, end), B = cols_of(p->B, first, end);
     const ro_mat D = ro_mat_block(p->C, first, first, size, size);
     if (size == 0)
@@ -156,7 +155,7 @@ static void lower_rows(const product *p, size_t first, size_t end)
                                                &p->beta, D.v, INT(leading(D)));
     else
         for (size_t top = 0, bottom = 0; top < size; top = bottom) {
-            bottom = top + STAIR < size ? top + STAIR : size;
+            bottom = top + stair < size ? top + stair : size;
             serial_mul(p->alpha, rows_of(A, top, bottom), cols_of(B, 0, bottom), p->beta,
                        ro_mat_block(D, top, 0, bottom - top, bottom));
         }
