@@ -4,17 +4,19 @@
 #include "linalg/openmp.h"
 #include "linalg/vector.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
     CHUNK_FLOPS = 200000, /* some tens of microseconds, against a few to hand a chunk out */
-    MOST_CHUNKS = 256
+    MOST_CHUNKS = 256,
+    PARTIALS_SIZE = 1 << 17 /* doubles, unless the threads need more */
 };
 
 struct ro_team {
     size_t size;
+    double *partials; /* sums of the chunks in one round */
+    size_t partials_size;
     ro_workspace *members[];
 };
 
@@ -28,6 +30,27 @@ static size_t at_most(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+/* Partial sums lie whole cache lines apart. */
+static size_t padded(size_t width)
+{
+    return (width / RO_ARENA_ALIGNMENT + 1) * RO_ARENA_ALIGNMENT;
+}
+
+static ro_status equip(ro_team *team, size_t scratch, size_t width)
+{
+    const size_t affordable = at_most(PARTIALS_SIZE / padded(width), MOST_CHUNKS);
+    team->partials_size =
+        (affordable > 4 * team->size ? affordable : 4 * team->size) * padded(width);
+    team->partials = ro_doubles(team->partials_size);
+    if (!team->partials)
+        return ro_no_memory();
+    for (size_t i = 0; i < team->size; i++) {
+        RO_TRY(ro_workspace_create_sized(&team->members[i], scratch, i));
+        team->members[i]->threads = 1;
+    }
+    return RO_OK;
+}
+
 ro_status ro_team_create(ro_team **team, size_t threads, size_t scratch, size_t width)
 {
     const size_t size = at_most(threads, MOST_CHUNKS);
@@ -35,90 +58,87 @@ ro_status ro_team_create(ro_team **team, size_t threads, size_t scratch, size_t 
     if (!*team)
         return ro_no_memory();
     (*team)->size = size;
-    for (size_t i = 0; i < size; i++) {
-        ro_workspace **member = &(*team)->members[i];
-        if (ro_workspace_create_sized(member, scratch + width + RO_ARENA_ALIGNMENT, i) != RO_OK) {
-            ro_team_destroy(*team);
-            *team = NULL;
-            return RO_NO_MEMORY;
-        }
-        (*member)->threads = 1;
+    const ro_status status = equip(*team, scratch, width);
+    if (status != RO_OK) {
+        ro_team_destroy(*team);
+        *team = NULL;
     }
-    return RO_OK;
+    return status;
 }
 
 void ro_team_destroy(ro_team *team)
 {
-    for (size_t i = 0; team && i < team->size; i++)
+    if (!team)
+        return;
+    for (size_t i = 0; i < team->size; i++)
         ro_workspace_destroy(team->members[i]);
+    free(team->partials);
     free(team);
 }
 
 typedef struct {
     const ro_job *job;
     size_t chunk_size;
-    _Atomic(ro_status) status;
+    _Atomic size_t failed; /* the first chunk that did */
+    ro_status status;
     char message[RO_MESSAGE_SIZE]; /* a thread's message is its own, so it is carried over */
 } shared_run;
 
-static ro_status run_chunk(const shared_run *run, size_t chunk, double *sum, ro_workspace *w)
+static void run_chunk(shared_run *run, size_t chunk, double *sum, ro_workspace *w)
 {
     const ro_job *job = run->job;
     const size_t begin = chunk * run->chunk_size;
+    if (chunk > run->failed)
+        return;
+    RO_ARENA_FRAME(&w->arena);
     if (job->width)
         ro_vec_zero(job->width, sum);
-    if (run->status != RO_OK)
-        return RO_OK;
-    RO_ARENA_FRAME(&w->arena);
-    return job->fn(job->context, begin, at_most(begin + run->chunk_size, job->count), sum, w);
+    const ro_status status =
+        job->fn(job->context, begin, at_most(begin + run->chunk_size, job->count), sum, w);
+    if (status == RO_OK)
+        return;
+    OMP(omp critical(ro_team))
+    if (chunk < run->failed) {
+        run->failed = chunk;
+        run->status = status;
+        snprintf(run->message, sizeof run->message, "%s", ro_last_error());
+    }
 }
 
-/* Called for the chunks in their order. */
-static void merge_chunk(shared_run *run, ro_status status, const double *partial)
+/* Some chunks, each into its own partial sum, in any order; then those sums, in theirs. */
+static void run_round(ro_team *team, size_t threads, shared_run *run, size_t first, size_t count)
 {
     const ro_job *job = run->job;
-    if (status != RO_OK && run->status == RO_OK) {
-        snprintf(run->message, sizeof run->message, "%s", ro_last_error());
-        run->status = status;
+    const size_t stride = padded(job->width);
+    if (threads == 1 || count == 1) {
+        for (size_t k = 0; k < count; k++)
+            run_chunk(run, first + k, team->partials + k * stride, team->members[0]);
+    } else {
+        OMP(omp parallel for schedule(dynamic) num_threads((int)at_most(threads, count)))
+        for (size_t k = 0; k < count; k++)
+            run_chunk(run, first + k, team->partials + k * stride,
+                      team->members[omp_get_thread_num()]);
     }
-    ro_vec_add(job->width, 1, job->sum, 1, partial, job->sum);
-}
-
-/* One thread's share of the chunks. */
-static void work(shared_run *run, size_t chunks, ro_workspace *w, bool alone)
-{
-    RO_ARENA_FRAME(&w->arena);
-    double *partial = ro_scratch(w, run->job->width);
-    if (alone) {
-        for (size_t chunk = 0; chunk < chunks; chunk++)
-            merge_chunk(run, run_chunk(run, chunk, partial, w), partial);
-        return;
-    }
-    OMP(omp for ordered schedule(dynamic) nowait)
-    for (size_t chunk = 0; chunk < chunks; chunk++) {
-        const ro_status status = run_chunk(run, chunk, partial, w);
-        OMP(omp ordered)
-        merge_chunk(run, status, partial);
-    }
+    for (size_t k = 0; k < count && run->status == RO_OK; k++)
+        ro_vec_add(job->width, 1, job->sum, 1, team->partials + k * stride, job->sum);
 }
 
 ro_status ro_team_run(ro_team *team, size_t threads, const ro_job *job)
 {
     const size_t grains = (job->count + job->grain - 1) / job->grain;
-    shared_run run = {.job = job, .chunk_size = (grains / MOST_CHUNKS + 1) * job->grain};
-    const size_t chunks = (job->count + run.chunk_size - 1) / run.chunk_size;
-    if (chunks <= 1)
-        return run_chunk(&run, 0, job->sum, team->members[0]);
+    const size_t chunk_size = (grains / MOST_CHUNKS + 1) * job->grain;
+    const size_t chunks = (job->count + chunk_size - 1) / chunk_size;
+    shared_run run = {.job = job, .chunk_size = chunk_size, .failed = SIZE_MAX};
+    if (chunks <= 1) {
+        run_chunk(&run, 0, job->sum, team->members[0]);
+        return run.status;
+    }
 
     RO_BLAS_LIMIT(1);
     if (job->width)
         ro_vec_zero(job->width, job->sum);
-    const int used = (int)at_most(at_most(threads, team->size), chunks);
-    if (used == 1) {
-        work(&run, chunks, team->members[0], true);
-    } else {
-        OMP(omp parallel num_threads(used))
-        work(&run, chunks, team->members[omp_get_thread_num()], false);
-    }
+    const size_t round = team->partials_size / padded(job->width);
+    for (size_t first = 0; first < chunks && run.status == RO_OK; first += round)
+        run_round(team, at_most(threads, team->size), &run, first, at_most(round, chunks - first));
     return run.status == RO_OK ? RO_OK : ro_fail(run.status, "%s", run.message);
 }

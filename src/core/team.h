@@ -7,10 +7,10 @@
 #include "core/manifold.h"
 #include "linalg/split.h"
 
-/* A workspace and a partial sum for each thread. */
+/* A workspace for each thread, and room for partial sums. */
 typedef struct ro_team ro_team;
 
-/* Each of at most `threads` members gets `scratch` doubles, and room for a sum `width` wide. */
+/* Each of at most `threads` members gets `scratch` doubles. Sums are at most `width` wide. */
 ro_status ro_team_create(ro_team **team, size_t threads, size_t scratch, size_t width);
 void ro_team_destroy(ro_team *team);
 

@@ -37,6 +37,10 @@ ro_status ro_sketch(const ro_scatter *s, ro_mat U, double *separation, ro_worksp
     ro_arena *a = &w->arena;
     RO_ARENA_FRAME(a);
     const size_t p = U.cols, k = ro_sketch_columns(s->n, p);
+    if (p == s->n) { /* there is only one subspace */
+        ro_mat_identity(U);
+        return RO_OK;
+    }
     const ro_mat Q = ro_mat_take(a, RO_REAL, s->n, k), SQ = ro_mat_like(a, Q);
     for (size_t i = 0; i < s->n * k; i++)
         Q.v[i] = ro_random_uniform(w) - 0.5;
