@@ -40,8 +40,8 @@ typedef struct {
     double separation; /* from the sketch */
     double *centre, *matrix;
 
-    /* Kept from the last full evaluation, at U. */
-    ro_mat U, M;
+    /* Kept from the sketch or the last full evaluation, at U. */
+    ro_mat U, SU, M;
     ro_mat whitener; /* L^-1, where M + shift I = L L^T */
     bool kept, factored;
 } pca;
@@ -58,13 +58,21 @@ static void deflate(ro_mat U, ro_mat Z, ro_mat inner)
     ro_mat_mul(-1, U, inner, 1, Z);
 }
 
-/* SU = S U over all samples, and M is kept. */
-static void apply_and_keep(pca *p, ro_mat U, ro_mat SU, ro_arena *a)
+static void keep(pca *p, ro_mat U)
 {
-    ro_scatter_apply(&p->scatter, NULL, U, SU, p->M, a);
     ro_mat_copy(U, p->U);
     p->kept = true;
     p->factored = false;
+}
+
+/* Brings p->SU and p->M to the basis x. */
+static ro_mat moments(pca *p, const double *x, ro_workspace *w)
+{
+    if (!p->kept || !ro_vec_equal(p->U.rows * p->U.cols, x, p->U.v)) {
+        ro_scatter_apply(&p->scatter, NULL, basis(p, x), p->SU, p->M, w);
+        keep(p, basis(p, x));
+    }
+    return p->M;
 }
 
 static int cost(const ro_batch *b, double *sum, double *grad, void *data)
@@ -78,24 +86,14 @@ static int cost(const ro_batch *b, double *sum, double *grad, void *data)
         return 0;
     }
     const ro_mat G = grad ? basis(p, grad) : ro_mat_like(a, U);
-    const ro_mat M = whole ? p->M : ro_mat_like(a, p->M);
-    double trace = p->scatter.trace;
-    if (whole)
-        apply_and_keep(p, U, G, a);
-    else
-        trace = ro_scatter_apply(&p->scatter, b, U, G, M, a);
-    *sum = trace - ro_mat_trace(M);
+    const ro_mat M = whole ? moments(p, b->x, b->workspace) : ro_mat_like(a, p->M);
+    *sum = whole ? p->scatter.trace : ro_scatter_apply(&p->scatter, b, U, G, M, b->workspace);
+    *sum -= ro_mat_trace(M);
+    if (grad && whole)
+        ro_mat_copy(p->SU, G);
     if (grad)
         ro_mat_mul(2, U, M, -2, G);
     return 0;
-}
-
-static ro_mat moments(pca *p, const double *x, ro_workspace *w)
-{
-    RO_ARENA_FRAME(&w->arena);
-    if (!p->kept || !ro_vec_equal(p->U.rows * p->U.cols, x, p->U.v))
-        apply_and_keep(p, basis(p, x), ro_mat_like(&w->arena, p->U), &w->arena);
-    return p->M;
 }
 
 static int hessian(const ro_batch *b, const double *v, double *out, void *data)
@@ -103,7 +101,7 @@ static int hessian(const ro_batch *b, const double *v, double *out, void *data)
     pca *p = data;
     ro_arena *a = &b->workspace->arena;
     const ro_mat M = moments(p, b->x, b->workspace), V = basis(p, v), H = basis(p, out);
-    ro_scatter_apply(&p->scatter, NULL, V, H, (ro_mat){0}, a);
+    ro_scatter_apply(&p->scatter, NULL, V, H, (ro_mat){0}, b->workspace);
     ro_mat_mul(2, V, M, -2, H);
     deflate(basis(p, b->x), H, ro_mat_like(a, M));
     return 0;
@@ -139,9 +137,13 @@ static ro_status start(void *data, double *x, ro_workspace *w)
 {
     pca *p = data;
     RO_THREADING(w->threads, true);
-    if (p->choices.start == ESTIMATE)
-        return ro_sketch(&p->scatter, basis(p, x), &p->separation, w);
-    return ro_point_randomize(&(ro_point){p->manifold, x, NULL}, w);
+    if (p->choices.start == RANDOM)
+        return ro_point_randomize(&(ro_point){p->manifold, x, NULL}, w);
+    p->kept = false;
+    RO_TRY(ro_sketch(&p->scatter, basis(p, x), p->SU, &p->separation, w));
+    ro_mat_mul_hermitian(ro_adj(basis(p, x)), p->SU, p->M);
+    keep(p, basis(p, x));
+    return RO_OK;
 }
 
 static double total_variance(const pca *p)
@@ -183,6 +185,7 @@ static void destroy(void *data)
 {
     pca *p = data;
     ro_manifold_destroy(p->manifold);
+    ro_team_destroy(p->scatter.team);
     free(p->centre);
     free(p->matrix);
     free(p);
@@ -203,18 +206,19 @@ static ro_status fill(pca *p, size_t rank)
     ro_scatter *s = &p->scatter;
     const size_t n = s->n;
     RO_TRY(ro_grassmann_create(&p->manifold, n, rank, NULL));
-    p->centre = ro_doubles(n + (n + 2 * rank) * rank);
+    p->centre = ro_doubles(n + 2 * (n + rank) * rank);
     if (!p->centre)
         return ro_no_memory();
     p->U = ro_mat_real(p->centre + n, n, rank);
-    p->M = ro_mat_real(p->U.v + n * rank, rank, rank);
+    p->SU = ro_mat_real(p->U.v + n * rank, n, rank);
+    p->M = ro_mat_real(p->SU.v + n * rank, rank, rank);
     p->whitener = ro_mat_real(p->M.v + rank * rank, rank, rank);
     if (!s->samples)
         return RO_OK;
     RO_TRY(ro_scatter_centre(s, p->centre));
     if (p->choices.method == SAMPLES ||
         (p->choices.method == CHEAPER && !covariance_is_cheaper(s, rank)))
-        return RO_OK;
+        return ro_scatter_recruit(s, ro_sketch_columns(n, rank));
     RO_TRY(ro_blame("the covariance", ro_check_shape(n, n)));
     p->matrix = ro_doubles(n * n);
     return p->matrix ? ro_scatter_form(s, p->matrix) : ro_no_memory();

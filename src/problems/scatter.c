@@ -5,7 +5,14 @@
 
 #include <stdlib.h>
 
-enum { MOST_ROWS = 1024 }; /* in a block */
+enum {
+    MOST_ROWS = 1024, /* in a block */
+    /* A thin product is bound by memory. Each thread then takes chunks of the samples, in blocks
+     * that stay in its own cache. */
+    THIN_COLUMNS = 48,
+    THIN_ROWS = 24,
+    CHUNK_ROWS = 240
+};
 
 static const double *sample(const ro_scatter *s, size_t i)
 {
@@ -102,30 +109,84 @@ ro_status ro_scatter_form(ro_scatter *s, double *matrix)
 
 size_t ro_scatter_scratch(const ro_scatter *s, size_t k)
 {
-    return block_rows(s, k) * (s->n + k) + (size_t)2 * RO_ARENA_ALIGNMENT;
+    return block_rows(s, k) * (s->n + k) + (s->n + k) * k + 4UL * RO_ARENA_ALIGNMENT;
+}
+
+typedef struct {
+    const ro_scatter *scatter;
+    const ro_batch *batch;
+    ro_mat U;
+} application;
+
+/* S U, M's lower triangle and the trace, over positions `begin` to `end` of the batch. */
+static double apply_blocks(const application *job, size_t begin, size_t end, size_t rows,
+                           ro_mat out, ro_mat M, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    ro_mat room = ro_mat_take(a, RO_REAL, rows, job->U.rows);
+    double trace = 0;
+    for (size_t at = begin; at < end; at += rows) {
+        RO_ARENA_FRAME(a);
+        room.rows = clamp(end - at, 0, rows);
+        const ro_mat A = gather(job->scatter, job->batch, at, room, &trace);
+        const ro_mat scores = ro_mat_product(a, A, job->U);
+        ro_mat_mul(1, ro_adj(A), scores, at > begin ? 1 : 0, out);
+        if (M.v)
+            ro_mat_gram_lower(1, scores, at > begin ? 1 : 0, M);
+    }
+    return trace;
+}
+
+/* A sum holds S U, M and the trace, one after another. */
+static size_t sum_width(size_t n, size_t k)
+{
+    return (n + k) * k + 1;
+}
+
+static ro_status apply_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
+{
+    const application *job = context;
+    const size_t n = job->U.rows, k = job->U.cols;
+    sum[sum_width(n, k) - 1] = apply_blocks(job, begin, end, THIN_ROWS, ro_mat_real(sum, n, k),
+                                            ro_mat_real(sum + n * k, k, k), &w->arena);
+    return RO_OK;
+}
+
+ro_status ro_scatter_recruit(ro_scatter *s, size_t k)
+{
+    if (k > THIN_COLUMNS || s->count < 4UL * CHUNK_ROWS)
+        return RO_OK;
+    const size_t scratch = THIN_ROWS * (s->n + k) + 2UL * RO_ARENA_ALIGNMENT;
+    return ro_team_create(&s->team, ro_default_threads(), scratch, sum_width(s->n, k));
+}
+
+static double apply_by_team(application *job, size_t count, ro_mat out, ro_mat M, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    const size_t n = out.rows, k = out.cols, width = sum_width(n, k);
+    double *sum = ro_scratch(w, width);
+    ro_team_run(job->scatter->team, ro_workspace_threads(w),
+                &(ro_job){apply_chunk, job, count, CHUNK_ROWS, width, sum});
+    ro_mat_copy(ro_mat_real(sum, n, k), out);
+    if (M.v)
+        ro_mat_copy(ro_mat_real(sum + n * k, k, k), M);
+    return sum[width - 1];
 }
 
 double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat out, ro_mat M,
-                        ro_arena *a)
+                        ro_workspace *w)
 {
     const size_t count = b ? b->count : s->count;
+    application job = {s, b, U};
+    double trace = s->trace;
     if (s->matrix && count == s->count) {
         ro_mat_mul(1, ro_mat_real(s->matrix, s->n, s->n), U, 0, out);
-        if (M.v) {
-            ro_mat_mul_lower(1, ro_adj(U), out, 0, M);
-            ro_mat_mirror(M);
-        }
-        return s->trace;
-    }
-    RO_ARENA_FRAME(a);
-    const ro_mat room = ro_mat_take(a, RO_REAL, block_rows(s, U.cols), s->n);
-    double trace = 0;
-    for (size_t at = 0; at < count; at += room.rows) {
-        RO_ARENA_FRAME(a);
-        const ro_mat A = gather(s, b, at, room, &trace), scores = ro_mat_product(a, A, U);
-        ro_mat_mul(1, ro_adj(A), scores, at ? 1 : 0, out);
         if (M.v)
-            ro_mat_gram_lower(1, scores, at ? 1 : 0, M);
+            ro_mat_mul_lower(1, ro_adj(U), out, 0, M);
+    } else if (s->team && count >= 4UL * CHUNK_ROWS) {
+        trace = apply_by_team(&job, count, out, M, w);
+    } else {
+        trace = apply_blocks(&job, 0, count, block_rows(s, U.cols), out, M, &w->arena);
     }
     if (M.v)
         ro_mat_mirror(M);

@@ -4,6 +4,7 @@
 #define RO_PROBLEMS_SCATTER_H
 
 #include "core/problem.h"
+#include "core/team.h"
 #include "linalg/matrix.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     const double *centre;
     const double *matrix; /* S, or NULL */
     double trace;
+    ro_team *team; /* may be NULL; whoever recruits it destroys it */
 } ro_scatter;
 
 /* Finds the centre, after checking that the samples are finite, and the trace. */
@@ -20,13 +22,16 @@ ro_status ro_scatter_centre(ro_scatter *s, double *centre);
 /* matrix = S. */
 ro_status ro_scatter_form(ro_scatter *s, double *matrix);
 
+/* Makes a team, if that speeds up products with at most k columns. */
+ro_status ro_scatter_recruit(ro_scatter *s, size_t k);
+
 /* The scratch that follows needs for k columns. */
 size_t ro_scatter_scratch(const ro_scatter *s, size_t k);
 
 /* out = S U over the batch, or over all samples if it is NULL, and M = U^T S U unless M.v is
  * NULL. Returns the trace of that S. */
 double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat out, ro_mat M,
-                        ro_arena *a);
+                        ro_workspace *w);
 
 /* The sum of |a - U U^T a|^2, free of cancellation. Its Riemannian gradient is added to `grad`,
  * unless grad.v is NULL. */

@@ -9,7 +9,8 @@
 size_t ro_sketch_columns(size_t n, size_t p);
 size_t ro_sketch_scratch(const ro_scatter *s, size_t p);
 
-/* Fills the n x p basis U. *separation estimates 1 - lambda_(p+1) / lambda_p; 0 if unknown. */
-ro_status ro_sketch(const ro_scatter *s, ro_mat U, double *separation, ro_workspace *w);
+/* Fills the n x p basis U, and SU = S U. *separation estimates 1 - lambda_(p+1) / lambda_p; 0 if
+ * unknown. */
+ro_status ro_sketch(const ro_scatter *s, ro_mat U, ro_mat SU, double *separation, ro_workspace *w);
 
 #endif

@@ -71,6 +71,14 @@ Test(pca, is_not_fooled_by_a_cluster_at_the_boundary)
     }
 }
 
+Test(pca, threads_over_many_samples)
+{
+    const double *samples = samples_with_decay(1001, 30, 0.9);
+    const fit alone = fitted(1001, 30, samples, 3, "method=samples start=random threads=1");
+    const fit together = fitted(1001, 30, samples, 3, "method=samples start=random threads=2");
+    cr_assert(alone.gap <= 1e-6 && relative_error(90, alone.basis, together.basis) == 0);
+}
+
 Test(pca, axes_variances_and_centre)
 {
     enum { COUNT = 300, N = 12, P = 4 };
