@@ -10,7 +10,7 @@ enum {
     /* A thin product is bound by memory. Each thread then takes chunks of the samples, in blocks
      * that stay in its own cache. */
     THIN_COLUMNS = 48,
-    THIN_ROWS = 24,
+    THIN_ROWS = 48,
     CHUNK_ROWS = 240
 };
 
@@ -43,6 +43,7 @@ ro_status ro_scatter_centre(ro_scatter *s, double *centre)
     s->trace = squares - ro_vec_dot(n, centre, centre) / (double)s->count;
     ro_vec_add(n, 1, sample(s, 0), 1 / (double)s->count, centre, centre);
     s->centre = centre;
+    s->near_origin = (double)s->count * ro_vec_dot(n, centre, centre) < 16 * s->trace;
     return RO_OK;
 }
 
@@ -109,27 +110,44 @@ ro_status ro_scatter_form(ro_scatter *s, double *matrix)
 
 size_t ro_scatter_scratch(const ro_scatter *s, size_t k)
 {
-    return block_rows(s, k) * (s->n + k) + (s->n + k) * k + 4UL * RO_ARENA_ALIGNMENT;
+    return block_rows(s, k) * (s->n + k) + (s->n + k + 1) * k + 5UL * RO_ARENA_ALIGNMENT;
 }
 
 typedef struct {
     const ro_scatter *scatter;
     const ro_batch *batch;
     ro_mat U;
+    bool in_place; /* the samples are read where they lie, and only their scores are centred */
 } application;
+
+/* A block of samples, and their centred scores in `scores`. Over all samples the scores add up to
+ * zero, so A^T scores is the same whether or not A is centred. */
+static ro_mat score(const application *job, size_t at, ro_mat room, ro_mat offset, ro_mat scores,
+                    double *trace)
+{
+    const ro_scatter *s = job->scatter;
+    const ro_mat A = job->in_place ? ro_mat_real(sample(s, at), room.rows, s->n)
+                                   : gather(s, job->batch, at, room, trace);
+    ro_mat_mul(1, A, job->U, 0, scores);
+    for (size_t i = 0; job->in_place && i < A.rows; i++)
+        ro_vec_add(scores.cols, 1, ro_mat_at(scores, i, 0), -1, offset.v, ro_mat_at(scores, i, 0));
+    return A;
+}
 
 /* S U, M's lower triangle and the trace, over positions `begin` to `end` of the batch. */
 static double apply_blocks(const application *job, size_t begin, size_t end, size_t rows,
                            ro_mat out, ro_mat M, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    ro_mat room = ro_mat_take(a, RO_REAL, rows, job->U.rows);
+    ro_mat room = ro_mat_take(a, RO_REAL, rows, job->U.rows), offset = {0};
+    if (job->in_place)
+        offset = ro_mat_product(a, ro_mat_real(job->scatter->centre, 1, room.cols), job->U);
     double trace = 0;
     for (size_t at = begin; at < end; at += rows) {
         RO_ARENA_FRAME(a);
         room.rows = clamp(end - at, 0, rows);
-        const ro_mat A = gather(job->scatter, job->batch, at, room, &trace);
-        const ro_mat scores = ro_mat_product(a, A, job->U);
+        const ro_mat scores = ro_mat_take(a, RO_REAL, room.rows, job->U.cols);
+        const ro_mat A = score(job, at, room, offset, scores, &trace);
         ro_mat_mul(1, ro_adj(A), scores, at > begin ? 1 : 0, out);
         if (M.v)
             ro_mat_gram_lower(1, scores, at > begin ? 1 : 0, M);
@@ -156,7 +174,7 @@ ro_status ro_scatter_recruit(ro_scatter *s, size_t k)
 {
     if (k > THIN_COLUMNS || s->count < 4UL * CHUNK_ROWS)
         return RO_OK;
-    const size_t scratch = THIN_ROWS * (s->n + k) + 2UL * RO_ARENA_ALIGNMENT;
+    const size_t scratch = (THIN_ROWS + 1) * (s->n + k) + 3UL * RO_ARENA_ALIGNMENT;
     return ro_team_create(&s->team, ro_default_threads(), scratch, sum_width(s->n, k));
 }
 
@@ -177,7 +195,7 @@ double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat
                         ro_workspace *w)
 {
     const size_t count = b ? b->count : s->count;
-    application job = {s, b, U};
+    application job = {s, b, U, s->near_origin && count == s->count};
     double trace = s->trace;
     if (s->matrix && count == s->count) {
         ro_mat_mul(1, ro_mat_real(s->matrix, s->n, s->n), U, 0, out);
@@ -190,7 +208,7 @@ double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat
     }
     if (M.v)
         ro_mat_mirror(M);
-    return trace;
+    return job.in_place ? s->trace : trace;
 }
 
 double ro_scatter_residual(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat grad,

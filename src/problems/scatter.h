@@ -13,7 +13,8 @@ typedef struct {
     const double *centre;
     const double *matrix; /* S, or NULL */
     double trace;
-    ro_team *team; /* may be NULL; whoever recruits it destroys it */
+    bool near_origin; /* products may skip the centring, and lose no digit to it */
+    ro_team *team;    /* may be NULL; whoever recruits it destroys it */
 } ro_scatter;
 
 /* Finds the centre, after checking that the samples are finite, and the trace. */

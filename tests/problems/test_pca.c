@@ -79,6 +79,16 @@ Test(pca, threads_over_many_samples)
     cr_assert(alone.gap <= 1e-6 && relative_error(90, alone.basis, together.basis) == 0);
 }
 
+Test(pca, samples_near_the_origin_are_centred_too)
+{
+    double *samples = gaussians(20020);
+    for (size_t e = 0; e < 20020; e++)
+        samples[e] = samples[e] / (double)(1 + e % 20) + 0.5;
+    cr_assert_leq(fitted(1001, 20, samples, 3, "method=samples").gap, 1e-6);
+    cr_assert_leq(
+        fitted(50, 20, samples, 3, "method=samples solver=trust-regions start=random").gap, 1e-6);
+}
+
 Test(pca, axes_variances_and_centre)
 {
     enum { COUNT = 300, N = 12, P = 4 };

@@ -74,8 +74,11 @@ INLINE void multiply_tile(const ro_product *p, size_t i, size_t j, size_t vector
 
     lane sums[TILE_ROWS][TILE_VECTORS] = {0};
     const double *a = p->a, *b = p->b;
+    /* The processor sees no pattern in the way that tiles cross A: fetch for a later one. */
+    const size_t ahead = (i + (p->a_row == 1 ? 16 : TILE_ROWS)) * p->a_row;
     for (size_t l = 0; l < p->k; l++, a += p->a_col, b += p->b_row) {
         lane from_b[TILE_VECTORS];
+        __builtin_prefetch(a + ahead + (l & 3) * p->a_row);
         EACH (v, vectors)
             from_b[v] = load_part(b + cols[v], width);
         EACH (r, TILE_ROWS)
