@@ -11,7 +11,8 @@ fuzz_link = $(AM_V_CCLD)$(MKDIR_P) fuzz && $(FUZZ_CC) -std=c11 -g -O1 \
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
     -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -I. $(library_cppflags) $(libdemo_la_CPPFLAGS) \
     $(filter %.c,$^) .libs/libdemo.a .libs/libinternal.a \
-    $(libdemo_la_LIBADD) $(BLAS_LIBS) $(GSL_LIBS) $(MVEC_LIBS) -o $@
+    $(libdemo_la_LIBADD) $(BLAS_LIBS) $(GSL_LIBS) $(MVEC_LIBS) $(fuzz_openmp) -o $@
+fuzz_openmp = $(if $(findstring clang,$(CC)),$(OPENMP_CFLAGS),$(OPENMP_CFLAGS:-fopenmp=-lgomp))
 fuzz_archives = libdemo.la libinternal.la
 fuzz_reader = demos/common/array.c demos/common/memory.c \
     $(filter demos/common/formats/%.c,$(libdemo_la_SOURCES))
