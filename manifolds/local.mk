@@ -18,3 +18,13 @@ libinternal_la_SOURCES += \
     src/check/conformance.h src/check/conformance_algebra.c src/check/conformance_calculus.c \
     src/check/conformance_trial.c src/linalg/exponential.c src/linalg/exponential.h \
     src/linalg/polar.c src/linalg/polar.h src/linalg/solve.c src/linalg/solve.h
+
+.PHONY: bench-operations
+bench-operations: bench-venv bench-repeat.so
+	$(bench_python) $(srcdir)/bench/operations.py $(bench_flags)
+
+bench-repeat.so: bench/repeat.c
+	$(AM_V_CC)$(CC) -O2 -shared -fPIC -o $@ $(srcdir)/bench/repeat.c
+
+CLEANFILES += bench-repeat.so
+EXTRA_DIST += bench/operations.py bench/repeat.c bench/twins.py
