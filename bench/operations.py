@@ -3,7 +3,7 @@
 import argparse
 import ctypes
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import geometric_mean
@@ -66,18 +66,46 @@ def invariant_gradient(twin: Twin, x: Array) -> Array:
 
 
 @dataclass
-class Contest:
-    """One map with its operands: our call, and peers' calls that have been seen to agree."""
+class Call:
+    """A function of ours whose arguments are all pointers."""
 
-    label: str
-    ours: Callable[[int], object]  # runs it so many times
+    name: str
+    arguments: list[Any]
+
+    def seconds(self, budget: float) -> float:
+        addresses = [a.ctypes.data if isinstance(a, np.ndarray) else a for a in self.arguments]
+        pointers = (ctypes.c_void_p * len(addresses))(*addresses)
+        function = getattr(lib, self.name)
+
+        def run(times: int) -> None:
+            repeat(function, ctypes.c_size_t(times), ctypes.c_size_t(len(pointers)), pointers)
+
+        run(1)
+        start = time.perf_counter()
+        run(1)
+        times = max(1, int(3e-3 / (time.perf_counter() - start)))
+        return measure(partial(run, times), budget).median / times
+
+
+@dataclass
+class Contest:
+    """One map: our calls on arrays and on prepared points, and peers' calls that agree."""
+
+    checked: Call
+    prepared: Call
     peers: dict[str, Work]
 
-    def time_ours(self, budget: float) -> float:
-        start = time.perf_counter()
-        self.ours(1)
-        times = max(1, int(3e-3 / (time.perf_counter() - start)))
-        return measure(partial(self.ours, times), budget, settle=False).median / times
+
+def prepare(m: ctypes.c_void_p, name: str, arrays: list[Array]) -> Call:
+    """The call of <riemopt/point.h>, which like a peer's checks no argument."""
+    _, arguments, kind = MAPS[name]
+    workspace = create("workspace", m, 0)
+    ready: list[Any] = list(arrays[:-1] if name in ("inner", "norm") else arrays)
+    for i, letter in enumerate(arguments + kind):
+        if letter in "xy":
+            ready[i] = create("point", m)
+            call("ro_point_set", ready[i], arrays[i], workspace)
+    return Call(f"ro_point_{name}", [*ready, workspace])
 
 
 def contest(twin: Twin, name: str, others: dict[str, Callable[..., Work]] | None = None) -> Contest:
@@ -110,18 +138,18 @@ def contest(twin: Twin, name: str, others: dict[str, Callable[..., Work]] | None
         error = np.linalg.norm(got - want) / np.linalg.norm(want)
         assert error < 1e-8, f"{twin.name} {name}: {peer} differs by {error:.2g}"
 
-    def ours(times: int) -> None:
-        assert repeat(function, ctypes.c_size_t(times), count, pointers) == 0 and arrays
-
-    function, count = getattr(lib, f"ro_{name}"), ctypes.c_size_t(len(arrays) + 1)
-    pointers = (ctypes.c_void_p * count.value)(twin.ours, *(a.ctypes.data for a in arrays))
-    return Contest(name, ours, peers)
+    return Contest(
+        Call(f"ro_{name}", [twin.ours, *arrays]), prepare(twin.ours, name, arrays), peers
+    )
 
 
-def race(contests: list[Contest], budget: float) -> list[tuple[float, float, str]]:
-    """For each: our seconds, and those of the fastest peer at its best, with its name."""
+def time_ours(calls: list[Call], budget: float) -> list[float]:
     time.sleep(0.15)  # the last contender's idle threads stop spinning
-    own = [c.time_ours(budget) for c in contests]
+    return [ours.seconds(budget) for ours in calls]
+
+
+def time_peers(contests: Sequence[Contest], budget: float) -> list[tuple[float, str]]:
+    """For each contest, the seconds of the fastest peer at its best, and its name."""
     best = [(np.inf, "") for _ in contests]
     for count in sorted({1, CORES}):
         for peer in sorted({peer for c in contests for peer in c.peers}):
@@ -129,9 +157,9 @@ def race(contests: list[Contest], budget: float) -> list[tuple[float, float, str
                 time.sleep(0.15 if count > 1 else 0)
                 for i, c in enumerate(contests):
                     if peer in c.peers:
-                        seconds = measure(c.peers[peer], budget, settle=False).median
+                        seconds = measure(c.peers[peer], budget).median
                         best[i] = min(best[i], (seconds, peer))
-    return [(ours, *peer) for ours, peer in zip(own, best, strict=True)]
+    return best
 
 
 def in_torch(function: Callable[..., Any]) -> Callable[..., Work]:
@@ -144,7 +172,10 @@ def frame_contests(n: int, p: int) -> Iterator[tuple[str, Contest]]:
         twin = Twin("", ours, manifolds.Stiefel(n, p, retraction=retraction), "", (n, p))
         other = geoopt.EuclideanStiefel()
         step = other.retr if retraction == "qr" else lambda x, u, m=other: m.projx(x + u)
-        yield f"Stiefel {retraction} retraction", contest(twin, "retract", {"Geoopt": in_torch(step)})
+        yield (
+            f"Stiefel {retraction} retraction",
+            contest(twin, "retract", {"Geoopt": in_torch(step)}),
+        )
     if 20 < n > p:
         ours = create("grassmann", n, p, None)
         twin = Twin("", ours, manifolds.Grassmann(n, p), "", (n, p), quotient=True)
@@ -169,11 +200,14 @@ def spd_contests(n: int) -> Iterator[tuple[str, Contest]]:
         yield f"SPD {name.replace('_', ' ')}", contest(twin, name, others)
 
 
-def summarize(ratios: dict[str, float], mean: float, least: float) -> None:
+def summarize(what: str, ratios: dict[str, float], mean: float, least: float) -> None:
     if ratios:
         under = [f"{name} {ratio:.2f}×" for name, ratio in ratios.items() if ratio < least]
-        print(f"\nGeometric mean of {len(ratios)}: {geometric_mean(ratios.values()):.3g}×", end="")
-        print(f" (target {mean:g}×). Under {least:g}×: {', '.join(under) or 'none'}.")
+        print(
+            f"\n{what}, the geometric mean of {len(ratios)} ratios is",
+            f"{geometric_mean(ratios.values()):.3g}× (target {mean:g}×).",
+            f"{len(under)} are under {least:g}×: {', '.join(under) or 'none'}.",
+        )
 
 
 def single_operations(flags: argparse.Namespace) -> None:
@@ -186,30 +220,38 @@ def single_operations(flags: argparse.Namespace) -> None:
         if not table.wants(f"single {group}", large):
             continue
         labels, contests = zip(*entries, strict=True)
-        times = race(list(contests), table.budget / (2 if large else 7))
-        for label, (ours, best, peer) in zip(labels, times, strict=True):
+        budget = table.budget / (2 if large else 7)
+        own = time_ours([c.checked for c in contests], budget)
+        for label, ours, (best, peer) in zip(
+            labels, own, time_peers(contests, budget), strict=True
+        ):
             name, target = f"{label} {group.partition(' ')[2]}", 1 if "nn dist" in label else 1.3
             ratios[name] = best / ours
             missed = "" if ratios[name] >= target else ", missed"
             cells = [name, show(ours), f"{peer} {show(best)}", f"**{ratios[name]:.3g}×**"]
             print("| " + " | ".join(cells) + f" | {target:g}×{missed} | |", flush=True)
-    summarize(ratios, 3, 1.3)
+    summarize("On arrays", ratios, 3, 1.3)
 
 
 def every_map(flags: argparse.Namespace) -> None:
     names = [name for name, (method, _, _) in MAPS.items() if method]
-    print("\n## Every map that Pymanopt computes: its time over ours\n")
+    print("\n## Every map that Pymanopt computes\n")
+    print("Its time over ours: on prepared points, and (on arrays, with our checks of input).\n")
     print("| Manifold | " + " | ".join(names) + " |\n" + "| --- " * (len(names) + 1) + "|")
-    ratios = {}
+    prepared, checked = {}, {}
     for size, group in (("small", twins.small()), ("large", [] if flags.quick else twins.large())):
+        budget = 0.005 if size == "small" else 0.02
         for twin in (twin for twin in group if flags.only in f"maps {size} {twin.name}"):
-            contests = [contest(twin, name) for name in twin.maps.split()]
-            times = race(contests, 0.01 if size == "small" else 0.03)
-            row = {c.label: best / ours for c, (ours, best, _) in zip(contests, times, strict=True)}
-            cells = [f"{row[name]:.1f}" if name in row else "" for name in names]
-            print(f"| {twin.name} | " + " | ".join(cells) + " |", flush=True)
-            ratios |= {f"{twin.name} {name}": ratio for name, ratio in row.items()}
-    summarize(ratios, 2, 1)
+            maps, cells = twin.maps.split(), dict.fromkeys(names, "")
+            contests = [contest(twin, name) for name in maps]
+            own = time_ours([ours for c in contests for ours in (c.prepared, c.checked)], budget)
+            for i, (best, _) in enumerate(time_peers(contests, budget)):
+                key = f"{twin.name} {maps[i]}"
+                prepared[key], checked[key] = best / own[2 * i], best / own[2 * i + 1]
+                cells[maps[i]] = f"{prepared[key]:.1f} ({checked[key]:.1f})"
+            print(f"| {twin.name} | " + " | ".join(cells.values()) + " |", flush=True)
+    summarize("On prepared points", prepared, 2, 1)
+    summarize("On arrays", checked, 2, 1)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,20 @@
 
 typedef void *argument;
 
-int repeat(void (*function)(void), size_t times, size_t count, const argument *a)
+/* The answer has been checked, so whatever the function returns is dropped. */
+void repeat(void (*function)(void), size_t times, size_t count, const argument *a)
 {
-    typedef int of_four(argument, argument, argument, argument);
-    typedef int of_five(argument, argument, argument, argument, argument);
-    typedef int of_six(argument, argument, argument, argument, argument, argument);
-    int status = 0;
-    for (size_t i = 0; i < times && status == 0; i++)
-        status = count == 4   ? ((of_four *)function)(a[0], a[1], a[2], a[3])
-                 : count == 5 ? ((of_five *)function)(a[0], a[1], a[2], a[3], a[4])
-                              : ((of_six *)function)(a[0], a[1], a[2], a[3], a[4], a[5]);
-    return status;
+    typedef void of_3(argument, argument, argument);
+    typedef void of_4(argument, argument, argument, argument);
+    typedef void of_5(argument, argument, argument, argument, argument);
+    typedef void of_6(argument, argument, argument, argument, argument, argument);
+    for (size_t i = 0; i < times; i++)
+        if (count == 3)
+            ((of_3 *)function)(a[0], a[1], a[2]);
+        else if (count == 4)
+            ((of_4 *)function)(a[0], a[1], a[2], a[3]);
+        else if (count == 5)
+            ((of_5 *)function)(a[0], a[1], a[2], a[3], a[4]);
+        else
+            ((of_6 *)function)(a[0], a[1], a[2], a[3], a[4], a[5]);
 }

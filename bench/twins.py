@@ -105,7 +105,9 @@ def vectors(n: int) -> Iterator[Twin]:
 
 
 def squares(n: int) -> Iterator[Twin]:
-    def twin(kind: str, peer: Any, maps: str, dtype: type = np.float64, of: type[Twin] = Twin) -> Twin:
+    def twin(
+        kind: str, peer: Any, maps: str, dtype: type = np.float64, of: type[Twin] = Twin
+    ) -> Twin:
         return of(f"{kind}({n})", create(kind, n, None), peer, maps, (n, n), dtype)
 
     definite = without(GEODESIC, "retract", "transport")

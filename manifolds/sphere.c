@@ -18,6 +18,8 @@ enum { SHORT_ROW = 8 };
 
 static inline double dot(size_t n, const double *x, const double *y)
 {
+    if (n == 2)
+        return x[0] * y[0] + x[1] * y[1];
     if (n > SHORT_ROW)
         return ro_vec_dot(n, x, y);
     double sum = 0;
@@ -28,11 +30,16 @@ static inline double dot(size_t n, const double *x, const double *y)
 
 static inline void add(size_t n, double a, const double *x, double b, const double *y, double *out)
 {
-    if (n > SHORT_ROW)
+    if (n == 2) {
+        const double first = a * x[0] + b * y[0], second = a * x[1] + b * y[1];
+        out[0] = first;
+        out[1] = second;
+    } else if (n > SHORT_ROW) {
         ro_vec_add(n, a, x, b, y, out);
-    else
+    } else {
         for (size_t j = 0; j < n; j++)
             out[j] = a * x[j] + b * y[j];
+    }
 }
 
 static inline double length(size_t n, const double *x)
@@ -159,12 +166,15 @@ static ro_status logarithm(const ro_point *x, const ro_point *y, double *u, ro_w
     return RO_OK;
 }
 
+/* The cosine alone is enough away from 0 and pi. */
 static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
 {
     const size_t rows = ro_matrix(x).rows, n = width(x->manifold);
     double *normal = ro_scratch(w, n), *angles = ro_scratch(w, rows);
-    for (size_t i = 0; i < rows; i++)
-        angles[i] = angle(measure(n, x->values + i * n, y->values + i * n, normal));
+    for (size_t i = 0; i < rows; i++) {
+        const double *from = x->values + i * n, *to = y->values + i * n, cosine = dot(n, from, to);
+        angles[i] = fabs(cosine) < 0.7 ? acos(cosine) : angle(measure(n, from, to, normal));
+    }
     *d = length(rows, angles);
     return RO_OK;
 }

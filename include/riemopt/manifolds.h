@@ -40,6 +40,7 @@ ro_status ro_circle_create(ro_manifold **m, size_t n, const char *options);
 
 /* n x p matrices with orthonormal columns. For p < n the logarithm is found by iteration, and is
  * RO_UNDEFINED if that fails; so are the distance and the parallel transport that rest on it.
+ * A geodesic longer than about 3 may not be the shortest.
  * Options: metric=euclidean|canonical, retraction=qr|polar|cayley. */
 ro_status ro_stiefel_create(ro_manifold **m, size_t n, size_t p, const char *options);
 ro_status ro_complex_stiefel_create(ro_manifold **m, size_t n, size_t p, const char *options);

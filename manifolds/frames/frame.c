@@ -21,18 +21,28 @@ ro_status ro_check_orthonormal(ro_mat X, ro_arena *a)
     return RO_OK;
 }
 
-/* |X v| = |v| for one v with no pattern, in O(np). A suspect gets the full test. */
+/* |X v| = |v| for one v with no pattern. A suspect gets the full test. A complex row times v is
+ * two real products: with conj(v) for the real part, and with i conj(v) for the imaginary one. */
 ro_status ro_probe_orthonormal(ro_mat X, ro_arena *a)
 {
-    const ro_mat v = ro_mat_take(a, X.field, X.cols, 1);
+    const size_t n = X.cols * X.field;
+    double *v = ro_arena_take(a, n), square = 0;
     uint32_t bits = 1;
-    for (size_t j = 0; j < X.cols * X.field; j++) {
+    for (size_t j = 0; j < n; j++) {
         bits = bits * 1664525U + 1013904223U;
-        v.v[j] = 1 + bits * 0x1p-32;
+        v[j] = 1 + bits * 0x1p-32;
+        square += v[j] * v[j];
     }
-    const ro_mat image = ro_mat_product(a, X, v);
-    const bool kept = fabs(ro_mat_dot(image, image) - ro_mat_dot(v, v)) <= RO_SLACK;
-    return kept ? RO_OK : ro_check_orthonormal(X, a);
+    square -= ro_kernels.dense->image_square(X.rows, n, X.v, v);
+    if (X.field == RO_COMPLEX) {
+        for (size_t j = 0; j < n; j += 2) {
+            const double real = v[j];
+            v[j] = -v[j + 1];
+            v[j + 1] = real;
+        }
+        square -= ro_kernels.dense->image_square(X.rows, n, X.v, v);
+    }
+    return fabs(square) <= RO_SLACK ? RO_OK : ro_check_orthonormal(X, a);
 }
 
 ro_status ro_frame_contains(const ro_point *x, ro_workspace *w)

@@ -5,7 +5,7 @@
 
 #include "manifolds/shape.h"
 
-/* X^H X = I: the full test, and one in O(np). */
+/* X^H X = I: the full test, and one in O(np) for an X with no gaps. */
 ro_status ro_check_orthonormal(ro_mat X, ro_arena *a);
 ro_status ro_probe_orthonormal(ro_mat X, ro_arena *a);
 

@@ -122,26 +122,12 @@ typedef struct {
     double *cosines;
 } principal;
 
-/* The Gram matrix loses eps / c^2, so it serves unless a cosine c is small. M is destroyed. */
+/* M is destroyed. */
 static ro_status find_principal(ro_mat M, size_t n, principal *f, ro_arena *a)
 {
     const size_t p = M.rows;
     *f = (principal){ro_mat_like(a, M), ro_mat_like(a, M), ro_arena_take(a, p)};
-    const double least_square = 1e-3;
-    ro_mat_gram_lower(1, M, 0, f->P);
-    ro_mat_scale(-1, f->P, f->Rh);
-    ro_mat_shift(f->P, -least_square);
-    if (ro_mat_cholesky(f->P) && ro_mat_eigh(f->Rh, f->cosines, a)) {
-        double *secants = ro_arena_take(a, p);
-        for (size_t i = 0; i < p; i++) {
-            f->cosines[i] = sqrt(-f->cosines[i]);
-            secants[i] = 1 / f->cosines[i];
-        }
-        ro_mat_mul(1, M, ro_adj(f->Rh), 0, f->P);
-        ro_mat_scale_cols(f->P, secants, f->P);
-        return RO_OK;
-    }
-    RO_TRY(ro_factored(ro_mat_svd(M, f->P, f->cosines, f->Rh, a)));
+    RO_TRY(ro_factored(ro_mat_quick_svd(M, f->P, f->cosines, f->Rh, a)));
     return f->cosines[p - 1] < (double)n * DBL_EPSILON ? refuse_right_angle() : RO_OK;
 }
 

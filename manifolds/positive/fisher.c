@@ -16,12 +16,13 @@ void ro_fisher_step(const ro_point *x, const double *u, double *y)
     for (size_t i = 0; i < X.rows; i++, u += X.cols, y += X.cols) {
         const double *row = ro_mat_at(X, i, 0);
         double most = -INFINITY;
-        for (size_t j = 0; j < X.cols; j++) {
-            y[j] = u[j] / row[j];
-            most = fmax(most, y[j]);
-        }
+        ro_vec_over(X.cols, u, row, y);
         for (size_t j = 0; j < X.cols; j++)
-            y[j] = row[j] * exp(y[j] - most);
+            most = y[j] > most ? y[j] : most;
+        for (size_t j = 0; j < X.cols; j++)
+            y[j] -= most;
+        ro_vec_exp(X.cols, y, y);
+        ro_vec_times(X.cols, row, y, y);
         ro_vec_scale(X.cols, 1 / ro_sum(X.cols, y), y, y);
     }
 }

@@ -6,46 +6,52 @@ ro_status ro_positive_factor(const ro_manifold *m, const double *x, double *fact
                              ro_workspace *w)
 {
     (void)factors, (void)w;
-    double least = INFINITY;
-#pragma omp simd reduction(min : least)
     for (size_t i = 0; i < m->sizes.point_size; i++)
-        least = x[i] < least ? x[i] : least;
-    if (least >= DBL_MIN)
-        return RO_OK;
-    size_t i = 0;
-    while (x[i] > least)
-        i++;
-    return ro_fail(RO_NOT_ON_MANIFOLD, "entry %zu is %g, %s", i, x[i],
-                   least > 0 ? "which underflows" : "not positive");
+        if (!(x[i] >= DBL_MIN))
+            return ro_fail(RO_NOT_ON_MANIFOLD, "entry %zu is %g, %s", i, x[i],
+                           x[i] > 0 ? "which underflows" : "not positive");
+    return RO_OK;
 }
 
+/* `factor` has made the test. */
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
-    return ro_positive_factor(x->manifold, x->values, NULL, w);
+    (void)x, (void)w;
+    return RO_OK;
 }
 
 static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
 {
     ro_random_normal(w, m->sizes.point_size, x);
-    for (size_t i = 0; i < m->sizes.point_size; i++)
-        x[i] = exp(x[i]);
+    ro_vec_exp(m->sizes.point_size, x, x);
     return RO_OK;
 }
+
+/* i runs over the starts of blocks of n entries, so that several passes stay in the cache. */
+enum { BLOCK = 512 };
+
+static size_t block_at(const ro_point *x, size_t i)
+{
+    const size_t left = x->manifold->sizes.point_size - i;
+    return left < BLOCK ? left : BLOCK;
+}
+
+#define EACH_BLOCK(i, n, x) for (size_t i = 0, n = 0; ((n) = block_at(x, i)) > 0; (i) += (n))
 
 static void random_tangent(const ro_point *x, double *u, ro_workspace *w)
 {
     ro_random_normal(w, x->manifold->sizes.point_size, u);
-    EACH_ENTRY (i, x)
-        u[i] *= x->values[i];
+    ro_vec_times(x->manifold->sizes.point_size, x->values, u, u);
 }
 
 static double inner(const ro_point *x, const double *u, const double *v, ro_workspace *w)
 {
-    (void)w;
-    double sum = 0;
-    EACH_ENTRY (i, x) {
-        const double inverse = 1 / x->values[i];
-        sum += (u[i] * inverse) * (v[i] * inverse);
+    double *a = ro_scratch(w, BLOCK), *b = u == v ? a : ro_scratch(w, BLOCK), sum = 0;
+    EACH_BLOCK (i, n, x) {
+        ro_vec_over(n, u + i, x->values + i, a);
+        if (u != v)
+            ro_vec_over(n, v + i, x->values + i, b);
+        sum += ro_vec_dot(n, a, b);
     }
     return sum;
 }
@@ -54,17 +60,23 @@ static double inner(const ro_point *x, const double *u, const double *v, ro_work
 static void convert_gradient(const ro_point *x, const double *egrad, double *grad, ro_workspace *w)
 {
     (void)w;
-    EACH_ENTRY (i, x)
-        grad[i] = x->values[i] * egrad[i] * x->values[i];
+    EACH_BLOCK (i, n, x) {
+        ro_vec_times(n, x->values + i, egrad + i, grad + i);
+        ro_vec_times(n, x->values + i, grad + i, grad + i);
+    }
 }
 
-/* x^2 ehess + x u egrad */
+/* x (x ehess + u egrad) */
 static ro_status convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
                                  const double *u, double *hess, ro_workspace *w)
 {
-    (void)w;
-    EACH_ENTRY (i, x)
-        hess[i] = x->values[i] * (x->values[i] * ehess[i] + u[i] * egrad[i]);
+    double *bend = ro_scratch(w, BLOCK);
+    EACH_BLOCK (i, n, x) {
+        ro_vec_times(n, u + i, egrad + i, bend);
+        ro_vec_times(n, x->values + i, ehess + i, hess + i);
+        ro_vec_add(n, 1, hess + i, 1, bend, hess + i);
+        ro_vec_times(n, x->values + i, hess + i, hess + i);
+    }
     return RO_OK;
 }
 
@@ -72,25 +84,32 @@ static ro_status convert_hessian(const ro_point *x, const double *egrad, const d
 static ro_status exponential(const ro_point *x, const double *u, double *y, ro_workspace *w)
 {
     (void)w;
-    EACH_ENTRY (i, x)
-        y[i] = x->values[i] * exp(u[i] / x->values[i]);
+    EACH_BLOCK (i, n, x) {
+        ro_vec_over(n, u + i, x->values + i, y + i);
+        ro_vec_exp(n, y + i, y + i);
+        ro_vec_times(n, x->values + i, y + i, y + i);
+    }
     return RO_OK;
-}
-
-/* The last factor corrects the rounding of a ratio near 1. */
-static double log_ratio(double y, double x)
-{
-    const double ratio = y / x;
-    if (ratio > 0.5 && ratio < 2)
-        return ratio == 1 ? (y - x) / x : log(ratio) * ((y - x) / (x * (ratio - 1)));
-    return isnormal(ratio) ? log(ratio) : log(y) - log(x);
 }
 
 ro_status ro_positive_log(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     (void)w;
-    EACH_ENTRY (i, x)
-        u[i] = x->values[i] * log_ratio(y->values[i], x->values[i]);
+    EACH_BLOCK (i, n, x) {
+        ro_vec_log_ratio(n, y->values + i, x->values + i, u + i);
+        ro_vec_times(n, x->values + i, u + i, u + i);
+    }
+    return RO_OK;
+}
+
+static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
+{
+    double *logs = ro_scratch(w, BLOCK), square = 0;
+    EACH_BLOCK (i, n, x) {
+        ro_vec_log_ratio(n, y->values + i, x->values + i, logs);
+        square += ro_vec_dot(n, logs, logs);
+    }
+    *d = sqrt(square);
     return RO_OK;
 }
 
@@ -99,8 +118,10 @@ static ro_status transport(const ro_point *x, const ro_point *y, const double *u
                            ro_workspace *w)
 {
     (void)w;
-    EACH_ENTRY (i, x)
-        v[i] = u[i] / x->values[i] * y->values[i];
+    EACH_BLOCK (i, n, x) {
+        ro_vec_over(n, u + i, x->values + i, v + i);
+        ro_vec_times(n, y->values + i, v + i, v + i);
+    }
     return RO_OK;
 }
 
@@ -122,10 +143,10 @@ ro_status ro_positive_create(ro_manifold **m, size_t n, const char *options)
                                  .difference = ro_positive_log,
                                  .exp = exponential,
                                  .log = ro_positive_log,
-                                 .dist = ro_dist_by_log,
+                                 .dist = distance,
                                  .parallel_transport = transport,
                                  .inverse_retract = ro_positive_log,
                                  .convert_hessian = convert_hessian};
-    const ro_manifold_sizes sizes = {n, n, .scratch_size = n + RO_ARENA_ALIGNMENT};
+    const ro_manifold_sizes sizes = {n, n, .scratch_size = (size_t)2 * BLOCK};
     return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
 }

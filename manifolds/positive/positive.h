@@ -29,7 +29,6 @@ ro_status ro_check_unit_sum(double sum, const char *line, size_t index);
 static inline double ro_sum(size_t n, const double *x)
 {
     double sum = 0;
-#pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < n; i++)
         sum += x[i];
     return sum;

@@ -12,11 +12,11 @@ double ro_arc_series(double k)
     return 2 * k / (2 * k + 1);
 }
 
-/* The degree at which the series is exact for a matrix of this norm, or 0 if there is none. */
-static size_t expand(ro_series *ratio, double norm, double c[MOST_TERMS])
+/* The degree at which the series is exact for a matrix of this norm; 0 if it is `limit` or more. */
+static size_t expand(ro_series *ratio, double norm, size_t limit, double c[MOST_TERMS])
 {
     double term = c[0] = 1;
-    for (size_t k = 1; k < MOST_TERMS && term < 8; k++) {
+    for (size_t k = 1; k < limit && term < 8; k++) {
         const double r = ratio((double)k);
         c[k] = c[k - 1] * r;
         term *= fabs(r) * norm;
@@ -46,12 +46,8 @@ static multiplier *multiplier_for(ro_mat A)
 }
 
 /* Paterson and Stockmeyer: Horner's rule in A^s, whose coefficients are polynomials in A. */
-bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a)
+static void evaluate(ro_mat A, size_t degree, const double *c, ro_mat out, ro_arena *a)
 {
-    double c[MOST_TERMS];
-    const size_t degree = expand(ratio, ro_mat_norm(A), c);
-    if (degree == 0)
-        return false;
     RO_ARENA_FRAME(a);
     multiplier *const multiply = multiplier_for(A);
     size_t s = 1;
@@ -72,7 +68,17 @@ bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a)
             ro_mat_add(1, sum, c[b * s + k], powers[k], sum);
         ro_mat_shift(sum, c[b * s]);
     }
-    return true;
+}
+
+/* Past about two terms a row, an eigensolver is faster. */
+bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a)
+{
+    double c[MOST_TERMS];
+    const size_t limit = 2 * A.field * A.rows + 1;
+    const size_t degree = expand(ratio, ro_mat_norm(A), limit < MOST_TERMS ? limit : MOST_TERMS, c);
+    if (degree)
+        evaluate(A, degree, c, out, a);
+    return degree > 0;
 }
 
 static double exponential_series(double k)
@@ -87,10 +93,12 @@ bool ro_mat_expm(double t, ro_mat A, ro_mat out, ro_arena *a)
     const double norm = fabs(t) * ro_mat_norm(A);
     if (!isfinite(norm))
         return false;
-    const int squarings = norm < 2 ? 0 : ilogb(norm);
+    const int squarings = norm < 1 ? 0 : ilogb(norm) + 1;
     const ro_mat scaled = ro_mat_like(a, A), powers[2] = {out, ro_mat_like(a, A)};
     ro_mat_scale(ldexp(t, -squarings), A, scaled);
-    ro_mat_series(scaled, exponential_series, powers[squarings % 2], a);
+    double c[MOST_TERMS];
+    const size_t degree = expand(exponential_series, ldexp(norm, -squarings), MOST_TERMS, c);
+    evaluate(scaled, degree, c, powers[squarings % 2], a);
     for (int i = squarings; i > 0; i--)
         multiplier_for(A)(powers[i % 2], powers[i % 2], powers[(i - 1) % 2]);
     return squarings == 0 || ro_mat_norm(out) < INFINITY;

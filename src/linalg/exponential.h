@@ -14,8 +14,8 @@ typedef double ro_series(double k);
 /* t / (sin t cos t), as a series in sin^2 t. */
 double ro_arc_series(double k);
 
-/* out = the sum of c_k A^k, by a few products. False, at no cost, if A is so large that the series
- * would be long or would cancel. */
+/* out = the sum of c_k A^k, by a few products. False, at no cost, if A is so
+ * large that the series would be long or would cancel. */
 bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a);
 
 /* out = exp(t A). False if it is not finite. */

@@ -5,6 +5,10 @@
 
 #include "linalg/matrix.h"
 
+/* As ro_mat_svd, within about 1e3 eps. The Gram matrix gives the large values, and an SVD only the
+ * small ones, which is several times faster. */
+bool ro_mat_quick_svd(ro_mat A, ro_mat U, double *values, ro_mat Vh, ro_arena *a);
+
 /* out = the orthonormal matrix nearest to A. A is destroyed. */
 bool ro_mat_polar(ro_mat A, ro_mat out, ro_arena *a);
 

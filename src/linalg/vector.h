@@ -46,6 +46,27 @@ static inline double ro_vec_dot(size_t n, const double *x, const double *y)
     return ro_kernels.dense->dot(n, x, y);
 }
 
+/* Entry by entry: out = x y, x / y, exp x, and log(x / y) with all its digits when x is near y. */
+static inline void ro_vec_times(size_t n, const double *x, const double *y, double *out)
+{
+    ro_kernels.dense->times(n, x, y, out);
+}
+
+static inline void ro_vec_over(size_t n, const double *x, const double *y, double *out)
+{
+    ro_kernels.dense->over(n, x, y, out);
+}
+
+static inline void ro_vec_exp(size_t n, const double *x, double *out)
+{
+    ro_kernels.dense->exp(n, x, out);
+}
+
+static inline void ro_vec_log_ratio(size_t n, const double *x, const double *y, double *out)
+{
+    ro_kernels.dense->log_ratio(n, x, y, out);
+}
+
 /* Neither overflows nor underflows unless the result does. */
 double ro_vec_norm(size_t n, const double *x);
 

@@ -113,6 +113,16 @@ Test(frames, stiefel_with_one_column_is_the_sphere)
     ro_manifold_destroy(sphere);
 }
 
+Test(frames, the_two_components_of_square_frames_are_not_joined)
+{
+    ro_manifold *m;
+    assert_ok(ro_stiefel_create(&m, 2, 2, NULL));
+    double d;
+    assert_refused(ro_dist(m, (double[]){1, 0, 0, 1}, (double[]){0.6, 0.8, 0.8, -0.6}, &d),
+                   RO_UNDEFINED, "negate a column");
+    ro_manifold_destroy(m);
+}
+
 Test(frames, the_stiefel_log_reports_failure)
 {
     ro_manifold *m;

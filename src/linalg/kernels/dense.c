@@ -146,4 +146,106 @@ static void multiply(const ro_product *whole)
     } while (done < whole->k);
 }
 
-const ro_dense_kernels RO_KERNEL(ro_dense) = {add, scale, add_products, dot, multiply};
+/* The last vector of a row moves back over its neighbour, where zeros stand in for v. */
+static double image_square(size_t rows, size_t n, const double *a, const double *v)
+{
+    double square = 0;
+    size_t i = 0;
+    if (n >= LANES) {
+        const size_t whole = (n - 1) / LANES * LANES;
+        lane last = {0};
+        for (size_t j = whole; j < n; j++)
+            last[j + LANES - n] = v[j];
+        for (; i + TILE_ROWS <= rows; i += TILE_ROWS) {
+            lane sums[TILE_ROWS];
+            EACH (r, TILE_ROWS)
+                sums[r] = load(a + (i + r + 1) * n - LANES) * last;
+            for (size_t j = 0; j < whole; j += LANES)
+                EACH (r, TILE_ROWS)
+                    sums[r] += load(a + (i + r) * n + j) * load(v + j);
+            double band = 0;
+            EACH (r, TILE_ROWS) {
+                double entry = sums[r][0];
+                EACH (l, LANES - 1)
+                    entry += sums[r][l + 1];
+                band += entry * entry;
+            }
+            square += band;
+        }
+    }
+    for (; i < rows; i++) {
+        double entry = 0;
+        for (size_t j = 0; j < n; j++)
+            entry += a[i * n + j] * v[j];
+        square += entry * entry;
+    }
+    return square;
+}
+
+/* out = f(x, y), entry by entry. The last lanes are filled with ones. */
+INLINE void entrywise(lane (*f)(lane, lane), size_t n, const double *x, const double *y,
+                      double *out)
+{
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        store(out + i, f(load(x + i), load(y + i)));
+    if (i == n)
+        return;
+    lane a = splat(1), b = splat(1);
+    for (size_t l = 0; i + l < n; l++) {
+        a[l] = x[i + l];
+        b[l] = y[i + l];
+    }
+    a = f(a, b);
+    for (size_t l = 0; i + l < n; l++)
+        out[i + l] = a[l];
+}
+
+static inline lane product_of(lane x, lane y)
+{
+    return x * y;
+}
+
+static inline lane quotient_of(lane x, lane y)
+{
+    return x / y;
+}
+
+static inline lane exp_of_first(lane x, lane y)
+{
+    (void)y;
+    return lane_exp(x);
+}
+
+/* Near 1 the second term restores what rounding took from the ratio. */
+static inline lane log_ratio_of(lane x, lane y)
+{
+    const lane ratio = x / y;
+    if (bits((ratio > 1e-300) & (ratio < 1e300)) != ALL_LANES)
+        return lane_log(x) - lane_log(y);
+    const lane lost = ((x - y) - (ratio - 1) * y) / x;
+    return lane_log(ratio) + choose(ratio > 0.5, lost, splat(0));
+}
+
+static void times(size_t n, const double *x, const double *y, double *out)
+{
+    entrywise(product_of, n, x, y, out);
+}
+
+static void over(size_t n, const double *x, const double *y, double *out)
+{
+    entrywise(quotient_of, n, x, y, out);
+}
+
+static void exponential(size_t n, const double *x, double *out)
+{
+    entrywise(exp_of_first, n, x, x, out);
+}
+
+static void log_ratio(size_t n, const double *x, const double *y, double *out)
+{
+    entrywise(log_ratio_of, n, x, y, out);
+}
+
+const ro_dense_kernels RO_KERNEL(ro_dense) = {
+    add, scale, add_products, dot, multiply, image_square, times, over, exponential, log_ratio};

@@ -21,6 +21,11 @@ typedef struct {
     void (*add_products)(size_t n, const double *x, const double *y, double *sums);
     double (*dot)(size_t n, const double *x, const double *y);
     void (*multiply)(const ro_product *p);
+    double (*image_square)(size_t rows, size_t n, const double *a, const double *v); /* |A v|^2 */
+    void (*times)(size_t n, const double *x, const double *y, double *out);
+    void (*over)(size_t n, const double *x, const double *y, double *out);
+    void (*exp)(size_t n, const double *x, double *out);
+    void (*log_ratio)(size_t n, const double *x, const double *y, double *out);
 } ro_dense_kernels;
 
 /* As in decompose.h, on one small real matrix. The eigenvalues come in no order. */
