@@ -22,7 +22,7 @@ libinternal_la_SOURCES = \
 libinternal_la_SOURCES += \
     src/linalg/arena.c src/linalg/arena.h src/linalg/blas.c src/linalg/blas.h \
     src/linalg/decompose.c src/linalg/decompose.h src/linalg/matrix.c src/linalg/matrix.h \
-    src/linalg/product.c src/linalg/openmp.h src/linalg/split.c src/linalg/split.h \
+    src/linalg/product.c src/linalg/parallel.c src/linalg/parallel.h src/linalg/split.c src/linalg/split.h \
     src/linalg/vector.c src/linalg/vector.h src/linalg/kernels/form.h \
     src/linalg/kernels/kernels.h src/linalg/kernels/lane.h src/linalg/kernels/packs.h \
     src/linalg/kernels/textbook.h src/linalg/kernels/select.c

@@ -1,9 +1,8 @@
 #include "core/team.h"
 
-#include "linalg/blas.h"
-#include "linalg/openmp.h"
 #include "linalg/vector.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -78,7 +77,9 @@ void ro_team_destroy(ro_team *team)
 
 typedef struct {
     const ro_job *job;
+    const ro_team *team;
     size_t chunk_size;
+    size_t first;          /* chunk of this round */
     _Atomic size_t failed; /* the first chunk that did */
     ro_status status;
     char message[RO_MESSAGE_SIZE]; /* a thread's message is its own, so it is carried over */
@@ -97,30 +98,34 @@ static void run_chunk(shared_run *run, size_t chunk, double *sum, ro_workspace *
         job->fn(job->context, begin, at_most(begin + run->chunk_size, job->count), sum, w);
     if (status == RO_OK)
         return;
-    OMP(omp critical(ro_team))
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     if (chunk < run->failed) {
         run->failed = chunk;
         run->status = status;
         snprintf(run->message, sizeof run->message, "%s", ro_last_error());
     }
+    pthread_mutex_unlock(&lock);
+}
+
+static double *partial(const shared_run *run, size_t k)
+{
+    return run->team->partials + k * padded(run->job->width);
+}
+
+static void run_item(void *context, size_t k, size_t thread)
+{
+    shared_run *run = context;
+    run_chunk(run, run->first + k, partial(run, k), run->team->members[thread]);
 }
 
 /* Some chunks, each into its own partial sum, in any order; then those sums, in theirs. */
-static void run_round(ro_team *team, size_t threads, shared_run *run, size_t first, size_t count)
+static void run_round(shared_run *run, size_t count, size_t threads)
 {
     const ro_job *job = run->job;
-    const size_t stride = padded(job->width);
-    if (threads == 1 || count == 1) {
-        for (size_t k = 0; k < count; k++)
-            run_chunk(run, first + k, team->partials + k * stride, team->members[0]);
-    } else {
-        OMP(omp parallel for schedule(dynamic) num_threads((int)at_most(threads, count)))
-        for (size_t k = 0; k < count; k++)
-            run_chunk(run, first + k, team->partials + k * stride,
-                      team->members[omp_get_thread_num()]);
-    }
+    ro_parallel_for(count, threads, run_item, run);
     for (size_t k = 0; k < count && run->status == RO_OK; k++)
-        ro_vec_add(job->width, 1, job->sum, 1, team->partials + k * stride, job->sum);
+        ro_vec_add(job->width, 1, job->sum, 1, partial(run, k), job->sum);
 }
 
 ro_status ro_team_run(ro_team *team, size_t threads, const ro_job *job)
@@ -128,17 +133,17 @@ ro_status ro_team_run(ro_team *team, size_t threads, const ro_job *job)
     const size_t grains = (job->count + job->grain - 1) / job->grain;
     const size_t chunk_size = (grains / MOST_CHUNKS + 1) * job->grain;
     const size_t chunks = (job->count + chunk_size - 1) / chunk_size;
-    shared_run run = {.job = job, .chunk_size = chunk_size, .failed = SIZE_MAX};
+    shared_run run = {.job = job, .team = team, .chunk_size = chunk_size, .failed = SIZE_MAX};
     if (chunks <= 1) {
         run_chunk(&run, 0, job->sum, team->members[0]);
         return run.status;
     }
 
-    RO_BLAS_LIMIT(1);
+    RO_THREADING(1, false); /* a chunk is not split again, so it has the same bits on any thread */
     if (job->width)
         ro_vec_zero(job->width, job->sum);
     const size_t round = team->partials_size / padded(job->width);
-    for (size_t first = 0; first < chunks && run.status == RO_OK; first += round)
-        run_round(team, at_most(threads, team->size), &run, first, at_most(round, chunks - first));
+    for (; run.first < chunks && run.status == RO_OK; run.first += round)
+        run_round(&run, at_most(round, chunks - run.first), at_most(threads, team->size));
     return run.status == RO_OK ? RO_OK : ro_fail(run.status, "%s", run.message);
 }

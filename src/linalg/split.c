@@ -1,16 +1,10 @@
 #include "linalg/split.h"
 
 #include "linalg/blas.h"
-#include "linalg/openmp.h"
 
 enum { PIECE_FLOPS = 300000 }; /* several times the cost of waking a spinning thread */
 
 static _Thread_local size_t allowed; /* pieces; 0 outside a stretch that splits */
-
-size_t ro_default_threads(void)
-{
-    return omp_in_parallel() ? 1 : (size_t)omp_get_max_threads();
-}
 
 ro_threading ro_threading_begin(size_t threads, bool split)
 {
@@ -26,15 +20,25 @@ void ro_threading_end(const ro_threading *threading)
     allowed = threading->earlier;
 }
 
+typedef struct {
+    ro_piece_fn fn;
+    const void *context;
+    size_t pieces;
+} work;
+
+static void run_piece(void *context, size_t piece, size_t thread)
+{
+    (void)thread;
+    const work *w = context;
+    w->fn(w->context, (double)piece / (double)w->pieces, (double)(piece + 1) / (double)w->pieces);
+}
+
 void ro_split(size_t flops, ro_piece_fn fn, const void *context)
 {
     const size_t worthwhile = flops / PIECE_FLOPS;
-    const int pieces = worthwhile < 2 ? 1 : (int)(worthwhile < allowed ? worthwhile : allowed);
-    if (pieces < 2 || omp_in_parallel()) {
+    const size_t pieces = worthwhile < 2 ? 1 : worthwhile < allowed ? worthwhile : allowed;
+    if (pieces < 2)
         fn(context, 0, 1);
-        return;
-    }
-    OMP(omp parallel for num_threads(pieces) schedule(static))
-    for (int piece = 0; piece < pieces; piece++)
-        fn(context, (double)piece / pieces, (double)(piece + 1) / pieces);
+    else
+        ro_parallel_for(pieces, pieces, run_piece, &(work){fn, context, pieces});
 }

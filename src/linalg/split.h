@@ -4,11 +4,9 @@
 #ifndef RO_LINALG_SPLIT_H
 #define RO_LINALG_SPLIT_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "linalg/parallel.h"
 
-/* OpenMP's setting, or 1 inside a parallel region. */
-size_t ro_default_threads(void);
+#include <stdbool.h>
 
 typedef struct {
     size_t blas_limit, earlier;
