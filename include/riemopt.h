@@ -9,6 +9,9 @@
 #ifndef RIEMOPT_H
 #define RIEMOPT_H
 
+#include <riemopt/check.h>
+#include <riemopt/cluster.h>
+#include <riemopt/constraints.h>
 #include <riemopt/geometry.h>
 #include <riemopt/manifolds.h>
 #include <riemopt/mean.h>

@@ -20,6 +20,9 @@ libinternal_la_SOURCES = \
     src/core/point.c src/core/problem.c src/core/problem.h src/core/status.c src/core/status.h \
     src/core/team.c src/core/team.h src/core/version.c src/core/workspace.c
 libinternal_la_SOURCES += \
+    src/core/cluster.c src/core/cluster.h src/core/difference.c src/core/difference.h \
+    src/core/functions.c src/core/functions.h src/core/sum.c src/core/sum.h
+libinternal_la_SOURCES += \
     src/linalg/arena.c src/linalg/arena.h src/linalg/blas.c src/linalg/blas.h \
     src/linalg/decompose.c src/linalg/decompose.h src/linalg/matrix.c src/linalg/matrix.h \
     src/linalg/product.c src/linalg/parallel.c src/linalg/parallel.h src/linalg/split.c src/linalg/split.h \

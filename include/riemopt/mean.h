@@ -2,7 +2,7 @@
 #ifndef RIEMOPT_MEAN_H
 #define RIEMOPT_MEAN_H
 
-#include <riemopt/solver.h>
+#include <riemopt/cluster.h>
 
 RO_BEGIN_API
 
@@ -16,10 +16,24 @@ ro_status ro_frechet_mean(const ro_manifold *m, size_t count, const double *poin
                           const double *weights, const char *options, double *mean,
                           ro_result *result);
 
-/* The same as a problem, for ro_problem_start and ro_solver_create. It reads `points` without
+/* The x that minimizes  sum w_i dist(x, a_i), which outliers hardly move; the same as the option
+ * kind=median. `tol` bounds the norm of the mean unit direction to the points, 1e-12 by default. */
+ro_status ro_geometric_median(const ro_manifold *m, size_t count, const double *points,
+                              const double *weights, const char *options, double *median,
+                              ro_result *result);
+
+/* Either as a problem, for ro_problem_start and ro_solver_create. It reads `points` without
  * copying them, and serves one solver at a time. `options` holds those of ro_mean_options. */
 ro_status ro_mean_problem_create(ro_problem **p, const ro_manifold *m, size_t count,
                                  const double *points, const double *weights, const char *options);
+
+/* The same over a cluster, given this rank's points. Every rank gets the answer. */
+ro_status ro_sharded_frechet_mean(const ro_cluster *c, const ro_manifold *m, size_t count,
+                                  const double *points, const double *weights, const char *options,
+                                  double *mean, ro_result *result);
+ro_status ro_sharded_mean_problem_create(ro_problem **p, const ro_cluster *c, const ro_manifold *m,
+                                         size_t count, const double *points, const double *weights,
+                                         const char *options);
 
 const ro_option *ro_mean_options(void);
 

@@ -3,7 +3,7 @@
 #ifndef RIEMOPT_PCA_H
 #define RIEMOPT_PCA_H
 
-#include <riemopt/solver.h>
+#include <riemopt/cluster.h>
 
 RO_BEGIN_API
 
@@ -26,6 +26,14 @@ ro_status ro_pca_of_covariance(size_t n, const double *covariance, size_t p, con
  * copying them, and serves one solver at a time. `options` holds those of ro_pca_options. */
 ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
                                 size_t p, const char *options);
+
+/* ro_pca and its problem over a cluster, given this rank's samples. Every rank gets the answer. */
+ro_status ro_sharded_pca(const ro_cluster *c, size_t count, size_t n, const double *samples,
+                         size_t p, const char *options, double *basis, double *centre,
+                         double *variances, ro_result *result);
+ro_status ro_sharded_pca_problem_create(ro_problem **problem, const ro_cluster *c, size_t count,
+                                        size_t n, const double *samples, size_t p,
+                                        const char *options);
 
 /* Turns a point x of that problem into the outputs of ro_pca. `basis` may be x. */
 ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis, double *centre,

@@ -22,7 +22,8 @@ typedef struct {
 size_t ro_batch_index(const ro_batch *b, size_t k);
 
 /* Every callback returns 0; or a positive value to reject x as outside the domain, which a cost
- * that is not finite also does; or a negative value to stop the solve. */
+ * that is not finite also does; or a negative value to stop the solve. It may say why by
+ * ro_fail. */
 
 /* Adds the batch's terms into *cost and grad, which start at zero. grad is NULL when only the
  * cost is wanted. */
@@ -39,7 +40,8 @@ typedef int (*ro_preconditioner_fn)(const ro_batch *b, const double *u, double *
 /* With flags 0 the gradient is Euclidean and the callbacks are never called concurrently. */
 enum {
     RO_RIEMANNIAN = 1 << 0, /* the callbacks give the Riemannian gradient and Hessian */
-    RO_REENTRANT = 1 << 1   /* threads may call them at once, on parts of a batch */
+    RO_REENTRANT = 1 << 1,  /* threads may call them at once, on parts of a batch */
+    RO_COST_ONLY = 1 << 2   /* grad is always NULL, and differences of the cost stand in for it */
 };
 
 /* `data` goes to every callback, and stays the caller's. */
@@ -50,6 +52,10 @@ void ro_problem_destroy(ro_problem *p);
 /* Optional. Without a Hessian, solvers that need one take differences of the gradient. */
 ro_status ro_problem_set_hessian(ro_problem *p, ro_hessian_fn fn);
 ro_status ro_problem_set_preconditioner(ro_problem *p, ro_preconditioner_fn fn);
+
+/* With RO_REENTRANT, the fewest terms in a part; 0 for the default, which suits cheap terms. Set 1
+ * if a term takes microseconds. The sum has the same bits on any number of threads. */
+ro_status ro_problem_set_grain(ro_problem *p, size_t terms);
 
 const ro_manifold *ro_problem_manifold(const ro_problem *p);
 

@@ -33,7 +33,8 @@ typedef struct {
     ro_stop stop;
     double error;       /* the measure that `tol` bounds */
     size_t evaluations; /* batches evaluated */
-    double reserved[8];
+    double violation;   /* the most by which a constraint is broken */
+    double reserved[7];
 } ro_result;
 
 /* Minimizes from x, and leaves in x the best point found, whatever the status. `solver` is a name
@@ -41,12 +42,29 @@ typedef struct {
 ro_status ro_solve(const ro_problem *p, const char *solver, const char *options, double *x,
                    ro_result *result);
 
+/* ro_solve from x and from `starts` - 1 random points, keeping the least cost. With RO_REENTRANT
+ * the solves share the threads, and the answer does not depend on their number. `max_seconds`
+ * bounds the whole, the other limits each solve, and `trace` records the first. The status is the
+ * best solve's, and `result` counts the work of all. */
+ro_status ro_multistart(const ro_problem *p, const char *solver, const char *options, size_t starts,
+                        double *x, ro_result *result);
+
 /* The name of solver `index`, or NULL past the last one. */
 const char *ro_solver_list(size_t index);
 
 /* A line about the named solver, and its own options; NULL for an unknown name. */
 const char *ro_solver_summary(const char *name);
 const ro_option *ro_solver_options(const char *name);
+
+typedef enum {
+    RO_SOLVER_EXACT,          /* goes to a tight tolerance */
+    RO_SOLVER_NOISY,          /* has a looser default tolerance, and runs in the stepper too */
+    RO_SOLVER_NONSMOOTH,      /* its error is the radius within which it finds no descent */
+    RO_SOLVER_DERIVATIVE_FREE /* the same, from costs alone; for a dimension of at most 1000 */
+} ro_solver_kind;
+
+/* RO_SOLVER_EXACT for an unknown name. */
+ro_solver_kind ro_solver_kind_of(const char *name);
 
 /* The options that every solver takes. */
 const ro_option *ro_shared_options(void);

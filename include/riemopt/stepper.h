@@ -9,8 +9,8 @@ RO_BEGIN_API
 
 typedef struct ro_stepper ro_stepper;
 
-/* `name` is "sgd" or "nag", with that solver's own options; `decay` counts steps here. With no
- * `step`, the rate follows the distance travelled and the gradients seen, at any scale of the
+/* `name` is "sgd", "nag" or "adam", with that solver's own options; `decay` counts steps here. With
+ * no `step`, the rate follows the distance travelled and the gradients seen, at any scale of the
  * cost. `flags` is 0 for Euclidean gradients, or RO_RIEMANNIAN. */
 ro_status ro_stepper_create(ro_stepper **s, const ro_manifold *m, const char *name,
                             const char *options, unsigned flags);

@@ -34,6 +34,11 @@ typedef struct {
     ro_status (*sum)(void *cloud, const ro_batch *b, double *cost, double *grad);
     /* The Hessian of that sum over all points, applied to u. May be NULL. */
     ro_status (*hessian)(void *cloud, const ro_batch *b, const double *u, double *out);
+    /* Over the batch: *cost = sum w_i d_i, for d_i = dist(x, a_i); *held = sum w_i where d_i is at
+     * most `radius`; and pull = -sum w_i Log_x(a_i) / d_i over the others. If this is NULL, the
+     * median takes `log` on each point. */
+    ro_status (*median)(void *cloud, const ro_batch *b, double radius, double *cost, double *held,
+                        double *pull);
 } ro_cloud_ops;
 
 typedef struct {

@@ -90,4 +90,4 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
     return RO_OK;
 }
 
-const ro_cloud_ops ro_chart_cloud = {create, destroy, estimate, sum, hessian};
+const ro_cloud_ops ro_chart_cloud = {create, destroy, estimate, sum, hessian, NULL};

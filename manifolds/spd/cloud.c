@@ -94,9 +94,27 @@ typedef struct {
     ro_pack_base base;
     bool whole;    /* all samples in their order: V and l are kept */
     bool gradient; /* V is wanted */
+    double radius; /* of the median; NaN for the mean */
 } pass;
 
-/* sum holds the whitened sum of logarithms, and then the sum of squared distances. */
+/* For the median each weight is divided by its distance, or else goes to *held. */
+static void reweigh(const pass *p, const double *logs, ro_pack *pack, double *cost, double *held)
+{
+    const ro_stack *s = &p->cloud->stack;
+    for (size_t l = 0; l < pack->count; l++) {
+        double square = 0;
+        for (size_t i = 0; i < s->n; i++)
+            square += logs[i * s->lanes + l] * logs[i * s->lanes + l];
+        const double distance = sqrt(square), weight = pack->weights[l];
+        pack->weights[l] = distance > p->radius ? weight / distance : 0;
+        if (distance <= p->radius) {
+            *cost += weight * distance;
+            *held += weight;
+        }
+    }
+}
+
+/* sum holds the whitened sum of logarithms, that of squared distances, and the weight held. */
 static ro_status pass_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
 {
     const pass *p = context;
@@ -107,13 +125,15 @@ static ro_status pass_chunk(void *context, size_t begin, size_t end, double *sum
     double *vectors = p->gradient ? ro_scratch(w, n * n * s->lanes) : NULL;
     double *total = ro_pack_zeros(s, n * n + 1, w);
     for (size_t at = begin; at < end; at += s->lanes) {
-        const ro_pack pack = ro_stack_pack(s, p->batch->indices, first + at, first + end);
+        ro_pack pack = ro_stack_pack(s, p->batch->indices, first + at, first + end);
         if (p->whole) {
             logs = c->logs + at * n;
             vectors = c->vectors + at * n * n;
         }
         s->kernels->pack(n, pack.matrices, packed);
         RO_TRY(ro_pack_relate(s, &p->base, &pack, packed, logs, vectors, w));
+        if (!isnan(p->radius))
+            reweigh(p, logs, &pack, sum + n * n, sum + n * n + 1);
         s->kernels->add_logs(n, pack.weights, logs, vectors, total + n * n * s->lanes,
                              vectors ? total : NULL, &w->arena);
     }
@@ -121,30 +141,41 @@ static ro_status pass_chunk(void *context, size_t begin, size_t end, double *sum
     return RO_OK;
 }
 
-static ro_status sum(void *created, const ro_batch *b, double *cost, double *grad)
+static ro_status median(void *created, const ro_batch *b, double radius, double *cost, double *held,
+                        double *grad)
 {
     cloud *c = created;
     const ro_stack *s = &c->stack;
     const size_t size = s->n * s->n;
     RO_ARENA_FRAME(&c->shared);
-    pass p = {c, b, ro_pack_base_of(s, b->point, &c->shared),
-              grad && !b->indices && b->count == s->count, grad != NULL};
-    const ro_mat total = ro_mat_real(ro_scratch(b->workspace, size + 1), s->n, s->n);
+    pass p = {c,
+              b,
+              ro_pack_base_of(s, b->point, &c->shared),
+              isnan(radius) && grad && !b->indices && b->count == s->count,
+              grad != NULL,
+              radius};
+    const ro_mat total = ro_mat_real(ro_scratch(b->workspace, size + 2), s->n, s->n);
     if (p.whole)
         c->kept = NOTHING;
-    const ro_job job = {pass_chunk, &p, b->count, ro_stack_grain(s, PASS_CUBES), size + 1, total.v};
+    const ro_job job = {pass_chunk, &p, b->count, ro_stack_grain(s, PASS_CUBES), size + 2, total.v};
     RO_TRY(ro_team_run(c->team, ro_workspace_threads(b->workspace), &job));
     if (p.whole) {
         c->kept = SPECTRA;
         ro_vec_copy(size, b->x, c->kept_at);
     }
-    *cost = total.v[size] / 2;
+    *cost = total.v[size] / (isnan(radius) ? 2 : 1);
+    *held = total.v[size + 1];
     if (grad) {
         ro_mat_mirror(total);
         ro_mat_scale(-1, total, total);
         ro_affine_colour(b->point, total, grad, b->workspace);
     }
     return RO_OK;
+}
+
+static ro_status sum(void *created, const ro_batch *b, double *cost, double *grad)
+{
+    return median(created, b, NAN, cost, &(double){0}, grad);
 }
 
 typedef struct {
@@ -192,4 +223,4 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
     return RO_OK;
 }
 
-const ro_cloud_ops ro_affine_cloud = {create, destroy, estimate, sum, hessian};
+const ro_cloud_ops ro_affine_cloud = {create, destroy, estimate, sum, hessian, median};

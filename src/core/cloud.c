@@ -1,9 +1,10 @@
-/* The sums of the Fréchet mean, one logarithm at a time. */
+/* The sums of the Fréchet mean and median, one logarithm at a time. */
 #include "core/cloud.h"
 
 #include "core/team.h"
 #include "linalg/vector.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 ro_status ro_points_wrap(ro_points *points, const ro_manifold *m, size_t count,
@@ -45,6 +46,7 @@ typedef struct {
     const double *weights;
     ro_team *team;
     const ro_batch *batch; /* of the sum in progress */
+    double radius;         /* of the median; NaN for the mean */
 } cloud;
 
 static ro_status create(void **created, const ro_manifold *m, size_t count, const double *points,
@@ -58,7 +60,7 @@ static ro_status create(void **created, const ro_manifold *m, size_t count, cons
     c->weights = weights;
     RO_TRY(ro_points_wrap(&c->points, m, count, points, "sample", w));
     return ro_team_create(&c->team, ro_workspace_threads(w), ro_workspace_size(m),
-                          m->sizes.tangent_size + 1);
+                          m->sizes.tangent_size + 2);
 }
 
 static void destroy(void *created)
@@ -97,7 +99,7 @@ static ro_status estimate(void *created, double *out, ro_workspace *w)
     return RO_OK;
 }
 
-/* sum holds the gradient, and then the cost. */
+/* sum holds the gradient, the cost, and the weight held at x. */
 static ro_status sum_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
 {
     const cloud *c = context;
@@ -110,25 +112,38 @@ static ro_status sum_chunk(void *context, size_t begin, size_t end, double *sum,
         if (c->weights[i] == 0)
             continue;
         RO_TRY(ro_blame_at("sample", i, ro_point_log(x, &a, u, w)));
-        ro_vec_add(size, 1, sum, -c->weights[i], u, sum);
-        sum[size] += c->weights[i] * ro_point_inner(x, u, u, w) / 2;
+        const bool median = !isnan(c->radius);
+        const double term = median ? ro_point_norm(x, u, w) : ro_point_inner(x, u, u, w) / 2;
+        sum[size] += c->weights[i] * term;
+        if (term <= c->radius)
+            sum[size + 1] += c->weights[i];
+        else
+            ro_vec_add(size, 1, sum, -c->weights[i] / (median ? term : 1), u, sum);
     }
     return RO_OK;
 }
 
-static ro_status sum(void *created, const ro_batch *b, double *cost, double *grad)
+static ro_status median(void *created, const ro_batch *b, double radius, double *cost, double *held,
+                        double *grad)
 {
     cloud *c = created;
     const ro_manifold *m = c->points.manifold;
     const size_t size = m->sizes.tangent_size;
-    double *total = ro_scratch(b->workspace, size + 1);
+    double *total = ro_scratch(b->workspace, size + 2);
     c->batch = b;
-    const ro_job job = {sum_chunk, c, b->count, ro_grain(ro_geodesic_flops(m)), size + 1, total};
+    c->radius = radius;
+    const ro_job job = {sum_chunk, c, b->count, ro_grain(ro_geodesic_flops(m)), size + 2, total};
     RO_TRY(ro_team_run(c->team, ro_workspace_threads(b->workspace), &job));
     *cost = total[size];
+    *held = total[size + 1];
     if (grad)
         ro_vec_copy(size, total, grad);
     return RO_OK;
 }
 
-const ro_cloud_ops ro_cloud_by_log = {create, destroy, estimate, sum, NULL};
+static ro_status sum(void *created, const ro_batch *b, double *cost, double *grad)
+{
+    return median(created, b, NAN, cost, &(double){0}, grad);
+}
+
+const ro_cloud_ops ro_cloud_by_log = {create, destroy, estimate, sum, NULL, median};

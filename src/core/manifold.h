@@ -48,6 +48,11 @@ struct ro_workspace {
     gsl_rng rng;
     uint64_t rng_state;
     size_t threads;
+
+    /* For the evaluation of a problem. */
+    struct ro_team *team; /* of a reentrant callback */
+    double term_seconds;  /* what a term last took */
+    double least_scale;   /* below which differences do not follow a point toward the origin */
 };
 
 /* Refuses a matrix shape with a zero, or with more entries than RO_MOST_ENTRIES. */

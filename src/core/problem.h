@@ -2,7 +2,9 @@
 #ifndef RO_CORE_PROBLEM_H
 #define RO_CORE_PROBLEM_H
 
-#include "core/manifold.h"
+#include "core/cluster.h"
+
+#include <riemopt/constraints.h>
 
 /* A point with its cost and Riemannian gradient. */
 typedef struct {
@@ -40,6 +42,11 @@ struct ro_problem {
     const ro_problem_traits *traits; /* NULL for a user's problem */
     double cost_scale;               /* of the numbers that cancel in the cost; 0 if unknown */
     size_t scratch;                  /* what the callbacks take, beyond one operation's */
+    ro_shard shard;                  /* the terms that this process holds */
+    size_t grain;
+    ro_functions residuals, constraints; /* absent if their count is 0 */
+    size_t equalities;
+    double l1;
 };
 
 /* Some of the terms: `count` of them, listed in `indices`, or all if that is NULL. */
@@ -53,7 +60,24 @@ static inline ro_terms ro_all_terms(const ro_problem *p)
     return (ro_terms){p->terms, NULL};
 }
 
+/* A problem with no cost yet. `status` is this rank's so far. */
+ro_status ro_problem_make(ro_problem **p, const ro_cluster *c, const ro_manifold *m, size_t terms,
+                          void *data, unsigned flags, ro_status status);
+
+/* Refuses NULL and a ready-made problem, whose data and measure of error are its own. */
+ro_status ro_problem_own(const ro_problem *p);
+
 ro_status ro_problem_workspace(const ro_problem *p, uint64_t seed, ro_workspace **w);
+
+/* Gives w the threads that a reentrant callback can use, up to w's limit. */
+ro_status ro_problem_staff(const ro_problem *p, ro_workspace *w);
+
+/* Readies a workspace and a point over x, outside a solver. Destroy *w in either case. */
+ro_status ro_problem_visit(const ro_problem *p, const double *x, uint64_t seed, ro_point *point,
+                           ro_workspace **w);
+
+/* Monotonic seconds. */
+double ro_clock(void);
 
 /* These give means over the terms. A point that is rejected, or where a result is not finite, is
  * RO_UNDEFINED; a callback that stops the solve gives RO_CANCELLED. */

@@ -14,6 +14,11 @@ const char *ro_last_error(void)
     return last_error;
 }
 
+void ro_clear_error(void)
+{
+    last_error[0] = '\0';
+}
+
 const char *ro_status_name(ro_status status)
 {
     static const char *const names[] = {

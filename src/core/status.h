@@ -28,6 +28,8 @@ static inline ro_status ro_no_memory(void)
     return RO_NO_MEMORY;
 }
 
+void ro_clear_error(void);
+
 /* Passes `status` on. A failure's message gets "name: ", or "name index: ", before it. */
 ro_status ro_blame(const char *name, ro_status status);
 ro_status ro_blame_at(const char *name, size_t index, ro_status status);

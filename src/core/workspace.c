@@ -1,4 +1,5 @@
 #include "core/manifold.h"
+#include "core/team.h"
 #include "linalg/split.h"
 
 #include <gsl/gsl_randist.h>
@@ -89,8 +90,10 @@ ro_status ro_workspace_create(ro_workspace **w, const ro_manifold *m, uint64_t s
 
 void ro_workspace_destroy(ro_workspace *w)
 {
-    if (w)
-        ro_arena_free(&w->arena);
+    if (!w)
+        return;
+    ro_team_destroy(w->team);
+    ro_arena_free(&w->arena);
     free(w);
 }
 

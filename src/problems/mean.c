@@ -1,19 +1,23 @@
-/* The Fréchet mean as a problem. The manifold's cloud does the sums. */
+/* The Fréchet mean as a problem, and the public functions for it and for the median. */
+#include "core/cloud.h"
 #include "core/options.h"
 #include "linalg/split.h"
+#include "problems/sample.h"
 #include "solvers/solver.h"
 
 #include <float.h>
 #include <riemopt/mean.h>
-#include <stdlib.h>
 
 enum { ESTIMATE, RANDOM };
+enum { MEAN, MEDIAN };
 
 typedef struct {
-    int start;
+    int kind, start;
 } mean_options;
 
 static const ro_option option_table[] = {
+    {"kind", RO_OPTION_CHOICE, offsetof(mean_options, kind), "mean", .choices = "mean|median",
+     .help = "minimize the squared distances, or the distances, which resists outliers"},
     {"start", RO_OPTION_CHOICE, offsetof(mean_options, start), "estimate",
      .choices = "estimate|random", .help = "a cheap estimate of the mean, or a random sample"},
     {0}};
@@ -23,35 +27,42 @@ const ro_option *ro_mean_options(void)
     return option_table;
 }
 
-typedef struct {
-    mean_options options;
-    const ro_manifold *manifold;
-    size_t count;
-    const double *points;
-    double *weights; /* with mean 1 */
-    void *cloud;
-} mean_problem;
+static ro_status sum_cost(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
+{
+    (void)u;
+    return s->ops->sum(s->cloud, b, sums, NULL);
+}
+
+static ro_status sum_both(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
+{
+    (void)u;
+    return s->ops->sum(s->cloud, b, sums, sums + 1);
+}
+
+static ro_status sum_hessian(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
+{
+    return s->ops->hessian(s->cloud, b, u, sums);
+}
 
 static int cost(const ro_batch *b, double *sum, double *grad, void *data)
 {
-    const mean_problem *m = data;
-    return m->manifold->ops.cloud->sum(m->cloud, b, sum, grad) != RO_OK;
+    const size_t size = grad ? ro_tangent_size(b->point->manifold) : 0;
+    const double *sums = ro_sample_sums(data, b, grad ? sum_both : sum_cost, NULL, 1 + size);
+    if (!sums)
+        return 1;
+    *sum = sums[0];
+    if (grad)
+        ro_vec_copy(size, sums + 1, grad);
+    return 0;
 }
 
 static int hessian(const ro_batch *b, const double *u, double *out, void *data)
 {
-    const mean_problem *m = data;
-    return m->manifold->ops.cloud->hessian(m->cloud, b, u, out) != RO_OK;
-}
-
-static ro_status start(void *data, double *x, ro_workspace *w)
-{
-    const mean_problem *m = data;
-    if (m->options.start == ESTIMATE)
-        return m->manifold->ops.cloud->estimate(m->cloud, x, w);
-    const size_t size = ro_point_size(m->manifold);
-    ro_vec_copy(size, m->points + gsl_rng_uniform_int(&w->rng, m->count) * size, x);
-    return RO_OK;
+    const size_t size = ro_tangent_size(b->point->manifold);
+    const double *sums = ro_sample_sums(data, b, sum_hessian, u, size);
+    if (sums)
+        ro_vec_copy(size, sums, out);
+    return !sums;
 }
 
 static double error(void *data, const ro_iterate *at, ro_workspace *w)
@@ -60,126 +71,136 @@ static double error(void *data, const ro_iterate *at, ro_workspace *w)
     return at->grad_norm;
 }
 
-/* How far x moves when each of its entries changes in the last place. */
-static double resolution(const ro_point *x, ro_workspace *w)
-{
-    RO_ARENA_FRAME(&w->arena);
-    const ro_manifold_sizes *sizes = &x->manifold->sizes;
-    if (sizes->point_size != sizes->ambient_size)
-        return DBL_EPSILON * ro_point_scale(x, w);
-    double *change = ro_scratch(w, sizes->point_size), *u = ro_scratch(w, sizes->tangent_size);
-    for (size_t i = 0; i < sizes->point_size; i++) /* signs with no period */
-        change[i] = (__builtin_parityl(i) ? -DBL_EPSILON : DBL_EPSILON) * x->values[i];
-    ro_point_project(x, change, u, w);
-    return fmax(ro_point_norm(x, u, w), DBL_EPSILON * ro_point_scale(x, w));
-}
-
 static double tolerance(void *data, const ro_iterate *at, ro_standard standard, ro_workspace *w)
 {
     (void)data;
     static const double of_resolution[] = {[RO_TIGHT] = 2, [RO_LOOSE] = 1e3, [RO_ROUNDING] = 1e3};
     static const double of_spread[] = {
         [RO_TIGHT] = 16 * DBL_EPSILON, [RO_LOOSE] = 1e-3, [RO_ROUNDING] = 1e-6};
-    return of_resolution[standard] * resolution(at->point, w) +
+    return of_resolution[standard] * ro_resolution(at->point, w) +
            of_spread[standard] * sqrt(2 * at->cost);
 }
 
-static void destroy(void *data)
-{
-    mean_problem *m = data;
-    if (m->cloud)
-        m->manifold->ops.cloud->destroy(m->cloud);
-    free(m->weights);
-    free(m);
-}
-
-static const ro_problem_traits traits = {start, error, tolerance, destroy,
+static const ro_problem_traits traits = {ro_sample_start, error, tolerance, ro_sample_destroy,
                                          .nearly_quadratic = true};
 
-static ro_status normalize_weights(size_t count, const double *weights, double *out)
+/* The arguments of a public function. */
+typedef struct {
+    const ro_cluster *cluster;
+    const ro_manifold *manifold;
+    size_t count;
+    const double *points, *weights;
+} input;
+
+static ro_status check_input(input in)
 {
-    double largest = 0, sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        out[i] = weights ? weights[i] : 1;
-        if (!(out[i] >= 0 && out[i] < INFINITY))
-            return ro_fail(RO_BAD_ARGUMENT, "weight %zu is %g: weights are finite and not negative",
-                           i, out[i]);
-        largest = out[i] > largest ? out[i] : largest;
-    }
-    if (largest == 0)
-        return ro_fail(RO_BAD_ARGUMENT, "every weight is 0");
-    for (size_t i = 0; weights && i < count; i++)
-        sum += out[i] /= largest;
-    if (weights)
-        ro_vec_scale(count, (double)count / sum, out, out);
+    const ro_manifold *manifold = in.manifold;
+    const double *points = in.points;
+    RO_NEED(manifold);
+    if (in.count > RO_MOST_ENTRIES)
+        return ro_fail(RO_BAD_ARGUMENT, "count is %zu, and must be from 1 to %zu", in.count,
+                       RO_MOST_ENTRIES);
+    if (in.count > 0)
+        RO_NEED(points);
     return RO_OK;
 }
 
-static ro_status fill(mean_problem *m, const double *weights, size_t threads)
+static ro_status pose(ro_problem *p, int kind)
 {
-    m->weights = ro_doubles(m->count);
-    if (!m->weights)
-        return ro_no_memory();
-    RO_TRY(normalize_weights(m->count, weights, m->weights));
-    ro_workspace *w;
-    RO_TRY(ro_workspace_borrow(&w, m->manifold));
-    w->threads = threads;
-    const ro_status status =
-        m->manifold->ops.cloud->create(&m->cloud, m->manifold, m->count, m->points, m->weights, w);
-    ro_workspace_return(w, m->manifold);
+    const ro_sample *s = p->data;
+    p->scratch = 5 * ro_point_size(p->manifold);
+    if (kind == MEDIAN)
+        return ro_median_pose(p);
+    p->cost = cost;
+    p->hessian = s->ops->hessian ? hessian : NULL;
+    p->traits = &traits;
+    return RO_OK;
+}
+
+/* `status` is this rank's so far. */
+static ro_status create(ro_problem **p, input in, mean_options options, size_t threads,
+                        ro_status status)
+{
+    const ro_manifold *m = in.manifold;
+    ro_sample *s, outline = {m, .points = in.points, .random_start = options.start == RANDOM};
+    status = status == RO_OK ? check_input(in) : status;
+    RO_TRY(ro_shard_find(&outline.shard, in.cluster, in.count, m ? ro_point_size(m) : 0, status));
+    RO_NEED(m);
+    if (outline.shard.total == 0)
+        return ro_fail(RO_BAD_ARGUMENT, "count is 0, and must be from 1 to %zu", RO_MOST_ENTRIES);
+    outline.ops = options.kind == MEAN || m->ops.cloud->median ? m->ops.cloud : &ro_cloud_by_log;
+    status = ro_sample_create(&s, &outline, in.weights, threads);
+    if (status == RO_OK)
+        status = ro_problem_make(p, in.cluster, m, in.count, s, RO_RIEMANNIAN, RO_OK);
+    if (status != RO_OK) {
+        ro_sample_destroy(s);
+        return status;
+    }
+    status = pose(*p, options.kind);
+    if (status != RO_OK) {
+        ro_problem_destroy(*p);
+        *p = NULL;
+    }
     return status;
 }
 
-static ro_status create(ro_problem **p, const ro_manifold *manifold, size_t count,
-                        const double *points, const double *weights, mean_options options,
-                        size_t threads)
+ro_status ro_sharded_mean_problem_create(ro_problem **p, const ro_cluster *c, const ro_manifold *m,
+                                         size_t count, const double *points, const double *weights,
+                                         const char *options)
 {
-    RO_NEED(manifold);
-    if (count == 0 || count > RO_MOST_ENTRIES)
-        return ro_fail(RO_BAD_ARGUMENT, "count is %zu, and must be from 1 to %zu", count,
-                       RO_MOST_ENTRIES);
-    RO_NEED(points);
-    mean_problem *m = malloc(sizeof *m);
-    if (!m)
-        return ro_no_memory();
-    *m = (mean_problem){.options = options, .manifold = manifold, .count = count, .points = points};
-    ro_status status = fill(m, weights, threads);
-    if (status == RO_OK)
-        status = ro_problem_create(p, manifold, count, cost, m, RO_RIEMANNIAN);
-    if (status != RO_OK) {
-        destroy(m);
-        return status;
-    }
-    (*p)->traits = &traits;
-    (*p)->hessian = manifold->ops.cloud->hessian ? hessian : NULL;
-    (*p)->scratch = 4 * ro_point_size(manifold);
-    return RO_OK;
+    RO_NEED(p);
+    *p = NULL;
+    mean_options chosen = {0};
+    const ro_status status = ro_options_parse(option_table, options, &chosen);
+    return create(p, (input){c, m, count, points, weights}, chosen, 0, status);
 }
 
 ro_status ro_mean_problem_create(ro_problem **p, const ro_manifold *m, size_t count,
                                  const double *points, const double *weights, const char *options)
 {
-    RO_NEED(p);
-    *p = NULL;
-    mean_options chosen;
-    RO_TRY(ro_options_parse(option_table, options, &chosen));
-    return create(p, m, count, points, weights, chosen, 0);
+    return ro_sharded_mean_problem_create(p, NULL, m, count, points, weights, options);
+}
+
+static ro_status read_options(const char *options, const double *mean, ro_settings *settings,
+                              mean_options *chosen)
+{
+    RO_NEED(mean);
+    RO_TRY(ro_settings_read(options, option_table, settings));
+    return ro_options_pick(option_table, options, chosen);
+}
+
+static ro_status solve(input in, bool median, const char *options, double *mean, ro_result *result)
+{
+    ro_result_clear(result);
+    ro_settings settings = {0};
+    mean_options chosen = {0};
+    RO_TRY(ro_cluster_agree(in.cluster, read_options(options, mean, &settings, &chosen)));
+    chosen.kind = median ? MEDIAN : chosen.kind;
+    RO_THREADING(settings.threads, true);
+    ro_problem *p = NULL;
+    RO_TRY(create(&p, in, chosen, settings.threads, RO_OK));
+    const ro_status status = ro_solve_from_start(p, options, option_table, mean, result);
+    ro_problem_destroy(p);
+    return status;
 }
 
 ro_status ro_frechet_mean(const ro_manifold *m, size_t count, const double *points,
                           const double *weights, const char *options, double *mean,
                           ro_result *result)
 {
-    ro_result_clear(result);
-    RO_NEED(mean);
-    ro_settings settings;
-    mean_options chosen;
-    RO_TRY(ro_settings_read(options, option_table, &settings));
-    RO_TRY(ro_options_pick(option_table, options, &chosen));
-    RO_THREADING(settings.threads, true);
-    ro_problem *p = NULL;
-    RO_TRY(create(&p, m, count, points, weights, chosen, settings.threads));
-    const ro_status status = ro_solve_from_start(p, options, option_table, mean, result);
-    ro_problem_destroy(p);
-    return status;
+    return solve((input){NULL, m, count, points, weights}, false, options, mean, result);
+}
+
+ro_status ro_geometric_median(const ro_manifold *m, size_t count, const double *points,
+                              const double *weights, const char *options, double *median,
+                              ro_result *result)
+{
+    return solve((input){NULL, m, count, points, weights}, true, options, median, result);
+}
+
+ro_status ro_sharded_frechet_mean(const ro_cluster *c, const ro_manifold *m, size_t count,
+                                  const double *points, const double *weights, const char *options,
+                                  double *mean, ro_result *result)
+{
+    return solve((input){c, m, count, points, weights}, false, options, mean, result);
 }

@@ -19,17 +19,41 @@ static ro_status check_sizes(size_t count, size_t n, size_t p)
     return ro_check_shape(n, p);
 }
 
-ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
-                                size_t p, const char *options)
+static ro_status check_shard(size_t count, size_t n, const double *samples, size_t p)
+{
+    RO_TRY(check_sizes(count ? count : 1, n, p));
+    if (count > 0)
+        RO_NEED(samples);
+    return RO_OK;
+}
+
+static ro_status scatter_of(ro_scatter *s, const ro_cluster *c, size_t count, size_t n,
+                            const double *samples, size_t p)
+{
+    ro_shard shard;
+    RO_TRY(ro_shard_find(&shard, c, count, n << 20 ^ p, check_shard(count, n, samples, p)));
+    *s = (ro_scatter){shard.total, n, samples, .shard = shard};
+    return shard.total > 0 ? RO_OK : check_sizes(0, n, p);
+}
+
+ro_status ro_sharded_pca_problem_create(ro_problem **problem, const ro_cluster *c, size_t count,
+                                        size_t n, const double *samples, size_t p,
+                                        const char *options)
 {
     RO_NEED(problem);
     *problem = NULL;
-    RO_TRY(check_sizes(count, n, p));
-    RO_NEED(samples);
+    ro_scatter scatter;
     ro_pca_choices choices;
-    RO_TRY(ro_options_parse(ro_pca_options(), options, &choices));
+    RO_TRY(scatter_of(&scatter, c, count, n, samples, p));
+    RO_TRY(ro_cluster_agree(c, ro_options_parse(ro_pca_options(), options, &choices)));
     RO_THREADING(0, true);
-    return ro_pca_problem_of(problem, (ro_scatter){count, n, .samples = samples}, p, choices);
+    return ro_pca_problem_of(problem, scatter, p, choices);
+}
+
+ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
+                                size_t p, const char *options)
+{
+    return ro_sharded_pca_problem_create(problem, NULL, count, n, samples, p, options);
 }
 
 static void make_largest_entries_positive(ro_mat U, double *signs)
@@ -50,8 +74,6 @@ static ro_status find_axes(const ro_problem *problem, const double *x, double *b
 {
     ro_arena *a = &w->arena;
     const ro_scatter *s = ro_pca_scatter(problem);
-    ro_point point;
-    RO_TRY(ro_blame("x", ro_point_wrap(&point, problem->manifold, x, w)));
     const ro_mat V = ro_mat_clone(a, ro_pca_moments(problem, x, w));
     const size_t p = V.rows;
     double *values = ro_scratch(w, p);
@@ -77,22 +99,31 @@ ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis,
         return ro_fail(RO_BAD_ARGUMENT, "the problem is not from ro_pca_problem_create");
     RO_THREADING(0, true);
     ro_workspace *w;
-    RO_TRY(ro_problem_workspace(problem, 0, &w));
-    const ro_status status = find_axes(problem, x, basis, variances, w);
+    ro_point point;
+    ro_status status = ro_problem_visit(problem, x, 0, &point, &w);
+    if (status == RO_OK)
+        status = find_axes(problem, x, basis, variances, w);
     ro_workspace_destroy(w);
     if (status == RO_OK && centre)
         ro_vec_copy(s->n, s->centre, centre);
     return status;
 }
 
+static ro_status read_options(const char *options, const double *basis, ro_settings *settings,
+                              ro_pca_choices *choices)
+{
+    RO_NEED(basis);
+    RO_TRY(ro_settings_read(options, ro_pca_options(), settings));
+    return ro_options_pick(ro_pca_options(), options, choices);
+}
+
 static ro_status solve(ro_scatter scatter, size_t p, const char *options, double *basis,
                        double *centre, double *variances, ro_result *result)
 {
-    RO_NEED(basis);
-    ro_settings settings;
-    ro_pca_choices choices;
-    RO_TRY(ro_settings_read(options, ro_pca_options(), &settings));
-    RO_TRY(ro_options_pick(ro_pca_options(), options, &choices));
+    ro_settings settings = {0};
+    ro_pca_choices choices = {0};
+    RO_TRY(
+        ro_cluster_agree(scatter.shard.cluster, read_options(options, basis, &settings, &choices)));
     RO_THREADING(settings.threads, true);
     ro_problem *problem = NULL;
     RO_TRY(ro_pca_problem_of(&problem, scatter, p, choices));
@@ -105,14 +136,20 @@ static ro_status solve(ro_scatter scatter, size_t p, const char *options, double
     return status;
 }
 
+ro_status ro_sharded_pca(const ro_cluster *c, size_t count, size_t n, const double *samples,
+                         size_t p, const char *options, double *basis, double *centre,
+                         double *variances, ro_result *result)
+{
+    ro_result_clear(result);
+    ro_scatter scatter;
+    RO_TRY(scatter_of(&scatter, c, count, n, samples, p));
+    return solve(scatter, p, options, basis, centre, variances, result);
+}
+
 ro_status ro_pca(size_t count, size_t n, const double *samples, size_t p, const char *options,
                  double *basis, double *centre, double *variances, ro_result *result)
 {
-    ro_result_clear(result);
-    RO_TRY(check_sizes(count, n, p));
-    RO_NEED(samples);
-    return solve((ro_scatter){count, n, .samples = samples}, p, options, basis, centre, variances,
-                 result);
+    return ro_sharded_pca(NULL, count, n, samples, p, options, basis, centre, variances, result);
 }
 
 /* What shows at a glance that C is no covariance: |C_ij| is at most (C_ii + C_jj) / 2. */
@@ -144,8 +181,9 @@ ro_status ro_pca_of_covariance(size_t n, const double *covariance, size_t p, con
     RO_NEED(covariance);
     const ro_mat C = ro_mat_real(covariance, n, n);
     RO_TRY(ro_blame("covariance", check_covariance(C)));
-    return solve((ro_scatter){1, n, .matrix = covariance, .trace = ro_mat_trace(C)}, p, options,
-                 basis, NULL, variances, result);
+    return solve((ro_scatter){1, n, .matrix = covariance, .trace = ro_mat_trace(C),
+                              .shard = {NULL, 0, 1, 1}},
+                 p, options, basis, NULL, variances, result);
 }
 
 ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, const double *basis,
@@ -160,7 +198,8 @@ ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, 
     RO_TRY(ro_blame("centre", ro_check_finite(n, centre)));
     for (size_t i = 0; i < count; i++)
         RO_TRY(ro_blame_at("sample", i, ro_check_finite(n, samples + i * n)));
-    const ro_scatter scatter = {count, n, samples, .centre = centre};
+    const ro_scatter scatter = {count, n, samples, .centre = centre,
+                                .shard = {NULL, 0, count, count}};
     ro_arena a;
     if (!ro_arena_init(&a, ro_scatter_scratch(&scatter, p)))
         return ro_no_memory();

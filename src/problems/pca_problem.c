@@ -201,9 +201,9 @@ static bool covariance_is_cheaper(const ro_scatter *s, size_t p)
     return n * n <= RO_MOST_ENTRIES && n * (count + 2 * products * k) < 4 * products * count * k;
 }
 
-static ro_status fill(pca *p, size_t rank)
+static ro_status allocate(pca *p, size_t rank)
 {
-    ro_scatter *s = &p->scatter;
+    const ro_scatter *s = &p->scatter;
     const size_t n = s->n;
     RO_TRY(ro_grassmann_create(&p->manifold, n, rank, NULL));
     p->centre = ro_doubles(n + 2 * (n + rank) * rank);
@@ -213,32 +213,41 @@ static ro_status fill(pca *p, size_t rank)
     p->SU = ro_mat_real(p->U.v + n * rank, n, rank);
     p->M = ro_mat_real(p->SU.v + n * rank, rank, rank);
     p->whitener = ro_mat_real(p->M.v + rank * rank, rank, rank);
-    if (!s->samples)
-        return RO_OK;
-    RO_TRY(ro_scatter_centre(s, p->centre));
-    if (p->choices.method == SAMPLES ||
+    if (s->matrix || p->choices.method == SAMPLES ||
         (p->choices.method == CHEAPER && !covariance_is_cheaper(s, rank)))
-        return ro_scatter_recruit(s, ro_sketch_columns(n, rank));
+        return s->matrix ? RO_OK : ro_scatter_recruit(&p->scatter, ro_sketch_columns(n, rank));
     RO_TRY(ro_blame("the covariance", ro_check_shape(n, n)));
     p->matrix = ro_doubles(n * n);
-    return p->matrix ? ro_scatter_form(s, p->matrix) : ro_no_memory();
+    return p->matrix ? RO_OK : ro_no_memory();
+}
+
+static ro_status fill(pca *p, size_t rank)
+{
+    ro_scatter *s = &p->scatter;
+    RO_TRY(ro_cluster_agree(s->shard.cluster, allocate(p, rank)));
+    if (!s->matrix)
+        RO_TRY(ro_scatter_centre(s, p->centre, p->U.v)); /* U and SU are free */
+    return p->matrix ? ro_scatter_form(s, p->matrix) : RO_OK;
 }
 
 ro_status ro_pca_problem_of(ro_problem **problem, ro_scatter scatter, size_t rank,
                             ro_pca_choices choices)
 {
+    const ro_shard *shard = &scatter.shard;
     pca *p = calloc(1, sizeof *p);
     if (!p)
-        return ro_no_memory();
+        return ro_cluster_agree(shard->cluster, ro_no_memory());
     p->choices = choices;
     p->scatter = scatter;
     ro_status status = fill(p, rank);
     if (status == RO_OK)
-        status = ro_problem_create(problem, p->manifold, scatter.count, cost, p, RO_RIEMANNIAN);
+        status = ro_problem_make(problem, shard->cluster, p->manifold, shard->count, p,
+                                 RO_RIEMANNIAN, RO_OK);
     if (status != RO_OK) {
         destroy(p);
         return status;
     }
+    (*problem)->cost = cost;
     (*problem)->hessian = hessian;
     (*problem)->preconditioner = precondition;
     (*problem)->traits = &traits;

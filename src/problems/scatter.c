@@ -19,29 +19,39 @@ static const double *sample(const ro_scatter *s, size_t i)
     return s->samples + i * s->n;
 }
 
+static ro_status check_samples(const ro_scatter *s)
+{
+    for (size_t i = 0; i < s->shard.count; i++)
+        RO_TRY(ro_blame_at("sample", s->shard.first + i, ro_check_finite(s->n, sample(s, i))));
+    return RO_OK;
+}
+
 /* The sums are taken about the first sample: a large offset then costs no digits, and a constant
  * column has exactly no variance. */
-ro_status ro_scatter_centre(ro_scatter *s, double *centre)
+ro_status ro_scatter_centre(ro_scatter *s, double *centre, double *scratch)
 {
+    const ro_cluster *c = s->shard.cluster;
     const size_t n = s->n;
-    double *shifted = ro_doubles(n);
-    if (!shifted)
-        return ro_no_memory();
-    double squares = 0;
+    const bool first_here = s->shard.first == 0 && s->shard.count > 0;
+    double *origin = scratch, *shifted = scratch + n, squares = 0;
+    if (first_here)
+        ro_vec_copy(n, sample(s, 0), origin);
+    RO_TRY(ro_cluster_spread(c, first_here, n, origin));
     ro_vec_zero(n, centre);
-    for (size_t i = 0; i < s->count; i++) {
-        ro_vec_add(n, 1, sample(s, i), -1, sample(s, 0), shifted);
+    for (size_t i = 0; i < s->shard.count; i++) {
+        ro_vec_add(n, 1, sample(s, i), -1, origin, shifted);
         ro_vec_add(n, 1, centre, 1, shifted, centre);
         squares += ro_vec_dot(n, shifted, shifted);
     }
-    free(shifted);
-    for (size_t i = 0; !(squares < 1e140) && i < s->count; i++)
-        RO_TRY(ro_blame_at("sample", i, ro_check_finite(n, sample(s, i))));
+    RO_TRY(ro_cluster_sum(c, n, centre));
+    RO_TRY(ro_cluster_sum(c, 1, &squares));
+    if (!(squares < 1e140))
+        RO_TRY(ro_cluster_agree(c, check_samples(s)));
     if (!(squares < 1e140) || (squares < 1e-140 && (squares > 0 || ro_vec_norm(n, centre) > 0)))
         return ro_fail(RO_BAD_ARGUMENT,
                        "the spread of the samples is outside 1e-70 to 1e70: rescale them");
     s->trace = squares - ro_vec_dot(n, centre, centre) / (double)s->count;
-    ro_vec_add(n, 1, sample(s, 0), 1 / (double)s->count, centre, centre);
+    ro_vec_add(n, 1, origin, 1 / (double)s->count, centre, centre);
     s->centre = centre;
     s->near_origin = (double)s->count * ro_vec_dot(n, centre, centre) < 16 * s->trace;
     return RO_OK;
@@ -84,7 +94,7 @@ static ro_mat gather(const ro_scatter *s, const ro_batch *b, size_t at, ro_mat r
 {
     enum { FLOPS_A_READ = 32 }; /* from memory */
     double squares[MOST_ROWS] = {0}, sum = 0;
-    room.rows = clamp((b ? b->count : s->count) - at, 0, room.rows);
+    room.rows = clamp((b ? b->count : s->shard.count) - at, 0, room.rows);
     ro_split(FLOPS_A_READ * room.rows * s->n, gather_piece, &(gathering){s, b, at, room, squares});
     for (size_t k = 0; k < room.rows; k++)
         sum += squares[k];
@@ -92,19 +102,39 @@ static ro_mat gather(const ro_scatter *s, const ro_batch *b, size_t at, ro_mat r
     return room;
 }
 
+/* Sums over the ranks what `count` samples gave here: a number, and a matrix unless it is absent.
+ * A failure leaves NaN. */
+static void total(const ro_scatter *s, size_t count, double *number, ro_mat A)
+{
+    if (number)
+        ro_cluster_sum(s->shard.cluster, 1, number);
+    if (A.v)
+        ro_cluster_spread(s->shard.cluster, count > 0, A.rows * A.cols, A.v);
+}
+
+/* The part of b that lies here, in *own; NULL for all samples. */
+static const ro_batch *part_of(const ro_scatter *s, const ro_batch *b, ro_batch *own)
+{
+    if (!b)
+        return NULL;
+    *own = ro_shard_batch(&s->shard, b);
+    return own;
+}
+
 ro_status ro_scatter_form(ro_scatter *s, double *matrix)
 {
     const size_t rows = block_rows(s, s->n);
     const ro_mat room = ro_mat_real(ro_doubles(rows * s->n), rows, s->n);
     const ro_mat S = ro_mat_real(matrix, s->n, s->n);
-    if (!room.v)
-        return ro_no_memory();
+    const ro_status status = ro_cluster_agree(s->shard.cluster, room.v ? RO_OK : ro_no_memory());
     s->trace = 0;
-    for (size_t at = 0; at < s->count; at += rows)
+    for (size_t at = 0; status == RO_OK && at < s->shard.count; at += rows)
         ro_mat_gram_lower(1, gather(s, NULL, at, room, &s->trace), at ? 1 : 0, S);
     free(room.v);
+    RO_TRY(status);
     ro_mat_mirror(S);
     s->matrix = matrix;
+    total(s, s->shard.count, &s->trace, S);
     return RO_OK;
 }
 
@@ -172,7 +202,7 @@ static ro_status apply_chunk(void *context, size_t begin, size_t end, double *su
 
 ro_status ro_scatter_recruit(ro_scatter *s, size_t k)
 {
-    if (k > THIN_COLUMNS || s->count < 4UL * CHUNK_ROWS)
+    if (k > THIN_COLUMNS || s->shard.count < 4UL * CHUNK_ROWS)
         return RO_OK;
     const size_t scratch = (THIN_ROWS + 1) * (s->n + k) + 3UL * RO_ARENA_ALIGNMENT;
     return ro_team_create(&s->team, ro_default_threads(), scratch, sum_width(s->n, k));
@@ -194,20 +224,25 @@ static double apply_by_team(application *job, size_t count, ro_mat out, ro_mat M
 double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat out, ro_mat M,
                         ro_workspace *w)
 {
-    const size_t count = b ? b->count : s->count;
-    application job = {s, b, U, s->near_origin && count == s->count};
-    double trace = s->trace;
-    if (s->matrix && count == s->count) {
+    const bool whole = !b || b->count == s->count;
+    if (s->matrix && whole) {
         ro_mat_mul(1, ro_mat_real(s->matrix, s->n, s->n), U, 0, out);
-        if (M.v)
+        if (M.v) {
             ro_mat_mul_lower(1, ro_adj(U), out, 0, M);
-    } else if (s->team && count >= 4UL * CHUNK_ROWS) {
-        trace = apply_by_team(&job, count, out, M, w);
-    } else {
-        trace = apply_blocks(&job, 0, count, block_rows(s, U.cols), out, M, &w->arena);
+            ro_mat_mirror(M);
+        }
+        return s->trace;
     }
+    ro_batch own;
+    application job = {s, part_of(s, b, &own), U, s->near_origin && whole};
+    const size_t count = b ? own.count : s->shard.count;
+    double trace = s->team && count >= 4UL * CHUNK_ROWS
+                       ? apply_by_team(&job, count, out, M, w)
+                       : apply_blocks(&job, 0, count, block_rows(s, U.cols), out, M, &w->arena);
     if (M.v)
         ro_mat_mirror(M);
+    total(s, count, &trace, out);
+    total(s, count, NULL, M);
     return job.in_place ? s->trace : trace;
 }
 
@@ -217,7 +252,10 @@ double ro_scatter_residual(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_
     RO_ARENA_FRAME(a);
     const ro_mat room = ro_mat_take(a, RO_REAL, block_rows(s, U.cols), s->n);
     double sum = 0, trace = 0;
-    for (size_t at = 0; at < (b ? b->count : s->count); at += room.rows) {
+    ro_batch own;
+    b = part_of(s, b, &own);
+    const size_t count = b ? b->count : s->shard.count;
+    for (size_t at = 0; at < count; at += room.rows) {
         RO_ARENA_FRAME(a);
         const ro_mat A = gather(s, b, at, room, &trace), scores = ro_mat_product(a, A, U);
         ro_mat_mul(-1, scores, ro_adj(U), 1, A);
@@ -225,5 +263,6 @@ double ro_scatter_residual(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_
         if (grad.v)
             ro_mat_mul(-2, ro_adj(A), scores, 1, grad);
     }
+    total(s, count, &sum, grad);
     return sum;
 }

@@ -9,16 +9,18 @@
 
 typedef struct {
     size_t count, n;
-    const double *samples; /* NULL if only the matrix is known */
+    const double *samples; /* unused if only the matrix is known */
     const double *centre;
     const double *matrix; /* S, or NULL */
     double trace;
     bool near_origin; /* products may skip the centring, and lose no digit to it */
     ro_team *team;    /* may be NULL; whoever recruits it destroys it */
+    ro_shard shard;   /* `samples` holds only these; the functions below sum over the ranks */
 } ro_scatter;
 
-/* Finds the centre, after checking that the samples are finite, and the trace. */
-ro_status ro_scatter_centre(ro_scatter *s, double *centre);
+/* Finds the centre, after checking that the samples are finite, and the trace. `scratch` holds 2 n.
+ */
+ro_status ro_scatter_centre(ro_scatter *s, double *centre, double *scratch);
 
 /* matrix = S. */
 ro_status ro_scatter_form(ro_scatter *s, double *matrix);
@@ -34,8 +36,8 @@ size_t ro_scatter_scratch(const ro_scatter *s, size_t k);
 double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat out, ro_mat M,
                         ro_workspace *w);
 
-/* The sum of |a - U U^T a|^2, free of cancellation. Its Riemannian gradient is added to `grad`,
- * unless grad.v is NULL. */
+/* The sum of |a - U U^T a|^2, free of cancellation. Its Riemannian gradient fills `grad`,
+ * which starts at zero, unless grad.v is NULL. */
 double ro_scatter_residual(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat grad,
                            ro_arena *a);
 

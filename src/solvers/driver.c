@@ -3,8 +3,6 @@
 #include "solvers/method.h"
 #include "solvers/trace.h"
 
-#include <time.h>
-
 enum { DEFAULT_ITERATIONS = 10000 };
 
 const char *ro_stop_name(ro_stop stop)
@@ -25,22 +23,15 @@ const char *ro_stop_name(ro_stop stop)
     return (size_t)stop < sizeof names / sizeof *names ? names[stop] : "unknown";
 }
 
-static double clock_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 double ro_solver_seconds(const ro_solver *s)
 {
-    return clock_seconds() - s->clock_origin;
+    return ro_clock() - s->clock_origin;
 }
 
 /* The clock runs only while the solver does. */
 static void resume_clock(ro_solver *s)
 {
-    s->clock_origin = clock_seconds() - s->result.seconds;
+    s->clock_origin = ro_clock() - s->result.seconds;
 }
 
 ro_status ro_solver_halt(ro_solver *s, ro_stop reason)
@@ -54,12 +45,14 @@ static bool is_success(ro_stop stop)
     return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING || stop == RO_STOP_TARGET;
 }
 
-/* Between costs that rounding cannot tell apart, the smaller gradient is better. */
+/* Between costs that rounding cannot tell apart, the smaller gradient is better. Under
+ * constraints a lower cost is no merit, and the latest point is the best; so it is in a search. */
 static void keep_best(ro_solver *s)
 {
     const double change = s->now.cost - s->best_result.cost;
     const bool tie = fabs(change) <= ro_solver_cost_noise(s);
-    if (tie ? s->now.grad_norm < s->best_result.gradient_norm : change < 0) {
+    if (s->problem->constraints.count || ro_method_searches(s->method) ||
+        (tie ? s->now.grad_norm < s->best_result.gradient_norm : change < 0)) {
         ro_point_copy(s->now.point, s->best);
         s->best_result = s->result;
     }
@@ -79,7 +72,7 @@ static ro_status report(ro_solver *s)
 static ro_status review(ro_solver *s)
 {
     ro_result *r = &s->result;
-    r->cost = s->now.cost;
+    r->cost = s->now.cost - s->penalty;
     r->gradient_norm = s->now.grad_norm;
     const ro_status status = ro_progress_assess(s);
     keep_best(s);
@@ -89,7 +82,9 @@ static ro_status review(ro_solver *s)
     if (r->stop == RO_STOP_NONE && r->iterations >= limit)
         r->stop = RO_STOP_ITERATIONS;
     r->seconds = ro_solver_seconds(s);
-    const ro_status reported = report(s);
+    const ro_status reported =
+        ro_cluster_compare(s->problem->shard.cluster, "the iterate",
+                           ro_point_size(s->problem->manifold), s->now.point->values, report(s));
     resume_clock(s);
     return reported;
 }
@@ -98,11 +93,14 @@ static ro_status explain_stop(const ro_solver *s)
 {
     const ro_result *r = &s->result;
     const bool suspect = r->stop == RO_STOP_STALLED && !s->problem->traits && r->error > 1e-6;
+    const char *doubt = s->infeasibility > 1e-6 * ro_point_scale(s->now.point, s->w)
+                            ? "; can the constraints all be met?"
+                            : "; is the cost smooth, and the gradient its own?";
     return ro_fail(RO_NOT_CONVERGED,
                    "%s did not converge (%s): after %zu iterations the error is %.3g, and the "
                    "tolerance %.3g%s",
                    s->method->name, ro_stop_name(r->stop), r->iterations, r->error, s->progress.tol,
-                   suspect ? "; is the cost smooth, and the gradient its own?" : "");
+                   suspect ? doubt : "");
 }
 
 static void close_trace(ro_solver *s)
@@ -150,16 +148,31 @@ static ro_status allocate(ro_solver *s)
     return s->pool.failed ? ro_no_memory() : RO_OK;
 }
 
-static ro_status begin(ro_solver *s, const double *x)
+static ro_status prepare(ro_solver *s, const double *x)
 {
     RO_NEED(x);
-    if (s->method->check)
-        RO_TRY(ro_blame(s->method->name, s->method->check(s->problem, s->state)));
+    RO_TRY(ro_method_check(s->method, s->problem, s->state));
     RO_TRY(allocate(s));
-    RO_TRY(ro_blame("the start", ro_point_set(s->now.point, x, s->w)));
+    RO_TRY(ro_problem_staff(s->problem, s->w));
+    return ro_blame("the start", ro_point_set(s->now.point, x, s->w));
+}
+
+/* In a cluster, the first rank writes it. */
+static ro_status open_trace(ro_solver *s)
+{
+    const ro_cluster *c = s->problem->shard.cluster;
+    const bool wanted = s->settings.trace[0] && (!c || c->rank == 0);
+    return ro_cluster_agree(c, wanted ? ro_trace_open(&s->trace, s->settings.trace, s->method->name)
+                                      : RO_OK);
+}
+
+static ro_status begin(ro_solver *s, const double *x)
+{
+    const ro_problem *p = s->problem;
+    RO_TRY(ro_cluster_compare(p->shard.cluster, "the start", ro_point_size(p->manifold), x,
+                              prepare(s, x)));
     RO_TRY(ro_blame("at the start", ro_solver_evaluate(s, &s->now)));
-    if (s->settings.trace[0])
-        RO_TRY(ro_trace_open(&s->trace, s->settings.trace, s->method->name));
+    RO_TRY(open_trace(s));
     s->started = true;
     s->best_result.cost = INFINITY;
     ro_progress_begin(s);
@@ -176,6 +189,9 @@ ro_status ro_solver_set(ro_solver *s, const double *x)
     s->settings = s->next_settings;
     memcpy(s->state, s->next_state, s->method->state_size);
     s->default_iterations = DEFAULT_ITERATIONS;
+    s->progress = (ro_progress){0};
+    s->radius = INFINITY;
+    s->infeasibility = s->penalty = s->w->least_scale = 0;
     ro_result_clear(&s->result);
     s->result.stop = RO_STOP_NONE;
     s->w->threads = s->settings.threads;

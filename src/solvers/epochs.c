@@ -83,10 +83,10 @@ static ro_status steer_exact(ro_solver *s, ro_epochs *e, bool *keep)
 {
     double change;
     RO_TRY(ro_solver_change_to(s, &e->trial, e->grad, &change));
-    *keep = change < 0;
+    *keep = change <= 0; /* a step that rounding swallows must grow */
     if (*keep)
         ro_pace_faster(&e->pace);
-    else if (e->walker.now.steps <= 2 || e->walker.rule->gain(e) == 1)
+    else if (e->walker.now.steps <= 2 || (e->walker.rule->gain(e) == 1 && !e->walker.rule->vectors))
         ro_pace_slower(&e->pace);
     return RO_OK;
 }

@@ -13,6 +13,16 @@ ro_line ro_line_allocate(ro_solver *s)
                      .trial_carried = ro_pool_vector(&s->pool)};
 }
 
+ro_status ro_line_downhill(ro_solver *s, double *d, double *slope)
+{
+    RO_TRY(ro_solver_precondition(s, s->now.grad, d));
+    ro_vec_scale(s->size, -1, d, d);
+    *slope = ro_solver_inner(s, s->now.grad, d);
+    if (*slope > 0 && s->problem->preconditioner && !s->problem->traits)
+        return ro_fail(RO_BAD_ARGUMENT, "the preconditioner is not positive definite");
+    return RO_OK;
+}
+
 double ro_line_first_guess(ro_solver *s, const double *d, double slope)
 {
     const double length = ro_solver_norm(s, d);
@@ -98,5 +108,44 @@ ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slo
     }
     line->t = best.t;
     line->slope = best.slope;
+    line->change = best.change;
     return RO_OK;
+}
+
+ro_status ro_line_armijo(ro_solver *s, ro_line *line, const double *d, double slope,
+                         double allowance)
+{
+    const double length = ro_solver_norm(s, d);
+    double t = line->t;
+    line->t = 0;
+    for (int trial = 0; trial < MOST_TRIALS && !ro_solver_negligible(s, t * length); trial++) {
+        sample at;
+        RO_TRY(take_sample(s, line, d, slope, t, &at));
+        if (at.change <= allowance + sufficient * t * slope) {
+            RO_SWAP(ro_iterate, line->end, line->trial);
+            RO_SWAP(double *, line->carried, line->trial_carried);
+            line->t = t;
+            line->slope = at.slope;
+            line->change = at.change;
+            break;
+        }
+        t *= clamp(cubic_share((sample){0, 0, slope}, at), 0.1 / (1 + trial * trial), 0.5);
+    }
+    return RO_OK;
+}
+
+ro_status ro_line_search(ro_solver *s, ro_line *line, const double *d, double slope,
+                         const ro_line_options *options)
+{
+    if (!(slope < 0)) {
+        line->t = 0;
+        return RO_OK;
+    }
+    return options->search == RO_ARMIJO ? ro_line_armijo(s, line, d, slope, 0)
+                                        : ro_line_wolfe(s, line, d, slope, options->flatness);
+}
+
+double ro_line_secant(const ro_line *line, double slope)
+{
+    return line->t / fmax(1 - line->slope / slope, 1.0 / 16);
 }

@@ -26,12 +26,25 @@ typedef struct {
     /* One iteration. Whatever it returns, s->now is a point with its full cost and gradient. */
     ro_status (*step)(ro_solver *s, void *state);
     const ro_rule *rule; /* for a method that the stepper runs too; its noise never ends */
+
+    ro_solver_kind kind; /* if it searches: then it keeps s->radius, from which the error follows */
+    bool takes_l1, takes_constraints;
+    /* Changes the cost and gradient of each full evaluation, the first included. May be NULL. */
+    ro_status (*amend)(ro_solver *s, void *state, ro_iterate *at);
 } ro_method;
 
 /* NULL for an unknown name. The second form explains. */
 const ro_method *ro_method_named(const char *name);
 ro_status ro_method_find(const char *name, const ro_method **method);
 const ro_method *ro_method_for(const ro_problem *p);
+
+/* RO_UNSUPPORTED, with the reason, if the method with these options cannot solve the problem. */
+ro_status ro_method_check(const ro_method *method, const ro_problem *p, const void *state);
+
+static inline bool ro_method_searches(const ro_method *method)
+{
+    return method->kind >= RO_SOLVER_NONSMOOTH;
+}
 
 typedef struct {
     double tol, target, max_passes, max_seconds;
@@ -43,7 +56,7 @@ typedef struct {
 typedef struct {
     double curvature;   /* of the cost along the gradient, when last measured */
     double measured_at; /* the gradient norm at that time */
-    double first_cost, first_scale, first_grad_norm;
+    double first_cost, first_grad_norm;
     double least_cost, least_grad_norm;
     size_t last_progress; /* the iteration that last lowered either */
     double tol;           /* in force now */
@@ -59,6 +72,9 @@ struct ro_solver {
     ro_progress progress;
     ro_result result;
     size_t default_iterations; /* the limit if none is set; a method may change it */
+    double radius;             /* of a search: it has found no descent this far from s->now */
+    double infeasibility;      /* about the distance from s->now to the constraints */
+    double penalty;            /* the part of s->now.cost that `amend` added for them */
 
     /* The driver's alone. */
     ro_settings settings, next_settings;
@@ -88,7 +104,7 @@ static inline void ro_result_clear(ro_result *result)
 
 ro_iterate ro_solver_new_iterate(ro_solver *s);
 
-/* The full cost, the gradient and its norm at at->point. */
+/* The full cost at at->point, and the gradient and its norm if `at` has room for one. */
 ro_status ro_solver_evaluate(ro_solver *s, ro_iterate *at);
 
 /* The same at the point R_now(u). */
@@ -104,10 +120,21 @@ ro_status ro_solver_hessian(ro_solver *s, const double *u, double *out);
 ro_status ro_solver_hessian_of(ro_solver *s, ro_terms terms, const double *grad, const double *u,
                                double *out);
 
+/* The same with J^T J for the Hessian, if the problem has residuals. */
+ro_status ro_solver_gauss_newton(ro_solver *s, const double *u, double *out);
+
 ro_status ro_solver_precondition(ro_solver *s, const double *u, double *out);
 
 /* Stops the solver for `reason`. */
 ro_status ro_solver_halt(ro_solver *s, ro_stop reason);
+
+/* Passes on a status, except RO_UNDEFINED, which makes *cost infinite. */
+static inline ro_status ro_outside_is_infinite(ro_status status, double *cost)
+{
+    if (status == RO_UNDEFINED)
+        *cost = INFINITY;
+    return status == RO_UNDEFINED ? RO_OK : status;
+}
 
 double ro_solver_seconds(const ro_solver *s);
 
@@ -126,6 +153,9 @@ static inline double ro_solver_norm(ro_solver *s, const double *u)
 /* The length of a long step from s->now. Above 0. */
 double ro_solver_reach(ro_solver *s);
 
+/* Is a step of this length lost in the rounding of s->now? */
+bool ro_solver_negligible(ro_solver *s, double length);
+
 /* Costs that differ by less than this differ by rounding. */
 double ro_solver_cost_noise(ro_solver *s);
 
@@ -135,6 +165,10 @@ double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, d
 
 /* The same, finding the slopes itself. `scratch` is a tangent vector. */
 ro_status ro_solver_change_to(ro_solver *s, const ro_iterate *to, double *scratch, double *change);
+
+/* ro_solver_try and ro_solver_change_to. Outside the domain the change is infinite. */
+ro_status ro_solver_try_change(ro_solver *s, const double *u, ro_iterate *trial, double *scratch,
+                               double *change);
 
 /* For the driver: sets result.error and progress.tol at s->now, and result.stop if it is time. */
 void ro_progress_begin(ro_solver *s);

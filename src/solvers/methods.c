@@ -2,13 +2,33 @@
 #include "core/options.h"
 #include "solvers/method.h"
 
-extern const ro_method ro_sgd, ro_nag, ro_svrg, ro_vrnag, ro_cg, ro_trust_regions;
+extern const ro_method ro_sgd, ro_nag, ro_adam, ro_svrg, ro_vrnag, ro_srg, ro_descent, ro_bb, ro_cg,
+    ro_lbfgs, ro_trust_regions, ro_arc, ro_levenberg_marquardt, ro_augmented_lagrangian,
+    ro_proximal, ro_subgradient, ro_nelder_mead, ro_particle_swarm;
 
 static const ro_method automatic = {.name = "auto",
                                     .summary = "picks one of the others to suit the problem"};
 
 static const ro_method *const methods[] = {
-    &automatic, &ro_sgd, &ro_nag, &ro_svrg, &ro_vrnag, &ro_cg, &ro_trust_regions,
+    &automatic,
+    &ro_sgd,
+    &ro_nag,
+    &ro_adam,
+    &ro_svrg,
+    &ro_vrnag,
+    &ro_srg,
+    &ro_descent,
+    &ro_bb,
+    &ro_cg,
+    &ro_lbfgs,
+    &ro_trust_regions,
+    &ro_arc,
+    &ro_levenberg_marquardt,
+    &ro_augmented_lagrangian,
+    &ro_proximal,
+    &ro_subgradient,
+    &ro_nelder_mead,
+    &ro_particle_swarm,
 };
 
 const char *ro_solver_list(size_t index)
@@ -39,11 +59,47 @@ ro_status ro_method_find(const char *name, const ro_method **method)
 const ro_method *ro_method_for(const ro_problem *p)
 {
     enum { MANY_TERMS = 5000 }; /* from here on, passes cost more than steps */
+    if (p->constraints.count)
+        return &ro_augmented_lagrangian;
+    if (p->l1 > 0)
+        return &ro_proximal;
+    if (p->residuals.count)
+        return &ro_levenberg_marquardt;
+    if (p->traits && !p->traits->nearly_quadratic && !p->preconditioner)
+        return &ro_lbfgs;
     if (p->traits)
         return p->traits->nearly_quadratic && p->hessian ? &ro_trust_regions : &ro_cg;
     if (p->hessian)
         return &ro_trust_regions;
     return p->terms >= MANY_TERMS && !p->preconditioner ? &ro_vrnag : &ro_cg;
+}
+
+static ro_status check(const ro_method *method, const ro_problem *p, const void *state)
+{
+    enum { MOST_SEARCHED = 1000 }; /* dimensions */
+    if (p->l1 > 0 && p->constraints.count)
+        return ro_fail(RO_UNSUPPORTED, "no solver takes both an l1 term and constraints");
+    if (p->l1 > 0 && !method->takes_l1)
+        return ro_fail(RO_UNSUPPORTED, "it cannot take the l1 term; proximal can");
+    if (p->constraints.count && !method->takes_constraints)
+        return ro_fail(RO_UNSUPPORTED, "it cannot take constraints; augmented-lagrangian can");
+    const size_t dimension = ro_manifold_dimension(p->manifold);
+    if (method->kind == RO_SOLVER_DERIVATIVE_FREE && dimension > MOST_SEARCHED)
+        return ro_fail(RO_UNSUPPORTED,
+                       "the dimension is %zu, over its limit of %d; lbfgs takes RO_COST_ONLY too",
+                       dimension, MOST_SEARCHED);
+    return method->check ? method->check(p, state) : RO_OK;
+}
+
+ro_status ro_method_check(const ro_method *method, const ro_problem *p, const void *state)
+{
+    return ro_blame(method->name, check(method, p, state));
+}
+
+ro_solver_kind ro_solver_kind_of(const char *name)
+{
+    const ro_method *method = ro_method_named(name);
+    return !method ? RO_SOLVER_EXACT : method->rule ? RO_SOLVER_NOISY : method->kind;
 }
 
 const char *ro_solver_summary(const char *name)

@@ -1,5 +1,15 @@
 #include "solvers/rule.h"
 
+ro_status ro_rule_roll(const ro_update *u, double keep, double take, double rate)
+{
+    const ro_point *x = u->from->points[0];
+    double *velocity = u->scratch, *step = u->to->vectors[0];
+    ro_vec_add(u->size, keep, u->from->vectors[0], take, u->grad, velocity);
+    ro_vec_scale(u->size, -rate, velocity, step);
+    RO_TRY(ro_point_retract(x, step, u->to->points[0], u->w));
+    return ro_point_transport(x, u->to->points[0], velocity, u->to->vectors[0], u->w);
+}
+
 static ro_memory allocate_memory(ro_pool *pool, const ro_rule *rule)
 {
     ro_memory memory = {0};
@@ -12,6 +22,7 @@ static ro_memory allocate_memory(ro_pool *pool, const ro_rule *rule)
 
 ro_walker ro_walker_allocate(ro_pool *pool, const ro_rule *rule, const void *options)
 {
+    rule = rule->variant ? rule->variant(options) : rule;
     return (ro_walker){rule, options, allocate_memory(pool, rule), allocate_memory(pool, rule),
                        ro_pool_vector(pool)};
 }

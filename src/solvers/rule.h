@@ -35,7 +35,12 @@ struct ro_rule {
     double (*factor)(const void *options, bool noisy);
     /* How many times further than -step grad the rule moves on a steady gradient. */
     double (*gain)(const void *options);
+    /* The rule that runs with these options, if they change its memory. May be NULL. */
+    const ro_rule *(*variant)(const void *options);
 };
+
+/* v = keep v + take grad for the first vector, and then x = R_x(-rate v), carrying v along. */
+ro_status ro_rule_roll(const ro_update *u, double keep, double take, double rate);
 
 /* A rule with its memory. */
 typedef struct {

@@ -1,7 +1,18 @@
-/* Riemannian stochastic gradient descent (Bonnabel, 2013):  x = R_x(-step grad). */
+/* Riemannian stochastic gradient descent (Bonnabel, 2013), and Polyak's heavy ball:
+ *
+ *     x = R_x(-step v),    v = grad + momentum transport(v). */
 #include "solvers/rule.h"
 
-static const ro_option options[] = {RO_PACE_OPTIONS, {0}};
+typedef struct {
+    ro_epochs epochs;
+    double momentum;
+} sgd;
+
+static const ro_option options[] = {
+    RO_PACE_OPTIONS,
+    {"momentum", RO_OPTION_REAL, offsetof(sgd, momentum), "0", 0, 0.9999,
+     .help = "the share of the last step that is repeated, as by a heavy ball"},
+    {0}};
 
 static ro_status update(const ro_update *u)
 {
@@ -9,25 +20,43 @@ static ro_status update(const ro_update *u)
     return ro_point_retract(u->from->points[0], u->scratch, u->to->points[0], u->w);
 }
 
+static ro_status roll(const ro_update *u)
+{
+    const sgd *o = u->options;
+    return ro_rule_roll(u, o->momentum, 1, u->step);
+}
+
 static double factor(const void *state, bool noisy)
 {
-    (void)state, (void)noisy;
-    return 1;
+    const sgd *o = state;
+    return noisy ? 1 - o->momentum / 2 : 1;
 }
 
 static double gain(const void *state)
 {
-    (void)state;
-    return 1;
+    const sgd *o = state;
+    return 1 / (1 - o->momentum);
 }
 
-static const ro_rule rule = {.points = 1, .update = update, .factor = factor, .gain = gain};
+/* Without momentum there is no velocity to keep, and none in a stepper's state. */
+static const ro_rule *variant(const void *state);
+static const ro_rule rule = {
+    .points = 1, .update = update, .factor = factor, .gain = gain, .variant = variant};
+static const ro_rule heavy_ball = {
+    .points = 1, .vectors = 1, .update = roll, .factor = factor, .gain = gain};
 
-const ro_method ro_sgd = {.name = "sgd",
-                          .summary = "stochastic gradient descent (rSGD)",
-                          .options = options,
-                          .state_size = sizeof(ro_epochs),
-                          .allocate = ro_epochs_allocate,
-                          .start = ro_epochs_start,
-                          .step = ro_epochs_step,
-                          .rule = &rule};
+static const ro_rule *variant(const void *state)
+{
+    const sgd *o = state;
+    return o->momentum > 0 ? &heavy_ball : &rule;
+}
+
+const ro_method ro_sgd = {
+    .name = "sgd",
+    .summary = "stochastic gradient descent (rSGD), with heavy-ball momentum if asked",
+    .options = options,
+    .state_size = sizeof(sgd),
+    .allocate = ro_epochs_allocate,
+    .start = ro_epochs_start,
+    .step = ro_epochs_step,
+    .rule = &rule};

@@ -13,6 +13,12 @@ void ro_snapshot_allocate(ro_solver *s, void *state)
 
 ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x)
 {
+    return ro_snapshot_correct(s, v, x, s->now.point, s->now.grad);
+}
+
+ro_status ro_snapshot_correct(ro_solver *s, ro_snapshot *v, ro_point *x, ro_point *anchor,
+                              const double *estimate)
+{
     if (ro_vec_equal(ro_point_size(x->manifold), x->values, s->now.point->values)) {
         ro_vec_copy(s->size, s->now.grad, v->grad);
         return RO_OK;
@@ -21,10 +27,18 @@ ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x)
     RO_TRY(ro_solver_gradient(s, batch, x, v->grad));
     if (v->pace.batches == 1)
         return RO_OK;
-    RO_TRY(ro_solver_gradient(s, batch, s->now.point, v->correction));
-    ro_vec_add(s->size, 1, v->correction, -1, s->now.grad, v->correction);
-    RO_TRY(ro_point_transport(s->now.point, x, v->correction, v->carried, s->w));
+    RO_TRY(ro_solver_gradient(s, batch, anchor, v->correction));
+    ro_vec_add(s->size, 1, v->correction, -1, estimate, v->correction);
+    RO_TRY(ro_point_transport(anchor, x, v->correction, v->carried, s->w));
     ro_vec_add(s->size, 1, v->grad, -1, v->carried, v->grad);
+    return RO_OK;
+}
+
+ro_status ro_snapshot_descend(ro_solver *s, ro_snapshot *v, double step)
+{
+    ro_vec_scale(s->size, -step, v->grad, v->grad);
+    RO_TRY(ro_point_retract(v->end.point, v->grad, v->moved, s->w));
+    RO_SWAP(ro_point *, v->end.point, v->moved);
     return RO_OK;
 }
 
@@ -46,7 +60,7 @@ ro_status ro_snapshot_epoch(ro_solver *s, void *state, ro_inner_step inner, bool
     bool setback;
     RO_TRY(ro_pace_epoch(s, &v->pace, &step));
     RO_TRY(ro_pace_outcome(&v->pace, walk(s, v, inner, step, &change), &setback));
-    *kept = !setback && change < 0;
+    *kept = !setback && change <= 0;
     if (*kept) {
         RO_SWAP(ro_iterate, s->now, v->end);
         ro_pace_faster(&v->pace);

@@ -28,6 +28,13 @@ void ro_snapshot_allocate(ro_solver *s, void *state);
 /* v->grad = grad_b(x) - transport(grad_b(snapshot) - grad(snapshot)), on the next batch b. */
 ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x);
 
+/* The same about any anchor, given an estimate of the full gradient there. */
+ro_status ro_snapshot_correct(ro_solver *s, ro_snapshot *v, ro_point *x, ro_point *anchor,
+                              const double *estimate);
+
+/* Moves v->end.point by -step v->grad, and leaves where it was in v->moved. */
+ro_status ro_snapshot_descend(ro_solver *s, ro_snapshot *v, double step);
+
 /* Moves v->end.point once. */
 typedef ro_status (*ro_inner_step)(ro_solver *s, void *state, double step);
 

@@ -77,8 +77,7 @@ static ro_status configure(ro_solver *s, const char *name, const char *options,
     if (named != s->method) /* "auto" takes no option of a method that it might not pick */
         RO_TRY(ro_options_parse(s->method->options, NULL, s->next_state));
     RO_TRY(read_options(options, named, s->next_state, problem_options, &s->next_settings));
-    if (s->method->check)
-        RO_TRY(ro_blame(s->method->name, s->method->check(s->problem, s->next_state)));
+    RO_TRY(ro_method_check(s->method, s->problem, s->next_state));
     return ro_problem_workspace(s->problem, 0, &s->w);
 }
 
@@ -90,12 +89,13 @@ static ro_status create(ro_solver **s, const ro_problem *p, const char *name, co
     RO_NEED(p);
     ro_solver *created = calloc(1, sizeof *created);
     if (!created)
-        return ro_no_memory();
+        return ro_cluster_agree(p->shard.cluster, ro_no_memory());
     ro_result_clear(&created->result);
     created->problem = p;
     created->size = ro_tangent_size(p->manifold);
     created->pool.manifold = p->manifold;
-    const ro_status status = configure(created, name, options, problem_options);
+    const ro_status status =
+        ro_cluster_agree(p->shard.cluster, configure(created, name, options, problem_options));
     if (status == RO_OK)
         *s = created;
     else

@@ -78,7 +78,14 @@ void ro_stepper_destroy(ro_stepper *s)
 ro_status ro_stepper_set_real(ro_stepper *s, const char *name, double value)
 {
     RO_NEED(s);
-    return ro_options_set_real(&(ro_option_set){s->method->options, s->options}, 1, name, value);
+    const ro_option_set set = {s->method->options, s->options};
+    RO_TRY(ro_options_set_real(&set, 1, name, value));
+    const ro_rule *rule = s->walker.rule;
+    if (!rule->variant || rule->variant(s->options) == rule)
+        return RO_OK;
+    ro_options_set_real(&set, 1, name, 0);
+    return ro_fail(RO_BAD_OPTION,
+                   "option %s: a stepper that is made without it has no memory for it", name);
 }
 
 /* The caller may have moved x, or rounded it to float32, since the last step. */
@@ -105,7 +112,7 @@ static ro_status distance_over_gradients(ro_stepper *s, const double *grad, trav
     const double scale = ro_point_scale(s->origin, s->w), first = 1e-3 * (scale > 0 ? scale : 1e-3);
     t->distance = fmax(fmax(t->distance, first), ro_point_norm(s->origin, s->chord, s->w));
     t->gradients = hypot(t->gradients, ro_point_norm(x, grad, s->w));
-    *rate = t->gradients > 0 ? t->distance / t->gradients / s->method->rule->gain(s->options) : 0;
+    *rate = t->gradients > 0 ? t->distance / t->gradients / s->walker.rule->gain(s->options) : 0;
     return RO_OK;
 }
 
@@ -143,7 +150,7 @@ enum { STATE_VERSION = 1, HEADER_SIZE = 4 + RO_RULE_NUMBERS };
 size_t ro_stepper_state_size(const ro_stepper *s)
 {
     const ro_manifold *m = s->problem.manifold;
-    const ro_rule *rule = s->method->rule;
+    const ro_rule *rule = s->walker.rule;
     return HEADER_SIZE + (1 + rule->points) * ro_point_size(m) + rule->vectors * ro_tangent_size(m);
 }
 
@@ -158,9 +165,9 @@ void ro_stepper_save(const ro_stepper *s, double *state)
     ro_vec_copy(3, (double[]){memory->steps, s->travel.distance, s->travel.gradients}, state + 1);
     ro_vec_copy(RO_RULE_NUMBERS, memory->numbers, state + 4);
     state += HEADER_SIZE;
-    for (size_t i = 0; i <= s->method->rule->points; i++, state += sizes->point_size)
+    for (size_t i = 0; i <= s->walker.rule->points; i++, state += sizes->point_size)
         ro_vec_copy(sizes->point_size, (i ? memory->points[i - 1] : s->origin)->values, state);
-    for (size_t i = 0; i < s->method->rule->vectors; i++, state += sizes->tangent_size)
+    for (size_t i = 0; i < s->walker.rule->vectors; i++, state += sizes->tangent_size)
         ro_vec_copy(sizes->tangent_size, memory->vectors[i], state);
 }
 
@@ -172,9 +179,9 @@ static ro_status load_arrays(ro_stepper *s, const double *arrays, ro_memory *mem
     ro_point origin;
     RO_TRY(ro_point_wrap(&origin, m, arrays, s->w));
     arrays += ro_point_size(m);
-    for (size_t i = 0; i < s->method->rule->points; i++, arrays += ro_point_size(m))
+    for (size_t i = 0; i < s->walker.rule->points; i++, arrays += ro_point_size(m))
         RO_TRY(ro_point_set(memory->points[i], arrays, s->w));
-    for (size_t i = 0; i < s->method->rule->vectors; i++, arrays += ro_tangent_size(m))
+    for (size_t i = 0; i < s->walker.rule->vectors; i++, arrays += ro_tangent_size(m))
         ro_vec_copy(ro_tangent_size(m), arrays, memory->vectors[i]);
     ro_point_copy(&origin, s->origin);
     return RO_OK;

@@ -8,10 +8,7 @@ static ro_status descend(ro_solver *s, void *state, double step)
 {
     ro_snapshot *v = state;
     RO_TRY(ro_snapshot_gradient(s, v, v->end.point));
-    ro_vec_scale(s->size, -step, v->grad, v->grad);
-    RO_TRY(ro_point_retract(v->end.point, v->grad, v->moved, s->w));
-    RO_SWAP(ro_point *, v->end.point, v->moved);
-    return RO_OK;
+    return ro_snapshot_descend(s, v, step);
 }
 
 static ro_status step(ro_solver *s, void *state)

@@ -3,6 +3,7 @@
 #include "core/status.h"
 
 #include <locale.h>
+#include <stdarg.h>
 
 static ro_status refuse(const char *path)
 {
@@ -18,15 +19,24 @@ ro_status ro_trace_open(FILE **trace, const char *path, const char *solver)
     return RO_OK;
 }
 
-ro_status ro_trace_write(FILE *trace, const char *path, const ro_result *r)
+bool ro_print(FILE *file, const char *format, ...)
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
-        return ro_no_memory();
+        return false;
     const locale_t own = uselocale(plain);
-    fprintf(trace, "%zu %.6g %.6g %.17g %.6g %.6g\n", r->iterations, r->passes, r->seconds, r->cost,
-            r->gradient_norm, r->error);
+    va_list arguments;
+    va_start(arguments, format);
+    const int printed = vfprintf(file, format, arguments);
+    va_end(arguments);
     uselocale(own);
     freelocale(plain);
-    return fflush(trace) == 0 ? RO_OK : refuse(path);
+    return printed >= 0;
+}
+
+ro_status ro_trace_write(FILE *trace, const char *path, const ro_result *r)
+{
+    const bool printed = ro_print(trace, "%zu %.6g %.6g %.17g %.6g %.6g\n", r->iterations,
+                                  r->passes, r->seconds, r->cost, r->gradient_norm, r->error);
+    return printed && fflush(trace) == 0 ? RO_OK : refuse(path);
 }

@@ -5,6 +5,9 @@
 #include <riemopt/solver.h>
 #include <stdio.h>
 
+/* fprintf with a decimal point in every locale. False after a failure. */
+bool ro_print(FILE *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 ro_status ro_trace_open(FILE **trace, const char *path, const char *solver);
 
 /* The line reaches the file at once, so that a running solve can be plotted. */

@@ -69,7 +69,11 @@ Test(mean, under_every_solver_from_either_start)
             snprintf(options, sizeof options, "solver=%s%s", name, random ? " start=random" : "");
             const double left =
                 residual(4, 150, points, spd_mean(4, 150, points, NULL, options, NULL));
-            cr_assert_leq(left, is_loose(name) ? 2e-3 : 1e-12, "%s: %g", options, left);
+            cr_assert_leq(left,
+                          is_loose(name)    ? 2e-3
+                          : is_search(name) ? 1e-6
+                                            : 1e-12,
+                          "%s: %g", options, left);
         }
 }
 

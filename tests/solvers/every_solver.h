@@ -18,7 +18,19 @@ static inline const char *solver_after(const char *name)
 /* Its default tolerance is the looser one. */
 static inline bool is_loose(const char *name)
 {
-    return strcmp(name, "sgd") == 0 || strcmp(name, "nag") == 0;
+    return ro_solver_kind_of(name) == RO_SOLVER_NOISY;
+}
+
+/* It goes by costs and a shrinking radius, so it finds half the digits, and has to look around a
+ * minimizer before it knows one. */
+static inline bool is_search(const char *name)
+{
+    return ro_solver_kind_of(name) >= RO_SOLVER_NONSMOOTH;
+}
+
+static inline bool is_derivative_free(const char *name)
+{
+    return ro_solver_kind_of(name) == RO_SOLVER_DERIVATIVE_FREE;
 }
 
 static inline ro_result solve(const fixture *f, const char *name, const char *options)

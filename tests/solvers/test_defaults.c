@@ -68,7 +68,8 @@ Test(defaults, a_solution_is_recognized_at_once)
     FOR_EVERY_SOLVER (name) {
         fixture *f = small_pca(100, 8, 2, 1);
         solve(f, "trust-regions", "tol=0");
-        cr_assert_eq(solve(f, name, NULL).iterations, 0, "%s", name);
+        const size_t iterations = solve(f, name, NULL).iterations;
+        cr_assert(is_search(name) ? gap(f) < 1e-12 : iterations == 0, "%s", name);
         release(f);
     }
 }

@@ -17,10 +17,15 @@ static void check_reaches(double (*value)(double), double (*slope)(double), doub
                           double minimizer, double size)
 {
     FOR_EVERY_SOLVER (name) {
+        if (is_derivative_free(name) && value(start) == value(minimizer))
+            continue;
         fixture *f = on_a_line(value, slope, start);
         solve(f, name, NULL);
-        cr_assert_leq(fabs(*f->x - minimizer), size * (is_loose(name) ? 2e-4 : 1e-8), "%s: %.17g",
-                      name, *f->x);
+        cr_assert_leq(fabs(*f->x - minimizer),
+                      size * (is_loose(name)    ? 2e-4
+                              : is_search(name) ? 1e-6
+                                                : 1e-8),
+                      "%s: %.17g", name, *f->x);
         release(f);
     }
 }
@@ -110,6 +115,8 @@ static double wrong_slope(double x)
 Test(faults, a_wrong_gradient_is_not_convergence)
 {
     FOR_EVERY_SOLVER (name) {
+        if (is_derivative_free(name))
+            continue;
         fixture *f = on_a_line(square, wrong_slope, 1);
         cr_assert_eq(ro_solve(f->problem, name, "max_iterations=500", f->x, NULL), RO_NOT_CONVERGED,
                      "%s", name);

@@ -55,7 +55,7 @@ fixture *brockett(size_t n, size_t p, double scale)
     return f;
 }
 
-static int pca_cost(const ro_batch *b, double *cost, double *grad, void *data)
+int pca_cost(const ro_batch *b, double *cost, double *grad, void *data)
 {
     const fixture *f = data;
     for (size_t k = 0; k < b->count; k++) {
@@ -111,6 +111,30 @@ fixture *log_determinant(double scale)
     f->least = 2 + log(11);
     assert_ok(ro_spd_create(&f->manifold, 2, NULL));
     return complete(f, 1, log_determinant_cost);
+}
+
+static int bowl_cost(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    const fixture *f = data;
+    *cost += 1;
+    for (size_t i = 0; i < f->n; i++) {
+        *cost += f->data[i] * (b->x[i] - 1) * (b->x[i] - 1) / 2;
+        if (grad)
+            grad[i] += f->data[i] * (b->x[i] - 1);
+    }
+    return 0;
+}
+
+fixture *bowl_of(size_t n, double condition)
+{
+    fixture *f = fixture_of(n, 1, 1);
+    double *stiffness = doubles(n);
+    for (size_t i = 0; i < n; i++)
+        stiffness[i] = pow(condition, (double)i / (double)(n - 1));
+    f->data = stiffness;
+    f->least = 1;
+    assert_ok(ro_euclidean_create(&f->manifold, n, NULL));
+    return complete(f, 1, bowl_cost);
 }
 
 static int line_cost(const ro_batch *b, double *cost, double *grad, void *data)

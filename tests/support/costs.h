@@ -24,6 +24,11 @@ fixture *brockett(size_t n, size_t p, double scale);
 /* The reconstruction error of `terms` samples on the Grassmannian. */
 fixture *small_pca(size_t terms, size_t n, size_t p, double scale);
 
+int pca_cost(const ro_batch *b, double *cost, double *grad, void *data);
+
+/* 1 + sum k_i (x_i - 1)^2 / 2 on R^n, with the k_i in `data` rising from 1 to `condition`. */
+fixture *bowl_of(size_t n, double condition);
+
 /* tr(A X) - log det X on SPD matrices of order 2, which is least at A^-1. */
 fixture *log_determinant(double scale);
 

@@ -1,0 +1,79 @@
+/* Barzilai and Borwein's gradient method (Iannazzo and Porcelli, 2018):  x = R_x(-t P grad).
+ *
+ * With the last step s and the change y of the gradient, t is <s, P^-1 s> / <s, y>; or, where
+ * <s, y> / <y, P y> is much shorter, the least of the last few of those (Frassoldati, Zanni and
+ * Zanghirati, 2008). The cost may rise, but not above the highest of its last few values. */
+#include "solvers/line_search.h"
+
+enum { MOST_REMEMBERED = 100, SHORT_STEPS = 5 };
+
+typedef struct {
+    uint64_t memory;
+
+    ro_line line;
+    double *direction, *change, *preconditioned;
+    double heights[MOST_REMEMBERED]; /* of the last costs above the current one */
+    double short_steps[SHORT_STEPS];
+} bb;
+
+static const ro_option options[] = {
+    {"memory", RO_OPTION_COUNT, offsetof(bb, memory), "10", 1, MOST_REMEMBERED,
+     .help = "the number of last costs whose highest bounds the next; 1 is monotone"},
+    {0}};
+
+static void allocate(ro_solver *s, void *state)
+{
+    bb *b = state;
+    b->line = ro_line_allocate(s);
+    b->direction = ro_pool_vector(&s->pool);
+    b->change = ro_pool_vector(&s->pool);
+    b->preconditioned = ro_pool_vector(&s->pool);
+}
+
+/* At s->now, which the last search reached from line.end, starting down `slope`. */
+static ro_status choose_step(ro_solver *s, bb *b, double slope)
+{
+    ro_line *line = &b->line;
+    RO_TRY(ro_point_transport(line->end.point, s->now.point, line->end.grad, b->change, s->w));
+    ro_vec_add(s->size, 1, s->now.grad, -1, b->change, b->change);
+    RO_TRY(ro_solver_precondition(s, b->change, b->preconditioned));
+    const double rise = line->slope - slope, taken = line->t;
+    const double long_step = taken * (-slope / rise);
+    const double short_step = taken * (rise / ro_solver_inner(s, b->change, b->preconditioned));
+    b->short_steps[s->result.iterations % SHORT_STEPS] = short_step;
+    if (!(long_step > 0 && long_step < 1e4 * taken)) { /* no curvature to go by */
+        line->t = ro_line_secant(line, slope);
+        return RO_OK;
+    }
+    line->t = long_step;
+    for (size_t i = 0; short_step < 0.8 * long_step && i < SHORT_STEPS; i++)
+        if (b->short_steps[i] > 0)
+            line->t = fmin(line->t, b->short_steps[i]);
+    return RO_OK;
+}
+
+static ro_status step(ro_solver *s, void *state)
+{
+    bb *b = state;
+    double slope, allowance = 0;
+    RO_TRY(ro_line_downhill(s, b->direction, &slope));
+    if (s->result.iterations == 0)
+        b->line.t = ro_line_first_guess(s, b->direction, slope);
+    b->heights[s->result.iterations % b->memory] = 0;
+    for (size_t i = 0; i < b->memory; i++)
+        allowance = fmax(allowance, b->heights[i]);
+    RO_TRY(ro_line_armijo(s, &b->line, b->direction, slope, allowance));
+    if (b->line.t == 0)
+        return ro_solver_halt(s, RO_STOP_STALLED);
+    for (size_t i = 0; i < b->memory; i++)
+        b->heights[i] -= b->line.change;
+    RO_SWAP(ro_iterate, s->now, b->line.end);
+    return choose_step(s, b, slope);
+}
+
+const ro_method ro_bb = {.name = "bb",
+                         .summary = "Barzilai-Borwein gradient steps, not monotone",
+                         .options = options,
+                         .state_size = sizeof(bb),
+                         .allocate = allocate,
+                         .step = step};

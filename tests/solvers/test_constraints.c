@@ -1,0 +1,173 @@
+#include "solvers/every_solver.h"
+
+static double units[2];
+
+/* On the sphere: x_0 = 0.6, x_2 >= 0.3, and x_1 <= 2, which never binds. */
+static int bounds(const ro_batch *b, double *out, void *data)
+{
+    (void)data;
+    out[0] = units[0] * (b->x[0] - 0.6);
+    out[1] = units[1] * (0.3 - b->x[2]);
+    out[2] = b->x[1] - 2;
+    return 0;
+}
+
+static int bounds_adjoint(const ro_batch *b, const double *v, double *out, void *data)
+{
+    (void)b, (void)data;
+    out[0] = units[0] * v[0];
+    out[2] = -units[1] * v[1];
+    out[1] = v[2];
+    return 0;
+}
+
+/* The rest of the length goes to x_1, where the sphere's own multiplier is 2. So the cost is
+ * 2 - x_0^2 + x_2^2, whose slopes are the multipliers. */
+Test(constraints, the_answer_and_its_multipliers_in_any_units)
+{
+    static const double scales[] = {1, 1e-13, 1e13};
+    for (size_t i = 0; i < 9; i++) {
+        fixture *f = rayleigh(scales[i / 3]);
+        units[0] = scales[i % 3];
+        units[1] = 1 / units[0];
+        const ro_functions c = {3, bounds, i % 2 ? NULL : bounds_adjoint, NULL};
+        assert_ok(ro_problem_set_constraints(f->problem, &c, 1));
+        assert_ok(ro_check_gradient(f->problem, NULL, NULL, NULL));
+        ro_solver *s;
+        double v[3];
+        assert_ok(ro_solver_create(&s, f->problem, NULL, NULL));
+        assert_ok(ro_solver_set(s, f->x));
+        assert_ok(ro_solver_run(s));
+        assert_ok(ro_solver_multipliers(s, v));
+        const ro_result *r = ro_solver_result(s);
+        cr_assert_float_eq(r->cost / f->scale, 2 - 0.36 + 0.09, 1e-8, "%zu", i);
+        cr_assert_leq(r->violation, 1e-9 * fmax(units[0], units[1]));
+        cr_assert_leq(r->iterations, 150, "%zu: %zu", i, r->iterations);
+        cr_assert_float_eq(v[0] * units[0] / f->scale, 1.2, 1e-6);
+        cr_assert_float_eq(v[1] * units[1] / f->scale, 0.6, 1e-6);
+        cr_assert_eq(v[2], 0);
+        ro_solver_destroy(s);
+        release(f);
+    }
+}
+
+enum { N = 40 };
+
+static int toward(const ro_batch *b, double *cost, double *grad, void *a)
+{
+    for (size_t i = 0; i < N; i++) {
+        *cost -= ((const double *)a)[i] * b->x[i];
+        if (grad)
+            grad[i] = -((const double *)a)[i];
+    }
+    return 0;
+}
+
+static int negated(const ro_batch *b, double *out, void *data)
+{
+    (void)data;
+    for (size_t i = 0; i < N; i++)
+        out[i] = -b->x[i];
+    return 0;
+}
+
+static double *normalized(double *x)
+{
+    double length = 0;
+    for (size_t i = 0; i < N; i++)
+        length = hypot(length, x[i]);
+    for (size_t i = 0; i < N; i++)
+        x[i] /= length;
+    return x;
+}
+
+static fixture *linear_on_the_sphere(fixture *f, double *a)
+{
+    *f = (fixture){.x = normalized(gaussians(N))};
+    assert_ok(ro_sphere_create(&f->manifold, N, NULL));
+    assert_ok(ro_problem_create(&f->problem, f->manifold, 1, toward, a, 0));
+    return f;
+}
+
+Test(constraints, many_inequalities)
+{
+    fixture f;
+    double *a = gaussians(N), *want = doubles(N);
+    for (size_t i = 0; i < N; i++)
+        want[i] = fmax(a[i], 0);
+    linear_on_the_sphere(&f, a);
+    assert_ok(
+        ro_problem_set_constraints(f.problem, &(ro_functions){.count = N, .values = negated}, 0));
+    cr_assert_leq(solve(&f, "auto", NULL).iterations, 300);
+    cr_assert_leq(relative_error(N, f.x, normalized(want)), 1e-8);
+    assert_refused(ro_solve(f.problem, "cg", NULL, f.x, NULL), RO_UNSUPPORTED, "constraints");
+
+    /* No unit vector is 0. */
+    assert_ok(
+        ro_problem_set_constraints(f.problem, &(ro_functions){.count = N, .values = negated}, N));
+    assert_refused(ro_solve(f.problem, NULL, "target=100", f.x, NULL), RO_NOT_CONVERGED, "be met");
+    release(&f);
+}
+
+static double shrunk(double x, double by)
+{
+    return copysign(fmax(fabs(x) - by, 0), x);
+}
+
+Test(l1, on_the_sphere_it_shrinks_and_normalizes)
+{
+    static const double scales[] = {1, 1e-13, 1e13};
+    const double *direction = gaussians(N);
+    for (size_t k = 0; k < LENGTH(scales); k++) {
+        fixture f;
+        double *a = doubles(N), *want = doubles(N);
+        for (size_t i = 0; i < N; i++) {
+            a[i] = scales[k] * direction[i];
+            want[i] = shrunk(direction[i], 0.8);
+        }
+        assert_ok(ro_problem_set_l1(linear_on_the_sphere(&f, a)->problem, 0.8 * scales[k]));
+        cr_assert_leq(solve(&f, "auto", NULL).iterations, 30);
+        cr_assert_leq(relative_error(N, f.x, normalized(want)), 1e-9);
+        assert_refused(ro_solve(f.problem, "lbfgs", NULL, f.x, NULL), RO_UNSUPPORTED, "l1");
+        release(&f);
+    }
+}
+
+Test(l1, in_a_vector_space_the_zeros_are_exact)
+{
+    static const char *const names[] = {"proximal", "subgradient", "nelder-mead", "particle-swarm"};
+    for (size_t k = 0; k < LENGTH(names); k++) {
+        fixture *f = bowl_of(k ? 4 : 30, 100);
+        assert_ok(ro_problem_set_l1(f->problem, k ? 2 : 10));
+        solve(f, names[k], NULL);
+        for (size_t i = 0; i < f->n; i++) {
+            const double want = shrunk(1, (k ? 2 : 10) / f->data[i]);
+            cr_assert_float_eq(f->x[i], want,
+                               k      ? 1e-4
+                               : want ? 1e-8
+                                      : 1e-20,
+                               "%s, %zu: %g", names[k], i, f->x[i] - want);
+        }
+        release(f);
+    }
+}
+
+/* The minimizer of Brockett's cost has the least l1 norm on the manifold too. */
+Test(l1, on_stiefel)
+{
+    fixture *f = brockett(12, 3, 1);
+    assert_ok(ro_problem_set_l1(f->problem, 0.05));
+    cr_assert_float_eq(solve(f, "auto", NULL).cost, f->least + 3 * 0.05, 1e-9);
+    release(f);
+}
+
+Test(l1, needs_the_metric_of_the_entries)
+{
+    fixture *f = log_determinant(1);
+    assert_refused(ro_problem_set_l1(f->problem, -1), RO_BAD_ARGUMENT, "weight");
+    assert_ok(ro_problem_set_l1(f->problem, 1));
+    assert_refused(ro_solve(f->problem, NULL, NULL, f->x, NULL), RO_UNSUPPORTED, "subgradient");
+    /* The off-diagonal entries stay negative, so the term adds a matrix of signs to A. */
+    cr_assert_float_eq(solve(f, "subgradient", NULL).cost, 2 + log(41 * 1.5 - 4), 1e-9);
+    release(f);
+}
