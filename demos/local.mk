@@ -1,9 +1,13 @@
 # The programs see only the library's public headers. They share libdemo.la.
 demo_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/demos
 demo_libs = libdemo.la libriemopt.la
+if HAVE_MPI
+demo_libs += libriemopt-mpi.la $(MPI_LIBS)
+endif
 
 noinst_LTLIBRARIES += libdemo.la
-libdemo_la_CPPFLAGS = $(demo_cppflags) $(ZLIB_CFLAGS) $(MATIO_CFLAGS) $(MAGICK_CFLAGS)
+libdemo_la_CPPFLAGS = $(demo_cppflags) $(ZLIB_CFLAGS) $(MATIO_CFLAGS) $(MAGICK_CFLAGS) \
+    $(MPI_CFLAGS)
 libdemo_la_LIBADD = $(ZLIB_LIBS) $(MATIO_LIBS) $(MAGICK_LIBS) -lm
 libdemo_la_SOURCES = \
     demos/common/array.c demos/common/array.h demos/common/array_write.c \
@@ -18,6 +22,7 @@ libdemo_la_SOURCES = \
     demos/common/plan.c demos/common/plan.h \
     demos/common/plot.c demos/common/plot.h \
     demos/common/progress.c demos/common/progress.h \
+    demos/common/ranks.c demos/common/ranks.h \
     demos/common/report.c demos/common/report.h \
     demos/common/runs.c demos/common/runs.h demos/common/runs_plot.c \
     demos/common/formats/absent.c \
@@ -100,6 +105,10 @@ tests_demos_programs_SOURCES = \
     tests/demos/common_support.c \
     tests/demos/mean_program.c \
     tests/demos/pca_program.c
+if HAVE_MPIRUN
+tests_demos_programs_CPPFLAGS += -DMPIRUN='"$(MPIRUN)"'
+tests_demos_programs_SOURCES += tests/demos/common_ranks.c
+endif
 EXTRA_tests_demos_programs_DEPENDENCIES = riemopt-mean$(EXEEXT) riemopt-pca$(EXEEXT)
 endif
 

@@ -74,13 +74,17 @@ ro_status job_parse(job *j, const command *c, const ro_option *problem_table, co
 {
     j->solvers = "auto";
     TRY(parse_command_line(j, *c, argc, argv));
+    TRY(ranks_begin(&j->request));
+    if (j->request.shards > 1 && j->input && strcmp(j->input, "-") == 0)
+        return FAIL(RO_BAD_OPTION, "only one rank has the standard input: name a file");
     TRY(make_plan(j->solvers, &j->settings, problem_table, j->input, j->plot, &j->plan));
     job_file all[MOST_FILES] = {
         {&j->input, FILE_READ}, {&j->out, FILE_ARRAY}, {&j->plot, FILE_PICTURE}};
     size_t count = 3;
     while (files->path && count < MOST_FILES)
         all[count++] = *files++;
-    return check_files(all, count);
+    TRY(is_first_rank() ? check_files(all, count) : RO_OK);
+    return ranks_meet();
 }
 
 const char *job_input_name(const job *j)

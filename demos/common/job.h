@@ -5,6 +5,7 @@
 
 #include "common/array.h"
 #include "common/paths.h"
+#include "common/ranks.h"
 #include "common/runs.h"
 
 typedef struct {
@@ -21,8 +22,9 @@ typedef struct {
     enum { FILE_READ, FILE_ARRAY, FILE_PICTURE } use;
 } job_file;
 
-/* Parses the command's flags and the shared ones. Before any work it then checks the settings, and
- * that each output can be written and replaces no other file. `files` ends with {0}. */
+/* Parses the command's flags and the shared ones, and joins any other ranks. Before any work it
+ * then checks the settings, and that each output can be written and replaces no other file. `files`
+ * ends with {0}. */
 ro_status job_parse(job *j, const command *c, const ro_option *problem_table, const job_file *files,
                     int argc, char **argv);
 

@@ -1,6 +1,7 @@
 #include "common/plan.h"
 
 #include "common/output.h"
+#include "common/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,7 +125,7 @@ static ro_status apply_pair(const planner *p, char *key, const char *text)
     const ro_option *option = find_option(p->problem_table, key);
     if (!option) {
         TRY(give_to_solvers(p, only, key, pair));
-        if (strcmp(key, "trace") != 0 || !*text)
+        if (strcmp(key, "trace") != 0 || !*text || !is_first_rank())
             return RO_OK;
         TRY(output_check_distinct(text, p->input));
         return output_check(text);
@@ -170,6 +171,12 @@ static ro_status add_solver(plan *p, const char *name, size_t length)
     return FAIL(RO_BAD_OPTION, "there is no solver '%.*s', only %s", (int)length, name, known);
 }
 
+ro_status add_problem_option(plan *p, const char *pair)
+{
+    TRY(append(p->problem_options, " "));
+    return append(p->problem_options, pair);
+}
+
 ro_status make_plan(const char *solvers, const flag_list *settings, const ro_option *problem_table,
                     const char *input, bool plotted, plan *p)
 {
@@ -186,7 +193,7 @@ ro_status make_plan(const char *solvers, const flag_list *settings, const ro_opt
     p->random_start = plotted || p->count > 1;
     for (size_t i = 0; i < settings->count; i++)
         TRY(blame("--set", apply_setting(&(planner){p, problem_table, input}, settings->items[i])));
-    return p->random_start ? append(p->problem_options, " start=random") : RO_OK;
+    return p->random_start ? add_problem_option(p, "start=random") : RO_OK;
 }
 
 /* The first solver whose option of this name says the same. */

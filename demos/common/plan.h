@@ -26,6 +26,9 @@ typedef struct {
 ro_status make_plan(const char *solvers, const flag_list *settings, const ro_option *problem_table,
                     const char *input, bool plotted, plan *p);
 
+/* For a flag that stands for a key of the problem. */
+ro_status add_problem_option(plan *p, const char *pair);
+
 /* The sections of --help on the solvers and on the keys of --set. */
 void print_plan_help(const ro_option *problem_table);
 

@@ -2,6 +2,7 @@
 
 #include "common/interrupt.h"
 #include "common/memory.h"
+#include "common/ranks.h"
 
 #include <float.h>
 #include <math.h>
@@ -94,6 +95,7 @@ static ro_status run_all(const plan *p, const ro_problem *problem, const double 
         }
         ro_solver_destroy(solver);
         set->cut_short = r->status == RO_CANCELLED || (interrupted() && i + 1 < p->count);
+        TRY(ranks_any(&set->cut_short));
     }
     if (!best)
         return blame(set->runs[set->count - 1].label, set->runs[set->count - 1].status);
@@ -143,6 +145,7 @@ ro_status run_plan(const plan *p, const ro_problem *problem, double began, bool 
     double *start = set->best + size;
     if (p->random_start)
         note("the start is random, to show the convergence; --set start=estimate is quicker");
+    TRY(ranks_meet());
     TRY(ro_problem_start(problem, p->seed, start));
     double cost; /* The first evaluation wakes threads and fills caches, at no solver's expense. */
     if (p->count > 1)

@@ -9,7 +9,7 @@ typedef struct {
     job job;
     const char *metric, *weights_file, *matrices_file;
     double shrinkage;
-    bool as_images;
+    bool as_images, median;
 
     char manifold_options[128];
     samples samples;
@@ -42,6 +42,12 @@ static ro_status check_metric(program *p)
 
 static ro_status parse(program *p, int argc, char **argv)
 {
+    char metric_help[256];
+    const ro_option *metric = ro_spd_options();
+    while (strcmp(metric->name, "metric") != 0)
+        metric++;
+    snprintf(metric_help, sizeof metric_help, "%s (default %s)", metric->choices, metric->initial);
+    p->metric = metric->initial;
     const flag flags[] = {
         {"out", "FILE", "write the mean as .npy, .mat, .csv, .tsv or .txt, and do not print it",
          .text = &p->job.out},
@@ -50,7 +56,8 @@ static ro_status parse(program *p, int argc, char **argv)
          "replace each A by (1 - AMOUNT) A + AMOUNT (tr A / n) I, which makes singular covariances "
          "definite (default 0)",
          .real = &p->shrinkage, .max = 1},
-        {"metric", "NAME", "the metric of the SPD manifold (default affine)", .text = &p->metric},
+        {"metric", "NAME", metric_help, .text = &p->metric},
+        {"median", NULL, "find the geometric median, which outliers hardly move", .on = &p->median},
         {"images", NULL, "take the stack for grey images, even if it is not of 8 or 16 bits",
          .on = &p->as_images},
         {"matrices", "FILE", "write the matrices that are averaged, such as the descriptors",
@@ -65,8 +72,9 @@ static ro_status parse(program *p, int argc, char **argv)
         "gives their 5 x 5 covariance descriptors. With no FILE a built-in example runs.",
         flags, more_help};
     const job_file files[] = {{&p->weights_file, FILE_READ}, {&p->matrices_file, FILE_ARRAY}, {0}};
-    p->metric = "affine";
     TRY(job_parse(&p->job, &c, ro_mean_options(), files, argc, argv));
+    if (p->median)
+        TRY(add_problem_option(&p->job.plan, "kind=median"));
     return check_metric(p);
 }
 
@@ -99,11 +107,12 @@ static ro_status solve(program *p)
 {
     const array *a = &p->samples.matrices;
     const double *weights = p->weights.values ? p->weights.values + a->first : NULL;
-    TRY(check_room_for_blas());
-    const double began = clock_seconds();
     TRY(ro_spd_create(&p->manifold, a->shape[1], p->manifold_options));
-    TRY(ro_mean_problem_create(&p->problem, p->manifold, a->shape[0], a->values, weights,
-                               p->job.plan.problem_options));
+    TRY(check_room_for_blas());
+    TRY(ranks_meet());
+    const double began = clock_seconds();
+    TRY(ro_sharded_mean_problem_create(&p->problem, ranks_cluster(), p->manifold, a->shape[0],
+                                       a->values, weights, p->job.plan.problem_options));
     return run_plan(&p->job.plan, p->problem, began, p->job.plot, &p->runs);
 }
 
@@ -113,13 +122,12 @@ static ro_status report(const program *p)
     const size_t n = a->shape[1];
     if (p->job.out)
         TRY(array_write(p->job.out, "M", 2, a->shape + 1, p->runs.best));
-    if (p->matrices_file)
-        TRY(array_write(p->matrices_file, "A", a->rank, a->shape, a->values));
     print_runs(&p->runs);
     if (!p->job.out)
         print_rows(stdout, ' ', n, n, p->runs.best);
     char what[128];
-    snprintf(what, sizeof what, "Mean of %zu matrices of %zu x %zu", a->total, n, n);
+    snprintf(what, sizeof what, "%s of %zu matrices of %zu x %zu",
+             strstr(p->job.plan.problem_options, "median") ? "Median" : "Mean", a->total, n, n);
     return job_finish(&p->job, &p->runs, what);
 }
 
@@ -127,14 +135,17 @@ static ro_status run_program(program *p, int argc, char **argv)
 {
     TRY(parse(p, argc, argv));
     TRY(load(p));
+    TRY(ranks_meet());
     TRY(blame(job_input_name(&p->job), solve(p)));
-    return report(p);
+    if (p->matrices_file)
+        TRY(ranks_write(p->matrices_file, "A", &p->samples.matrices));
+    return is_first_rank() ? report(p) : RO_OK;
 }
 
 int main(int argc, char **argv)
 {
     static program p;
-    const int code = exit_status(run_program(&p, argc, argv));
+    const int code = ranks_exit(run_program(&p, argc, argv));
     runs_free(&p.runs);
     ro_problem_destroy(p.problem);
     ro_manifold_destroy(p.manifold);

@@ -82,6 +82,13 @@ static double first_small_pivot(size_t n, const double *a, double least, double 
 
 ro_status check_definite(size_t n, const double *a, double epsilon)
 {
+    double *factor = malloc(n * n * sizeof *factor);
+    if (!factor)
+        return FAIL_MEMORY();
+    const double pivot = first_small_pivot(n, a, (double)n * epsilon, factor);
+    free(factor);
+    if (pivot == INFINITY)
+        return RO_OK;
     double trace = 0;
     for (size_t i = 0; i < n; i++)
         trace += a[i * n + i];
@@ -90,13 +97,6 @@ ro_status check_definite(size_t n, const double *a, double epsilon)
                     "the matrix is not positive definite, and no --shrinkage makes it so, as its "
                     "trace is %g. Leave it out",
                     trace);
-    double *factor = malloc(n * n * sizeof *factor);
-    if (!factor)
-        return FAIL_MEMORY();
-    const double pivot = first_small_pivot(n, a, (double)n * epsilon, factor);
-    free(factor);
-    if (pivot == INFINITY)
-        return RO_OK;
     if (pivot > -SLIGHT)
         return FAIL(RO_NOT_ON_MANIFOLD,
                     "the matrix is singular to the digits saved, so not positive definite. "

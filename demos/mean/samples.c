@@ -83,7 +83,7 @@ static double symmetric_share(const array *a, size_t n)
     size_t symmetric = 0;
     for (size_t i = 0; i < count; i++)
         symmetric += is_nearly_symmetric(n, a->values + i * n * n);
-    return (double)symmetric / (double)count;
+    return count ? (double)symmetric / (double)count : 1;
 }
 
 static bool looks_like_images(const array *a)
@@ -93,22 +93,35 @@ static bool looks_like_images(const array *a)
            (a->shape[1] != a->shape[2] || symmetric_share(a, a->shape[1]) < 0.5);
 }
 
+/* Stacked matrices straddle the shards of rows, so these are cut again from the whole table. */
+static ro_status read_all_rows(const char *path, read_request request, array *a)
+{
+    if (a->shape[0] == a->total)
+        return RO_OK;
+    request.shard = request.shards = 0;
+    array_free(a);
+    return array_read(path, &request, a);
+}
+
 /* A table has a matrix in each row, or its matrices one under another. Where its shape allows
  * both, symmetry tells. */
-static ro_status fold_table(array *a)
+static ro_status fold_table(const char *path, const read_request *request, array *a)
 {
-    const size_t rows = a->shape[0], width = array_sample_size(a);
-    const size_t root = (size_t)lround(sqrt((double)width));
-    const bool in_rows = root * root == width, stacked = rows % width == 0;
+    const size_t width = array_sample_size(a), root = (size_t)lround(sqrt((double)width));
+    const bool in_rows = root * root == width, stacked = a->total % width == 0;
     if (!in_rows && !stacked)
         return FAIL(RO_BAD_ARGUMENT,
                     "this is no set of square matrices: a table needs the n^2 entries of a matrix "
                     "in each row, or matrices of n rows one under another");
+    if (stacked)
+        TRY(read_all_rows(path, *request, a));
     const bool by_rows =
         in_rows && (!stacked || symmetric_share(a, root) >= symmetric_share(a, width));
     a->rank = 3;
+    a->shape[0] /= by_rows ? 1 : width;
     a->shape[1] = a->shape[2] = by_rows ? root : width;
-    a->shape[0] = a->total = by_rows ? rows : rows / width;
+    if (stacked)
+        array_keep_shard(a, request);
     return RO_OK;
 }
 
@@ -123,28 +136,15 @@ static ro_status check_square(const array *a)
                                  "of grey images, count x height x width");
 }
 
-/* A table's rows are not yet samples, so its shard is cut after folding. */
-static ro_status load_table(const char *path, const read_request *request, array *a)
-{
-    if (a->shape[0] < a->total) {
-        read_request whole = *request;
-        whole.shard = whole.shards = 0;
-        array_free(a);
-        TRY(array_read(path, &whole, a));
-    }
-    TRY(fold_table(a));
-    array_keep_shard(a, request);
-    return RO_OK;
-}
-
 static ro_status load_file(const char *path, const read_request *request, bool as_images, array *a)
 {
     TRY(array_read(path, request, a));
     char shape[SHAPE_TEXT_SIZE];
     array_shape_text(a, shape);
     as_images = as_images || looks_like_images(a);
+    TRY(ranks_any(&as_images));
     const ro_status status = as_images      ? describe_stack(a)
-                             : a->rank <= 2 ? load_table(path, request, a)
+                             : a->rank <= 2 ? fold_table(path, request, a)
                                             : check_square(a);
     if (status != RO_OK)
         return FAIL(status, "%s: read %s, but %s", input_name(path), shape, ro_last_error());
@@ -198,7 +198,7 @@ ro_status prepare_samples(samples *s, double shrinkage)
 {
     array *a = &s->matrices;
     TRY(for_each_sample("checking", a->shape[0], symmetrize_sample, s));
-    if (shrinkage > 0) {
+    if (shrinkage > 0 && a->shape[0] > 0) {
         TRY(ro_spd_shrink(a->shape[1], a->shape[0], a->values, shrinkage));
         a->stored.size = sizeof(double); /* what is added to the diagonal is not rounding */
     }

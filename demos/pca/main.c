@@ -14,11 +14,12 @@ typedef struct {
     size_t rank, image_width;
     const char *test_file, *picture, *centre_file, *variances_file, *scores_file;
 
-    array samples, test;
+    array samples, test, scores;
     size_t n;
     ro_problem *problem;
     run_set runs;
-    double *basis, *centre, *variances, *scores;
+    double *basis, *centre, *variances;
+    double error, test_error;
 } program;
 
 static void more_help(void)
@@ -110,12 +111,15 @@ static ro_status solve(program *p)
     TRY(resize_numbers(&p->basis, size_product(p->n, p->rank)));
     TRY(resize_numbers(&p->centre, p->n));
     TRY(resize_numbers(&p->variances, p->rank));
+    const array *a = &p->samples;
+    p->scores = (array){2, {a->shape[0], p->rank}, .first = a->first, .total = a->total};
     if (p->scores_file)
-        TRY(resize_numbers(&p->scores, size_product(p->samples.shape[0], p->rank)));
+        TRY(array_allocate(&p->scores));
     TRY(check_room_for_blas());
+    TRY(ranks_meet());
     const double began = clock_seconds();
-    TRY(ro_pca_problem_create(&p->problem, p->samples.shape[0], p->n, p->samples.values, p->rank,
-                              p->job.plan.problem_options));
+    TRY(ro_sharded_pca_problem_create(&p->problem, ranks_cluster(), a->shape[0], p->n, a->values,
+                                      p->rank, p->job.plan.problem_options));
     TRY(run_plan(&p->job.plan, p->problem, began, p->job.plot, &p->runs));
     return ro_pca_axes(p->problem, p->runs.best, p->basis, p->centre, p->variances);
 }
@@ -135,48 +139,56 @@ static void project(const program *p, const double *sample, double *restrict sco
     }
 }
 
+static ro_status error_on(const program *p, const array *a, double *error)
+{
+    *error = 0;
+    if (a->shape[0] > 0)
+        TRY(ro_pca_error(a->shape[0], p->n, a->values, p->rank, p->basis, p->centre, error));
+    *error *= (double)a->shape[0] / (double)a->total;
+    return ranks_sum(1, error);
+}
+
+/* The results that need every rank's samples. */
+static ro_status apply_basis(program *p)
+{
+    TRY(error_on(p, &p->samples, &p->error));
+    if (p->test_file)
+        TRY(blame(input_name(p->test_file), error_on(p, &p->test, &p->test_error)));
+    if (!p->scores_file)
+        return RO_OK;
+    for (size_t i = 0; i < p->samples.shape[0]; i++)
+        project(p, p->samples.values + i * p->n, p->scores.values + i * p->rank);
+    return ranks_write(p->scores_file, "scores", &p->scores);
+}
+
 static ro_status save(const program *p)
 {
-    const size_t count = p->samples.shape[0];
     if (p->job.out)
         TRY(array_write(p->job.out, "basis", 2, (size_t[]){p->n, p->rank}, p->basis));
     if (p->centre_file)
         TRY(array_write(p->centre_file, "centre", 1, &p->n, p->centre));
     if (p->variances_file)
         TRY(array_write(p->variances_file, "variances", 1, &p->rank, p->variances));
-    if (!p->scores_file)
-        return RO_OK;
-    for (size_t i = 0; i < count; i++)
-        project(p, p->samples.values + i * p->n, p->scores + i * p->rank);
-    return array_write(p->scores_file, "scores", 2, (size_t[]){count, p->rank}, p->scores);
+    return RO_OK;
 }
 
-static ro_status error_on(const program *p, const array *a, double *error)
+static void print_errors(const program *p)
 {
-    return ro_pca_error(a->shape[0], p->n, a->values, p->rank, p->basis, p->centre, error);
-}
-
-static ro_status print_errors(const program *p)
-{
-    double error, explained = 0;
-    TRY(error_on(p, &p->samples, &error));
     const double count = (double)p->samples.total;
+    double explained = 0;
     for (size_t k = 0; k < p->rank; k++)
         explained += p->variances[k] * (count - 1) / count;
     printf("rank                  %zu\n", p->rank);
-    printf("variance explained    %.6g%%\n", error > 0 ? 100 / (1 + error / explained) : 100);
-    printf("reconstruction error  %.12g\n", error);
-    if (!p->test_file)
-        return RO_OK;
-    TRY(blame(input_name(p->test_file), error_on(p, &p->test, &error)));
-    printf("test error            %.12g\n", error);
-    return RO_OK;
+    printf("variance explained    %.6g%%\n", p->error > 0 ? 100 / (1 + p->error / explained) : 100);
+    printf("reconstruction error  %.12g\n", p->error);
+    if (p->test_file)
+        printf("test error            %.12g\n", p->test_error);
 }
 
 static ro_status report(const program *p)
 {
     print_runs(&p->runs);
-    TRY(print_errors(p));
+    print_errors(p);
     if (p->picture)
         TRY(draw_basis(p->picture, job_short_name(&p->job), p->n / p->image_width, p->image_width,
                        p->rank, p->basis));
@@ -190,19 +202,22 @@ static ro_status run_program(program *p, int argc, char **argv)
 {
     TRY(parse(p, argc, argv));
     TRY(load(p));
+    TRY(ranks_meet());
     TRY(blame(job_input_name(&p->job), solve(p)));
-    TRY(save(p));
-    return report(p);
+    if (is_first_rank())
+        TRY(save(p));
+    TRY(apply_basis(p));
+    return is_first_rank() ? report(p) : RO_OK;
 }
 
 int main(int argc, char **argv)
 {
     static program p;
-    const int code = exit_status(run_program(&p, argc, argv));
+    const int code = ranks_exit(run_program(&p, argc, argv));
     free(p.basis);
     free(p.centre);
     free(p.variances);
-    free(p.scores);
+    array_free(&p.scores);
     runs_free(&p.runs);
     ro_problem_destroy(p.problem);
     array_free(&p.samples);

@@ -35,6 +35,16 @@ Test(mean, weights_count)
     expect_exit("riemopt-mean --weights w.npy", 1, "w.npy: there are 2 weights");
 }
 
+Test(mean, the_median_and_other_metrics)
+{
+    put_stack(3, 1, (double[]){1, 4, 1e6});
+    expect_exit("riemopt-mean a.npy --median --out m.npy", 0, "");
+    expect_array("m.npy", NULL, "1 x 1", (double[]){4}, 1e-9);
+    put_stack(2, 1, (double[]){1, 9});
+    expect_exit("riemopt-mean a.npy --metric bures-wasserstein --out m.npy", 0, "");
+    expect_array("m.npy", NULL, "1 x 1", (double[]){4}, 1e-12);
+}
+
 #if HAVE_CSV
 Test(mean, tables_in_both_layouts_and_the_printed_result)
 {
