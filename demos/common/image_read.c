@@ -8,12 +8,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 static void start_magick(void)
 {
     ExceptionInfo problem;
     GetExceptionInfo(&problem);
+#ifdef _OPENMP
+    const int threads = omp_get_max_threads(); /* which the library sets as it starts */
+#endif
     InitializeMagickEx(NULL, MAGICK_OPT_NO_SIGNAL_HANDER, &problem);
+#ifdef _OPENMP
+    omp_set_num_threads(threads);
+#endif
     SetMagickResourceLimit(PixelsResource, IMAGE_MAX_PIXELS);
     SetMagickResourceLimit(DiskResource, 0);
     DestroyExceptionInfo(&problem);
