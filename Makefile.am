@@ -27,3 +27,4 @@ include demos/local.mk
 include demos/spdnet/local.mk
 include tests/local.mk
 include bench/local.mk
+include docs/local.mk

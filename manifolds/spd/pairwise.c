@@ -59,7 +59,7 @@ static ro_status fill(table *t, ro_workspace *w)
         const ro_pack pack = ro_stack_pack(b, NULL, at, b->count);
         b->kernels->pack(n, pack.matrices, t->packed_b + at * n * n);
     }
-    const size_t grain = ro_stack_grain(b, DISTANCE_CUBES) / b->count + 1;
+    const size_t grain = ro_stack_grain(b, DISTANCE_CUBES) / (b->count + 1) + 1;
     return ro_team_run(t->team, threads, &(ro_job){fill_rows, t, t->a.count, .grain = grain});
 }
 
