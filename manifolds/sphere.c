@@ -11,7 +11,8 @@ static size_t width(const ro_manifold *m)
 }
 
 /* i runs over the starts of the rows, each of n doubles. */
-#define EACH_ROW(i, n, m) for (size_t i = 0, n = width(m); (i) < (m)->sizes.point_size; (i) += (n))
+#define EACH_ROW(i, n, m)                                                                          \
+    for (size_t i = 0, (n) = width(m); (i) < (m)->sizes.point_size; (i) += (n))
 
 /* A call through the kernel table costs more than a short row's arithmetic. */
 enum { SHORT_ROW = 8 };

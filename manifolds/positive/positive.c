@@ -36,7 +36,7 @@ static size_t block_at(const ro_point *x, size_t i)
     return left < BLOCK ? left : BLOCK;
 }
 
-#define EACH_BLOCK(i, n, x) for (size_t i = 0, n = 0; ((n) = block_at(x, i)) > 0; (i) += (n))
+#define EACH_BLOCK(i, n, x) for (size_t i = 0, (n) = 0; ((n) = block_at(x, i)) > 0; (i) += (n))
 
 static void random_tangent(const ro_point *x, double *u, ro_workspace *w)
 {

@@ -74,7 +74,7 @@ static void evaluate(ro_mat A, size_t degree, const double *c, ro_mat out, ro_ar
 bool ro_mat_series(ro_mat A, ro_series *ratio, ro_mat out, ro_arena *a)
 {
     double c[MOST_TERMS];
-    const size_t limit = 2 * A.field * A.rows + 1;
+    const size_t limit = 2 * A.rows * A.field + 1;
     const size_t degree = expand(ratio, ro_mat_norm(A), limit < MOST_TERMS ? limit : MOST_TERMS, c);
     if (degree)
         evaluate(A, degree, c, out, a);

@@ -26,8 +26,8 @@ Test(product, nested_products_conform_and_show_their_factors)
       ro_factor_at(power, 3).point] = -1;
     assert_refused(ro_random_tangent(whole, 1, x, x), RO_NOT_ON_MANIFOLD,
                    "x: factor 1: factor 1: factor 3: the matrix is not positive definite");
-    ro_manifold *const all[] = {whole, mixture, power, rank, simplex, spd};
-    for (size_t i = 0; i < LENGTH(all); i++)
+    ro_manifold *const all[] = {whole, mixture, power, rank, simplex, spd, NULL};
+    for (size_t i = 0; all[i]; i++)
         ro_manifold_destroy(all[i]);
 }
 

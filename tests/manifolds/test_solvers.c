@@ -1,9 +1,11 @@
-/* Every gradient solver on every manifold: find a target from the squared error of the matrix
+/* Every solver on every manifold: find a target from the squared error of the matrix
  * that a point stands for. */
 #include "catalogue.h"
 
 #include "linalg/matrix.h"
 #include "linalg/vector.h"
+
+#include <stdio.h>
 
 enum { N = 5, P = 2, MOST = 2 * (N + 2) * (N + 2) };
 
@@ -62,9 +64,6 @@ static int squared_error(const ro_batch *b, double *cost, double *grad, void *da
 
 static void is_solved(const ro_manifold *m, const char *label)
 {
-    static const char *const solvers[] = {"auto",  "sgd",           "nag",     "svrg", "vrnag",
-                                          "adam",  "srg",           "descent", "bb",   "cg",
-                                          "lbfgs", "trust-regions", "arc"};
     fit f = fit_for(m);
     double *start = point_on(m, 3), before, after;
     embed(&f, start, f.target);
@@ -72,17 +71,24 @@ static void is_solved(const ro_manifold *m, const char *label)
     ro_problem *p;
     assert_ok(ro_problem_create(&p, m, 1, squared_error, &f, 0));
     assert_ok(ro_problem_evaluate(p, start, &before, NULL));
-    for (size_t i = 0; i < LENGTH(solvers); i++) {
-        if (!ro_solver_summary(solvers[i]))
-            continue;
+    size_t solved = 0;
+    char target[64]; /* for the solvers that converge slowly */
+    snprintf(target, sizeof target, "target=%g", 5e-3 * before);
+    for (size_t i = 0; ro_solver_list(i); i++) {
+        const char *solver = ro_solver_list(i);
+        const ro_solver_kind kind = ro_solver_kind_of(solver);
         double *x = copy_of(f.size, start);
-        cr_expect_eq(ro_solve(p, solvers[i], NULL, x, NULL), RO_OK, "%s, %s: %s", label, solvers[i],
-                     ro_last_error());
+        const ro_status status =
+            ro_solve(p, solver, kind > RO_SOLVER_NOISY ? target : NULL, x, NULL);
+        if (status == RO_UNSUPPORTED) /* it needs more than a cost and a gradient */
+            continue;
+        cr_expect_eq(status, RO_OK, "%s, %s: %s", label, solver, ro_last_error());
         assert_ok(ro_problem_evaluate(p, x, &after, NULL));
-        const bool loose = strstr("sgd nag adam", solvers[i]);
-        cr_expect_lt(after / before, loose ? 1e-2 : 1e-8, "%s, %s: %g of the cost is left", label,
-                     solvers[i], after / before);
+        cr_expect_lt(after / before, kind == RO_SOLVER_EXACT ? 1e-8 : 1e-2,
+                     "%s, %s: %g of the cost is left", label, solver, after / before);
+        solved++;
     }
+    cr_expect_geq(solved, 13, "%s", label);
     ro_problem_destroy(p);
 }
 
