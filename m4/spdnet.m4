@@ -1,1 +1,16 @@
-AC_DEFUN([RO_SPDNET], [])
+# riemopt-spdnet and riemopt-siamese. RO_DEMOS has looked for GraphicsMagick and libcsv.
+AC_DEFUN([RO_SPDNET], [
+  AC_ARG_WITH([onednn], [AS_HELP_STRING([--without-onednn], [do without the two networks])],
+    [ro_networks=$withval], [ro_networks=yes])
+  AS_IF([test "$ro_networks" != no], [
+    ro_missing=
+    AC_CHECK_HEADER([dnnl.h], [AC_CHECK_LIB([dnnl], [dnnl_convolution_forward_desc_init], [:],
+      [ro_missing=" oneDNN-2.x"])], [ro_missing=" oneDNN-2.x"])
+    PKG_CHECK_MODULES([FEATURES], [libcjson libxxhash], [], [ro_missing="$ro_missing cJSON/xxHash"])
+    AM_COND_IF([HAVE_MAGICK], [], [ro_missing="$ro_missing GraphicsMagick"])
+    AM_COND_IF([HAVE_CSV], [], [ro_missing="$ro_missing libcsv"])
+    AS_IF([test -z "$OPENMP_CFLAGS"], [ro_missing="$ro_missing OpenMP"])
+    ro_networks=${ro_missing:+no, for want of$ro_missing}
+    ro_networks=${ro_networks:-yes}])
+  AM_CONDITIONAL([HAVE_NETWORKS], [test "$ro_networks" = yes])
+  RO_SUMMARY([riemopt-spdnet and riemopt-siamese (oneDNN)], [$ro_networks])])

@@ -1,0 +1,30 @@
+/* Feeds the reader of tensor files, and through it the recognizer of backbones. */
+#include "features/backbone.h"
+
+#include <stdlib.h>
+
+static void read_every_way(const tensors *file, const tensor *item)
+{
+    path_list names = {0};
+    tensors_get_strings(file, item->name, &names);
+    path_list_free(&names);
+    float *values = NULL;
+    if (allocate_floats(&values, 1, dimensions_count(item->shape)) == RO_OK)
+        tensors_get(file, item->name, TENSOR_F32, item->shape, values);
+    free(values);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    tensors file = {0};
+    if (tensors_parse(&file, data, size) == RO_OK) {
+        tensors_verify(&file);
+        for (size_t i = 0; i < file.count; i++)
+            read_every_way(&file, &file.items[i]);
+        backbone net = {0};
+        backbone_load(&net, &file);
+        backbone_free(&net);
+    }
+    tensors_free(&file);
+    return 0;
+}
