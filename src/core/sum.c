@@ -64,7 +64,7 @@ static ro_status call(const ro_problem *p, const ro_batch *b, const double *u, d
 /* By default, enough of the cheapest terms to outweigh clearing and adding a gradient. */
 static size_t grain_of(const ro_problem *p, size_t count)
 {
-    const size_t least = p->grain ? p->grain : 32 + 2048 / (8 + ro_raw_size(p));
+    const size_t least = p->grain ? p->grain : 32 + 8192 / (8 + ro_raw_size(p));
     const size_t parts = count / least < MOST_PARTS ? count / least : MOST_PARTS;
     return parts > 1 ? (count - 1) / parts + 1 : count;
 }
@@ -73,7 +73,7 @@ ro_status ro_problem_staff(const ro_problem *p, ro_workspace *w)
 {
     ro_team_destroy(w->team);
     w->team = NULL;
-    w->term_seconds = worth_threads;
+    w->term_seconds = worth_threads / (p->grain ? 1 : 4096); /* until one has been timed */
     if (!(p->flags & RO_REENTRANT) || grain_of(p, p->shard.count) == p->shard.count)
         return RO_OK;
     return ro_team_create(&w->team, ro_workspace_threads(w), ro_workspace_size(p->manifold),
@@ -109,21 +109,20 @@ static ro_status sum_part(void *context, size_t begin, size_t end, double *sum, 
 static void unpack(size_t size, const double *total, double *cost, double *out)
 {
     *cost = total[size];
-    if (out)
+    if (size)
         ro_vec_copy(size, total, out);
 }
 
 static ro_status sum_here(const ro_problem *p, const ro_batch *b, const double *u, double *cost,
-                          double *out)
+                          size_t size, double *out)
 {
     ro_workspace *w = b->workspace;
-    const size_t size = out ? ro_raw_size(p) : 0;
     const size_t grain = w->team ? grain_of(p, b->count) : b->count;
     if (grain == b->count) {
         *cost = 0;
-        if (out)
+        if (size)
             ro_vec_zero(size, out);
-        return b->count ? call(p, b, u, cost, out) : RO_OK;
+        return b->count ? call(p, b, u, cost, size ? out : NULL) : RO_OK;
     }
     const ro_job job = {sum_part, &(parts){p, b, u, size}, b->count, grain,
                         size + 1, ro_scratch(w, size + 1)};
@@ -138,14 +137,14 @@ ro_status ro_sum(const ro_problem *p, const ro_batch *b, const double *u, double
 {
     ro_workspace *w = b->workspace;
     RO_ARENA_FRAME(&w->arena);
-    if (!p->shard.cluster || p->traits) /* a ready-made problem sums over the ranks itself */
-        return sum_here(p, b, u, cost, out);
     const size_t size = out ? ro_raw_size(p) : 0;
+    if (!p->shard.cluster || p->traits) /* a ready-made problem sums over the ranks itself */
+        return sum_here(p, b, u, cost, size, out);
     const ro_batch own = ro_shard_batch(&p->shard, b);
     double *total = ro_scratch(w, size + 2);
     /* Whatever the callback draws, the solver's stream must stay the same on every rank. */
     const uint64_t stream = w->rng_state;
-    const ro_status status = sum_here(p, &own, u, total + size, out ? total : NULL);
+    const ro_status status = sum_here(p, &own, u, total + size, size, total);
     w->rng_state = stream;
     RO_TRY(ro_cluster_total(p->shard.cluster, size + 1, total, status));
     unpack(size, total, cost, out);

@@ -21,3 +21,15 @@ include src/mpi/local.mk
 check-races: test-races$(EXEEXT)
 	OPENBLAS_NUM_THREADS=1 $(LIBTOOL) --mode=execute \
 	    valgrind --tool=helgrind --error-exitcode=1 ./test-races$(EXEEXT)
+
+check_PROGRAMS += option-page
+option_page_SOURCES = tests/solvers/option_page.c
+TESTS += tests/solvers/option_page.sh
+EXTRA_DIST += tests/solvers/option_page.sh
+
+.PHONY: options-page
+options-page: option-page$(EXEEXT)
+	./option-page$(EXEEXT) > $(srcdir)/docs/options.md
+
+include demos/examples/local.mk
+include bench/solvers.mk

@@ -56,22 +56,23 @@ ro_status ro_method_find(const char *name, const ro_method **method)
     return RO_BAD_OPTION;
 }
 
+/* docs/solvers.md has the measurements. L-BFGS takes the fewest evaluations, which pays where they
+ * are dear; conjugate gradients do the least work beside them. */
 const ro_method *ro_method_for(const ro_problem *p)
 {
-    enum { MANY_TERMS = 5000 }; /* from here on, passes cost more than steps */
     if (p->constraints.count)
         return &ro_augmented_lagrangian;
     if (p->l1 > 0)
         return &ro_proximal;
     if (p->residuals.count)
         return &ro_levenberg_marquardt;
-    if (p->traits && !p->traits->nearly_quadratic && !p->preconditioner)
-        return &ro_lbfgs;
+    if (p->traits && p->traits->nearly_quadratic)
+        return p->hessian ? &ro_trust_regions : &ro_cg;
     if (p->traits)
-        return p->traits->nearly_quadratic && p->hessian ? &ro_trust_regions : &ro_cg;
+        return p->preconditioner ? &ro_cg : &ro_lbfgs;
     if (p->hessian)
         return &ro_trust_regions;
-    return p->terms >= MANY_TERMS && !p->preconditioner ? &ro_vrnag : &ro_cg;
+    return p->terms > 1 || p->flags & RO_COST_ONLY ? &ro_lbfgs : &ro_cg;
 }
 
 static ro_status check(const ro_method *method, const ro_problem *p, const void *state)

@@ -63,7 +63,7 @@ static ro_status run(contest *c, ro_solver *s, size_t start, ro_workspace *w)
         if (ro_cluster_any(c->problem->shard.cluster, settings->max_seconds < 0))
             return RO_NOT_CONVERGED;
         settings->trace[0] = '\0';
-        settings->seed = settings->seed * 0x9e3779b97f4a7c15U + start;
+        settings->seed = (settings->seed + 1) * 0x9e3779b97f4a7c15U + start; /* no small seed */
         ro_workspace_seed(w, settings->seed);
         RO_TRY(ro_point_randomize(&random, w));
     }
