@@ -9,6 +9,7 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 bin_PROGRAMS =
 check_PROGRAMS =
+EXTRA_LTLIBRARIES =
 EXTRA_PROGRAMS =
 pkginclude_HEADERS =
 dist_man_MANS =

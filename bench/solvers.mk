@@ -1,4 +1,4 @@
-EXTRA_LTLIBRARIES = bench/solvers.la
+EXTRA_LTLIBRARIES += bench/solvers.la
 bench_solvers_la_SOURCES = bench/solvers.c
 bench_solvers_la_LIBADD = libriemopt.la $(BLAS_LIBS)
 bench_solvers_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)

@@ -6,7 +6,7 @@ EXTRA_DIST += bench/spdnet/accuracy.py bench/spdnet/network.py bench/spdnet/retr
     bench/spdnet/speed.py bench/spdnet/splits.py
 
 if HAVE_NETWORKS
-EXTRA_LTLIBRARIES = bench/spdnet/bridge.la
+EXTRA_LTLIBRARIES += bench/spdnet/bridge.la
 CLEANFILES += bench/spdnet/bridge.la
 bench_spdnet_bridge_la_SOURCES = bench/spdnet/bridge.c
 bench_spdnet_bridge_la_CPPFLAGS = $(features_cppflags)
