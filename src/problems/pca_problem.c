@@ -88,7 +88,7 @@ static int cost(const ro_batch *b, double *sum, double *grad, void *data)
     const ro_mat G = grad ? basis(p, grad) : ro_mat_like(a, U);
     const ro_mat M = whole ? moments(p, b->x, b->workspace) : ro_mat_like(a, p->M);
     *sum = whole ? p->scatter.trace : ro_scatter_apply(&p->scatter, b, U, G, M, b->workspace);
-    *sum -= ro_mat_trace(M);
+    *sum = fmax(*sum - ro_mat_trace(M), 0);
     if (grad && whole)
         ro_mat_copy(p->SU, G);
     if (grad)

@@ -16,9 +16,10 @@ ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x)
     return ro_snapshot_correct(s, v, x, s->now.point, s->now.grad);
 }
 
-ro_status ro_snapshot_correct(ro_solver *s, ro_snapshot *v, ro_point *x, ro_point *anchor,
-                              const double *estimate)
+ro_status ro_snapshot_sample(ro_solver *s, ro_snapshot *v, ro_point *x, ro_point *anchor,
+                             const double *estimate, bool *exact)
 {
+    *exact = true;
     if (ro_vec_equal(ro_point_size(x->manifold), x->values, s->now.point->values)) {
         ro_vec_copy(s->size, s->now.grad, v->grad);
         return RO_OK;
@@ -27,8 +28,19 @@ ro_status ro_snapshot_correct(ro_solver *s, ro_snapshot *v, ro_point *x, ro_poin
     RO_TRY(ro_solver_gradient(s, batch, x, v->grad));
     if (v->pace.batches == 1)
         return RO_OK;
+    *exact = false;
     RO_TRY(ro_solver_gradient(s, batch, anchor, v->correction));
     ro_vec_add(s->size, 1, v->correction, -1, estimate, v->correction);
+    return RO_OK;
+}
+
+ro_status ro_snapshot_correct(ro_solver *s, ro_snapshot *v, ro_point *x, ro_point *anchor,
+                              const double *estimate)
+{
+    bool exact;
+    RO_TRY(ro_snapshot_sample(s, v, x, anchor, estimate, &exact));
+    if (exact)
+        return RO_OK;
     RO_TRY(ro_point_transport(anchor, x, v->correction, v->carried, s->w));
     ro_vec_add(s->size, 1, v->grad, -1, v->carried, v->grad);
     return RO_OK;

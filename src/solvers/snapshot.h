@@ -32,6 +32,11 @@ ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x);
 ro_status ro_snapshot_correct(ro_solver *s, ro_snapshot *v, ro_point *x, ro_point *anchor,
                               const double *estimate);
 
+/* Its two parts, before the transport: v->grad = grad_b(x) and, unless that is *exact,
+ * v->correction = grad_b(anchor) - estimate. */
+ro_status ro_snapshot_sample(ro_solver *s, ro_snapshot *v, ro_point *x, ro_point *anchor,
+                             const double *estimate, bool *exact);
+
 /* Moves v->end.point by -step v->grad, and leaves where it was in v->moved. */
 ro_status ro_snapshot_descend(ro_solver *s, ro_snapshot *v, double step);
 

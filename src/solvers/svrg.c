@@ -7,8 +7,16 @@ static const ro_option options[] = {RO_SNAPSHOT_OPTIONS("1"), {0}};
 static ro_status descend(ro_solver *s, void *state, double step)
 {
     ro_snapshot *v = state;
-    RO_TRY(ro_snapshot_gradient(s, v, v->end.point));
-    return ro_snapshot_descend(s, v, step);
+    bool exact;
+    RO_TRY(ro_snapshot_sample(s, v, v->end.point, s->now.point, s->now.grad, &exact));
+    if (exact)
+        return ro_snapshot_descend(s, v, step);
+    ro_vec_scale(s->size, -step, v->grad, v->grad);
+    ro_vec_scale(s->size, step, v->correction, v->correction);
+    RO_TRY(ro_point_retract_carried(v->end.point, v->grad, s->now.point, v->correction, v->moved,
+                                    s->w));
+    RO_SWAP(ro_point *, v->end.point, v->moved);
+    return RO_OK;
 }
 
 static ro_status step(ro_solver *s, void *state)
