@@ -94,7 +94,9 @@ ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slo
 
         if (isinf(bound.t)) { /* still falling: leap further each time */
             const double share = cubic_share(before, best);
-            t = before.t + (best.t - before.t) * (isnan(share) ? leap : clamp(share, 1.1, leap));
+            /* After a long step the transported slope is rough, and the cubic may only creep. */
+            const double least = trial == 0 ? 1.1 : 2;
+            t = before.t + (best.t - before.t) * (isnan(share) ? leap : clamp(share, least, leap));
             leap *= 2;
         } else if (best.t == 0) { /* nothing lower yet: shrink harder each time */
             t = bound.t * clamp(cubic_share(best, bound), 0.1 / (1 + trial * trial), 0.9);
