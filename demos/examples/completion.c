@@ -35,31 +35,6 @@ static int cost(const ro_batch *b, double *f, double *grad, void *entries)
     return 0;
 }
 
-/* L = M V, or else V = M^T L, for the sparse matrix M whose expectation is the whole one. */
-static void multiply(const entry *entries, double *x, bool into_l)
-{
-    for (size_t k = 0; k < n * rank; k++)
-        x[into_l ? k : n * rank + k] = 0;
-    for (const entry *e = entries; e < entries + count; e++) {
-        double *l = x + e->row * rank, *v = x + (n + e->column) * rank;
-        const double value = e->value * (double)(n * n) / (double)count;
-        for (size_t k = 0; k < rank; k++)
-            (into_l ? l : v)[k] += value * (into_l ? v : l)[k];
-    }
-}
-
-static void orthonormalize(double *v)
-{
-    for (size_t k = 0; k < rank; k++)
-        for (size_t j = 0; j <= k; j++) {
-            double dot = 0;
-            for (size_t i = 0; i < n * rank; i += rank)
-                dot += v[i + j] * v[i + k];
-            for (size_t i = 0; i < n * rank; i += rank)
-                v[i + k] = j < k ? v[i + k] - dot * v[i + j] : v[i + k] / sqrt(dot);
-        }
-}
-
 static entry draw(const double *truth)
 {
     const size_t row = (size_t)lrand48() % n, column = (size_t)lrand48() % n;
@@ -72,13 +47,6 @@ static int complete(const ro_manifold *m, double *truth, double *x, entry *entri
         return 1;
     for (size_t t = 0; t < count; t++)
         entries[t] = draw(truth);
-    /* A random start fails on large problems: begin at the leading singular vectors of M. */
-    multiply(entries, x, true);
-    for (int step = 0; step < 15; step++) {
-        multiply(entries, x, false);
-        orthonormalize(x + n * rank);
-        multiply(entries, x, true);
-    }
     ro_problem *p = NULL;
     ro_result result;
     const int failed = ro_problem_create(&p, m, count, cost, entries, 0) ||

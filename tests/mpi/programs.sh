@@ -1,0 +1,29 @@
+#!/bin/sh
+# The programs under mpirun give the answer of one process, with uneven and empty shards.
+. "${SOURCE_DIR:?}/tests/mpi/launch.sh"
+set -e
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+same_on_three_ranks() {
+    "$@" --out "$work/alone.csv" >/dev/null 2>&1
+    launch 3 "$@" --out "$work/together.csv" >/dev/null 2>"$work/log" || { cat "$work/log"; false; }
+    paste -d, "$work/alone.csv" "$work/together.csv" | awk -F, '
+        { for (i = 1; i <= NF / 2; i++) { seen++; wrong += ($i - $(i + NF / 2)) ^ 2 > 1e-16 } }
+        END { exit wrong || !seen }'
+    rm "$work/alone.csv" "$work/together.csv"
+}
+
+printf '2,1,1,3\n5,-1,-1,1\n' >"$work/two.csv"
+printf '2,1,1,3\n5,-1,-1,1\n1,0,0,9\n4,2,2,7\n3,0.5,0.5,1\n' >"$work/five.csv"
+same_on_three_ranks ./riemopt-mean "$work/two.csv"
+same_on_three_ranks ./riemopt-mean "$work/five.csv" --median
+same_on_three_ranks ./riemopt-pca "$work/five.csv" --rank 2 --set tol=0
+
+# A fault in the last shard ends every rank, with its message.
+echo '1,5,5,1' >>"$work/five.csv"
+if launch 3 ./riemopt-mean "$work/five.csv" >/dev/null 2>"$work/log"; then
+    exit 1
+fi
+cat "$work/log"
+grep -q 'rank 2.*definite' "$work/log"
