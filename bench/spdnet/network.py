@@ -127,5 +127,8 @@ def train(start: Path, maps: Tensor, labels: Tensor, epochs: int) -> Weights:
 
 def classify(w: Weights, training: Tensor, test: Tensor) -> NDArray[np.int64]:
     with torch.no_grad():
-        known, new = (torch.cat([scores(w, b) for b in maps.split(8)]) for maps in (training, test))
+        known, new = (
+            torch.cat([scores(w, batch) for batch in torch.split(maps, 8)])
+            for maps in (training, test)
+        )
         return np.asarray(logits(w, new, known).argmax(1))
