@@ -26,7 +26,7 @@ typedef struct {
 } backbone;
 
 /* `file` holds weights, or is a model or an index, where their names follow "backbone.". */
-ro_status backbone_load(backbone *b, const tensors *file);
+ro_status backbone_load(backbone *net, const tensors *file);
 ro_status backbone_view(const backbone *b, tensors *file);
 void backbone_free(backbone *b);
 

@@ -72,8 +72,8 @@ ro_status inputs_open(const inputs *in, bool need_labels, const char *output, da
 ro_status inputs_open_for(const inputs *in, bool need_labels, const tensors *file, const char *path,
                           dataset *d, extractor *e);
 
-/* Fails if `output` cannot be written, or is one of the inputs. */
-ro_status inputs_check_output(const inputs *in, const char *output);
+/* Fails if `path`, which may be NULL, cannot be written, or is one of the inputs. */
+ro_status inputs_check_output(const inputs *in, const char *path);
 
 /* Fails if dataset_scan left out any image. */
 ro_status check_none_broken(const dataset *d);

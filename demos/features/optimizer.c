@@ -42,15 +42,14 @@ static ro_status start_point(block *b)
 #pragma omp simd
             for (size_t j = 0; j < p; j++)
                 error[i * p + j] += (double)x[k * p + i] * x[k * p + j];
-    for (size_t k = 0; k < b->count; k++) {
-        const float *row = x + k / p * p;
-        const double *column = error + k % p * p;
-        double product = 0;
+    for (size_t k = 0; k < n; k++)
+        for (size_t i = 0; i < p; i++) {
+            double product = 0;
 #pragma omp simd reduction(+ : product)
-        for (size_t j = 0; j < p; j++)
-            product += row[j] * column[j];
-        b->point[k] = x[k] - product / 2;
-    }
+            for (size_t j = 0; j < p; j++)
+                product += x[k * p + j] * error[i * p + j];
+            b->point[k * p + i] = x[k * p + i] - product / 2;
+        }
     return RO_OK;
 }
 

@@ -119,7 +119,8 @@ VECTORIZED static ro_status distance_backward(const layer *l, const pass *p)
         memset(p->din, 0, c * n * sizeof(float));
         return RO_OK;
     }
-    const float inverse = 1 / sigma, mean = slopes(c, l->type == &rbf_layer, inverse, p);
+    const float inverse = 1 / sigma,
+                mean = slopes(c, l->type == &rbf_layer ? 1.0F : 0.0F, inverse, p);
     const float pull = l->value > 0 ? 0 : mean, least = l->value > 0 ? 1e-15F : negligible;
     float *sums = memset(p->scratch, 0, c * sizeof(float));
     for (size_t i = 0; i < c; i++) {

@@ -139,12 +139,13 @@ Test(layers, gradients_of_normalization)
     expect_gradients("l2", (extent){FORM_VECTOR, 1, 20});
 }
 
-static void expect_output(const char *text, extent shape, const float *input, const double *wanted)
+static void expect_output(const char *text, extent shape, const float *input,
+                          const double wanted[6])
 {
     make(text, shape);
     memcpy(in, input, extent_floats(shape) * sizeof(float));
     const float *out = run();
-    for (size_t i = 0; i < net.out.columns; i++)
+    for (size_t i = 0; i < net.out.columns && i < 6; i++)
         cr_expect_float_eq(out[i], wanted[i], 2e-5, "%s: entry %zu is %g", text, i, out[i]);
 }
 
@@ -155,15 +156,15 @@ Test(layers, kernels_follow_their_definitions)
     const float far[] = {9000, 9000, 9003, 9000, 9000, 9004}, near[] = {1, 3, 2, 0};
     const double r = M_SQRT2;
     expect_output("rbf,triangle", three, far,
-                  (double[]){1, r * exp(-9. / 32), r * exp(-16. / 32), 1, r * exp(-25. / 32), 1});
+                  (double[6]){1, r * exp(-9. / 32), r * exp(-16. / 32), 1, r * exp(-25. / 32), 1});
     expect_output("rbf:1,triangle", three, far,
-                  (double[]){1, r * exp(-4.5), r * exp(-8), 1, r * exp(-12.5), 1});
+                  (double[6]){1, r * exp(-4.5), r * exp(-8), 1, r * exp(-12.5), 1});
     expect_output("laplacian,triangle", three, far,
-                  (double[]){1, r * exp(-0.75), r * exp(-1), 1, r * exp(-1.25), 1});
-    expect_output("polynomial,triangle", two, near, (double[]){289. / 49, r * 81 / 49, 121. / 49});
-    expect_output("covariance,flatten", two, near, (double[]){2, -2, -2, 2});
-    expect_output("bilinear,flatten", two, near, (double[]){5, 1, 1, 2});
-    expect_output("average", two, near, (double[]){2, 1});
+                  (double[6]){1, r * exp(-0.75), r * exp(-1), 1, r * exp(-1.25), 1});
+    expect_output("polynomial,triangle", two, near, (double[6]){289. / 49, r * 81 / 49, 121. / 49});
+    expect_output("covariance,flatten", two, near, (double[6]){2, -2, -2, 2});
+    expect_output("bilinear,flatten", two, near, (double[6]){5, 1, 1, 2});
+    expect_output("average", two, near, (double[6]){2, 1});
 }
 
 Test(layers, matrix_and_vector_layers_follow_their_definitions)
@@ -171,11 +172,11 @@ Test(layers, matrix_and_vector_layers_follow_their_definitions)
     const extent two = {FORM_MATRIX, 2, 2};
     const float k[] = {2, -1, NAN, 2}; /* eigenvalues 1 and 3; the lower triangle is not read */
     const double half = log(3) / 2;
-    expect_output("relu,flatten", two, k, (double[]){2, 0, 0, 2});
-    expect_output("rectify:2,flatten", two, k, (double[]){2.5, -0.5, -0.5, 2.5});
-    expect_output("logm,flatten", two, k, (double[]){half, -half, -half, half});
+    expect_output("relu,flatten", two, k, (double[6]){2, 0, 0, 2});
+    expect_output("rectify:2,flatten", two, k, (double[6]){2.5, -0.5, -0.5, 2.5});
+    expect_output("logm,flatten", two, k, (double[6]){half, -half, -half, half});
     expect_output("power:0,l2", (extent){FORM_VECTOR, 1, 3}, (float[]){9, 0, -16},
-                  (double[]){0.6, 0, -0.8});
+                  (double[6]){0.6, 0, -0.8});
 }
 
 Test(layers, whitening_turns_the_mean_into_the_identity)
