@@ -124,11 +124,11 @@ static ro_status draw(const char *path, const char *name, const curve *c, const 
     written &= ro_print(
         file,
         "END\nset terminal svg size 720,480 background 'white'\n"
-        "set title 'Check of the %s: slope %.2f, and at least %g is right'\n"
+        "set title 'Check of the %s: slope %.2f (should be %g or more)'\n"
         "set logscale xy\nset format xy '10^{%%T}'\nset grid\nset key top left reverse Left\n"
         "set xlabel 'length of the step'\nset ylabel 'error'\n"
         "plot $errors with linespoints pt 6 title 'measured', \\\n"
-        "    $errors using 1:($3 ? $2 : NaN) pt 7 title 'fitted here', \\\n"
+        "    $errors using 1:($3 > 0 ? $2 : NaN) pt 7 title 'fitted here', \\\n"
         "    $errors using 1:($1 < %g ? NaN : %g * ($1 / %g)**%g) with lines dt 2 lc 'black' "
         "title 'slope %g'\n",
         name, r->slope, r->expected, pow(10, c->lengths[anchor] - 1), pow(10, c->errors[anchor]),

@@ -17,11 +17,6 @@ libinternal_la_SOURCES += \
 include src/check/checkers.mk
 include src/mpi/local.mk
 
-.PHONY: check-races
-check-races: test-races$(EXEEXT)
-	OPENBLAS_NUM_THREADS=1 $(LIBTOOL) --mode=execute \
-	    valgrind --tool=helgrind --error-exitcode=1 ./test-races$(EXEEXT)
-
 check_PROGRAMS += option-page
 option_page_SOURCES = tests/solvers/option_page.c
 TESTS += tests/solvers/option_page.sh

@@ -9,7 +9,7 @@ Test(checkers, pass_what_is_right_at_any_scale_and_at_the_minimum)
 {
     fixture *fixtures[] = {rayleigh(1e13), brockett(9, 3, 1e-13), small_pca(50, 6, 2, 1),
                            log_determinant(1), bowl_of(5, 10)};
-    for (size_t i = 0; i < LENGTH(fixtures); i++) {
+    for (size_t i = 0; i < sizeof fixtures / sizeof(fixture *); i++) {
         fixture *f = fixtures[i];
         ro_check_report r;
         for (int solved = 0; solved < 2; solved++) {

@@ -5,7 +5,7 @@
 #include "support/costs.h"
 
 #define FOR_EVERY_SOLVER(name)                                                                     \
-    for (const char *name = ro_solver_list(0); (name); (name) = solver_after(name))
+    for (const char *(name) = ro_solver_list(0); (name); (name) = solver_after(name))
 
 static inline const char *solver_after(const char *name)
 {

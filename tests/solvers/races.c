@@ -1,5 +1,5 @@
 /* Independent solves on the caller's own threads, which share a manifold and a problem, give the
- * bits of the same solves made in turn. `make check-races` runs this under Helgrind. */
+ * bits of the same solves made in turn. It is meant for ThreadSanitizer too. */
 #include <pthread.h>
 #include <riemopt.h>
 #include <stdio.h>

@@ -143,9 +143,9 @@ Test(l1, in_a_vector_space_the_zeros_are_exact)
         for (size_t i = 0; i < f->n; i++) {
             const double want = shrunk(1, (k ? 2 : 10) / f->data[i]);
             cr_assert_float_eq(f->x[i], want,
-                               k      ? 1e-4
-                               : want ? 1e-8
-                                      : 1e-20,
+                               k          ? 1e-4
+                               : want > 0 ? 1e-8
+                                          : 1e-20,
                                "%s, %zu: %g", names[k], i, f->x[i] - want);
         }
         release(f);

@@ -59,7 +59,7 @@ Test(search, costs_alone_under_every_solver)
 {
     fixture *fixtures[] = {rayleigh(1e13), brockett(4, 2, 1), log_determinant(1e-13),
                            bowl_of(3, 9)};
-    for (size_t i = 0; i < LENGTH(fixtures); i++) {
+    for (size_t i = 0; i < sizeof fixtures / sizeof(fixture *); i++) {
         fixture f = *fixtures[i];
         const size_t size = ro_point_size(f.manifold);
         assert_ok(
