@@ -1,4 +1,4 @@
-/* The user's table of regions: image, x, y, width, height. */
+/* The user's table of regions: image, x, y, width, height, and whatever else, such as a score. */
 #include "common/formats/row.h"
 #include "common/memory.h"
 #include "spdnet/regions.h"
@@ -57,10 +57,10 @@ static ro_status find_image(const reader *r, const char *name, size_t *row)
 
 static bool is_proposal(const row *cells)
 {
-    for (size_t i = 1; i < cells->filled; i++)
+    for (size_t i = 1; i < 5 && i < cells->filled; i++)
         if (!is_number(cells->cells[i].kind) || cells->cells[i].kind == CELL_GROUPED)
             return false;
-    return cells->filled == 5;
+    return cells->filled >= 5;
 }
 
 /* Other columns, such as x1, y1, x2, y2, would be misread without a word. */
@@ -82,7 +82,7 @@ static ro_status read_line(reader *r, span line)
     for (const char *separator = ",;\t "; *separator && !blank; separator++) {
         TRY(row_split(&r->cells, line, *separator, false));
         blank = cells->filled == 0;
-        if (r->count == 0 && cells->filled == 5 && cells->numbers == 0)
+        if (r->count == 0 && cells->filled >= 5 && cells->numbers == 0)
             return check_heading(cells);
         if (is_proposal(cells))
             break;
@@ -90,7 +90,8 @@ static ro_status read_line(reader *r, span line)
     if (blank)
         return RO_OK;
     if (!is_proposal(cells))
-        return FAIL(RO_BAD_ARGUMENT, "a line is an image's name, x, y, width and height");
+        return FAIL(RO_BAD_ARGUMENT,
+                    "a line is an image's name and four numbers: x, y, width, height");
     if (r->count == r->capacity)
         TRY(resize_block((void **)&r->found, r->capacity = 2 * r->count + 64, sizeof(proposal)));
     const cell *c = cells->cells;

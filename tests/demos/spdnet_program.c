@@ -144,7 +144,8 @@ Test(spdnet, search_finds_the_query_and_its_kind)
 
 Test(spdnet, instance_search_reports_the_box)
 {
-    put_text("boxes.csv", "image,x,y,w,h\r\n\"dots/3.ppm\",4,8,20,99\r\nbands/0.ppm,0,0,1,1\r\n");
+    put_text("boxes.csv",
+             "image,x,y,w,h,p\r\n\"dots/3.ppm\",4,8,20,99,1\r\nbands/0.ppm,0,0,1,1\r\n");
     expect_done(INDEX "--regions 2 --proposals boxes.csv --out index");
 #define FIND(BOX) "riemopt-spdnet search --index index --top 1 train/dots/3.ppm --box " BOX
     expect_done(FIND("4,8,20,24") " | grep 'dots/3.ppm.0.000000.4,8,20,24$'");
