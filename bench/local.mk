@@ -2,7 +2,7 @@
 BENCH_VENV = $(abs_builddir)/venv
 bench_python = RIEMOPT_BUILD=$(abs_builddir) $(BENCH_VENV)/bin/python -B
 bench_flags = $(if $(DATA),--data $(DATA)) $(BENCH_FLAGS)
-bench_parts = mean pca sweep programs operations solvers spdnet
+bench_parts = mean pca sweep programs operations solvers ranks spdnet
 
 .PHONY: bench bench-venv bench-mean bench-pca bench-programs bench-sweep experiments
 
