@@ -18,7 +18,7 @@ BATCH = 128
 
 def covariance_of(samples: Array) -> Array:
     centred = samples - samples.mean(axis=0)
-    return centred.T @ centred / len(samples)
+    return np.asarray(centred.T @ centred / len(samples))
 
 
 class Judge:
@@ -118,7 +118,8 @@ def solve_rows(table: Table, name: str, samples: Array, p: int, formed: bool, go
         "LAPACK syevr": lambda: lapack_pca(covariance(), p),
         "LAPACK syevd": lambda: np.linalg.eigh(covariance())[1][:, -p:],
     }
-    for work in (ours, *riemannian.values(), *direct.values()):
+    contenders: list[Work] = [ours, *riemannian.values(), *direct.values()]
+    for work in contenders:
         assert judge.gap(work()) <= GAP
     table.row(name, ours, riemannian, goal)
     table.row("The same, beside an eigensolver", ours, direct, None if formed else 0.4)

@@ -48,20 +48,16 @@ def mean_by_order(table: Table) -> None:
 
 
 def unusual_means(table: Table) -> None:
-    units = np.geomspace(1, 1e-5, 12)
-    for name, make, large in (
-        ("Mean of 2 matrices, n = 5", lambda: datasets.spd_cloud(5, 2), False),
-        ("Mean of 2 matrices, n = 64", lambda: datasets.spd_cloud(64, 2), False),
-        ("Mean of a million matrices, n = 3", lambda: datasets.spd_cloud(3, 10**6 + 1), True),
-        (
-            "Mean, n = 12, channels in mixed units",
-            lambda: datasets.spd_cloud(12, 301) * np.outer(units, units),
-            False,
-        ),
-        ("Mean, n = 12, conditions near 1e6", lambda: datasets.spd_cloud(12, 301, 4), True),
+    for name, n, count, spread, least_unit in (
+        ("Mean of 2 matrices, n = 5", 5, 2, 0.7, 1),
+        ("Mean of 2 matrices, n = 64", 64, 2, 0.7, 1),
+        ("Mean of a million matrices, n = 3", 3, 10**6 + 1, 0.7, 1),
+        ("Mean, n = 12, channels in mixed units", 12, 301, 0.7, 1e-5),
+        ("Mean, n = 12, conditions near 1e6", 12, 301, 4, 1),
     ):
-        if table.wants(name, large):
-            mean_row(table, name, make(), 2)
+        if table.wants(name, large=count > 1000 or spread > 1):
+            units = np.geomspace(1, least_unit, n)
+            mean_row(table, name, datasets.spd_cloud(n, count, spread) * np.outer(units, units), 2)
     for n, count in ((2, 501), (9, 301), (40, 101), (100, 31)):
         if table.wants(name := f"All pairs, n = {n}, {count} matrices", large=n > 9):
             pairwise_row(table, name, datasets.spd_cloud(n, count), 2)

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Sourced. `launch RANKS PROGRAM...` runs mpirun on this machine alone, over shared memory, and
 # fails if the ranks hang. Open MPI keeps memory to the end, which is no leak of ours.
 launch() {

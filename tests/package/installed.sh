@@ -39,9 +39,9 @@ c++ first.cpp $(pkg-config --cflags --libs riemopt) -o cpp
 
 echo "OpenBLAS serves the products even with -lgsl first"
 $CC first.c -Wl,--no-as-needed -lgsl -lgslcblas $(pkg-config --cflags --libs riemopt) -o after_gsl
-LD_BIND_NOW=1 LD_DEBUG=bindings ./after_gsl 2>&1 | grep 'binding file [^ ]*libriemopt' >bindings
-grep -q 'libopenblas.*dgemm_' bindings
-if grep libgslcblas bindings; then exit 1; fi
+LD_BIND_NOW=1 LD_DEBUG=bindings ./after_gsl 2>&1 | grep 'binding file [^ ]*libriemopt' >bound
+grep -q 'libopenblas.*dgemm_' bound
+if grep libgslcblas bound; then exit 1; fi
 
 echo "only the names in the headers are exported"
 for symbol in $(nm -D --defined-only --format=just-symbols "$libdir/libriemopt.so"); do
