@@ -10,9 +10,6 @@
 /* With one lane, the loop that follows is vectorized, adding into `sum` in any order. */
 #if LANES == 1
 #define SUM_IN_ANY_ORDER _Pragma("omp simd reduction(+ : sum)")
-#ifdef __clang__ /* under a sanitizer it cannot, and need not say so */
-#pragma clang diagnostic ignored "-Wpass-failed"
-#endif
 #else
 #define SUM_IN_ANY_ORDER
 #endif
