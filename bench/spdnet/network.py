@@ -112,7 +112,7 @@ def shuffled(items: list[int], seed: int) -> list[int]:
 
 def train(start: Path, maps: Tensor, labels: Tensor, epochs: int) -> Weights:
     """From an untrained model, with the batches of `train --validation 0`."""
-    w = load_file(start)
+    w: Weights = load_file(start)
     for name in TRAINED:
         w[name].requires_grad_()
     optimizer, count = Nesterov(w, 0.1, 0.001), len(labels)

@@ -47,6 +47,17 @@ ro_status ro_model_begin(ro_solver *s, ro_model *m, double *enough)
     return ro_point_transport(s->now.point, s->now.point, s->now.grad, m->residual, s->w);
 }
 
+/* A Newton step that falls far short of its promise has met the rounding errors of the gradient.
+ * Where the promise is not known, it takes two that hardly help. */
+static void count_futile(const ro_solver *s, ro_model *m)
+{
+    const double before = s->now.grad_norm, after = m->trial.grad_norm;
+    if (nearly_quadratic(s) && after > fmin(0.5, 10 * (forcing(s) + before)) * before)
+        m->futile = 2;
+    else
+        m->futile = after > before / 2 ? m->futile + 1 : 0;
+}
+
 ro_status ro_model_judge(ro_solver *s, ro_model *m, const ro_model_step *step, double *ratio)
 {
     *ratio = -INFINITY;
@@ -57,7 +68,7 @@ ro_status ro_model_judge(ro_solver *s, ro_model *m, const ro_model_step *step, d
     RO_TRY(ro_solver_try_change(s, m->step, &m->trial, m->product, &change));
     *ratio = -change / step->decrease;
     if (change < INFINITY && step->decrease < ro_solver_cost_noise(s) && step->solved)
-        m->futile = m->trial.grad_norm > s->now.grad_norm / 2 ? m->futile + 1 : 0;
+        count_futile(s, m);
     if (*ratio > 0.1)
         RO_SWAP(ro_iterate, s->now, m->trial);
     return RO_OK;
