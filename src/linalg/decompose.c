@@ -54,12 +54,21 @@ static size_t work_size(size_t rows, size_t cols)
 size_t ro_mat_scratch(ro_field field, size_t rows, size_t cols)
 {
     const size_t k = least(rows, cols);
-    return field * (3 * rows * cols + 3 * k * k + field * work_size(rows, cols)) + 16 * k + 128;
+    return field * (5 * rows * cols + 3 * k * k + field * work_size(rows, cols)) + 16 * k + 128;
 }
 
 static lapack_int *take_integers(ro_arena *a, size_t count)
 {
     return (lapack_int *)ro_arena_take(a, count);
+}
+
+/* OpenBLAS's zgemv (0.3.21) reads a stride past the end of a vector, which can leave the memory of
+ * a matrix. So complex reductions work on scratch with a row to spare. */
+static ro_mat with_spare_row(ro_arena *a, ro_mat A)
+{
+    ro_mat roomy = ro_mat_take(a, A.field, A.rows + 1, A.cols);
+    roomy.rows = A.rows;
+    return roomy;
 }
 
 static void zero_above_diagonal(ro_mat A)
@@ -169,9 +178,13 @@ static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
     if (A.field == RO_REAL)
         return LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, job, 'U', n, A.v, ld, values, work,
                                    as_int(size), iwork, as_int(integers)) == 0;
-    return LAPACKE_zheevd_work(LAPACK_COL_MAJOR, job, 'U', n, as_complex(A.v), ld, values,
-                               as_complex(work), as_int(size), ro_arena_take(a, size), as_int(size),
-                               iwork, as_int(integers)) == 0;
+    const ro_mat V = with_spare_row(a, A);
+    ro_mat_copy(A, V);
+    const lapack_int info = LAPACKE_zheevd_work(
+        LAPACK_COL_MAJOR, job, 'U', n, as_complex(V.v), n, values, as_complex(work), as_int(size),
+        ro_arena_take(a, size), as_int(size), iwork, as_int(integers));
+    ro_mat_copy(V, A);
+    return info == 0;
 }
 
 bool ro_mat_eigh(ro_mat A, double *values, ro_arena *a)
@@ -199,10 +212,19 @@ static bool singular(char job, ro_mat A, ro_mat U, double *values, ro_mat Vh, ro
         return LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, m, n, A.v, ld, values, Vh.v,
                                    as_int(Vh.stride), U.v, as_int(U.stride), work, as_int(size),
                                    iwork) == 0;
-    return LAPACKE_zgesdd_work(LAPACK_COL_MAJOR, job, m, n, as_complex(A.v), ld, values,
-                               as_complex(Vh.v), as_int(Vh.stride), as_complex(U.v),
-                               as_int(U.stride), as_complex(work), as_int(size),
-                               ro_arena_take(a, size + 2 * A.rows * A.cols), iwork) == 0;
+    const ro_mat B = with_spare_row(a, A), left = with_spare_row(a, U),
+                 right = with_spare_row(a, Vh);
+    ro_mat_copy(A, B);
+    if (LAPACKE_zgesdd_work(LAPACK_COL_MAJOR, job, m, n, as_complex(B.v), m, values,
+                            as_complex(right.v), as_int(right.stride), as_complex(left.v),
+                            as_int(left.stride), as_complex(work), as_int(size),
+                            ro_arena_take(a, size + 2 * A.rows * A.cols), iwork) != 0)
+        return false;
+    if (U.v) {
+        ro_mat_copy(left, U);
+        ro_mat_copy(right, Vh);
+    }
+    return true;
 }
 
 bool ro_mat_svd(ro_mat A, ro_mat U, double *values, ro_mat Vh, ro_arena *a)

@@ -52,7 +52,7 @@ ro_status ro_model_begin(ro_solver *s, ro_model *m, double *enough)
 static void count_futile(const ro_solver *s, ro_model *m)
 {
     const double before = s->now.grad_norm, after = m->trial.grad_norm;
-    if (nearly_quadratic(s) && after > fmin(0.5, 10 * (forcing(s) + before)) * before)
+    if (m->trusted && nearly_quadratic(s) && after > fmin(0.5, 10 * (forcing(s) + before)) * before)
         m->futile = 2;
     else
         m->futile = after > before / 2 ? m->futile + 1 : 0;

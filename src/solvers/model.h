@@ -9,7 +9,8 @@
 typedef struct {
     uint64_t max_inner;
 
-    int futile; /* Newton steps in a row that rounding made useless */
+    bool trusted; /* a solved step keeps the model's promise, but for rounding */
+    int futile;   /* Newton steps in a row that rounding made useless */
     ro_iterate trial;
     double *step, *residual, *preconditioned, *direction, *product;
 } ro_model;

@@ -12,6 +12,7 @@ static const ro_option options[] = {RO_MODEL_OPTIONS, {0}};
 static ro_status start(ro_solver *s, void *state)
 {
     trust_regions *r = state;
+    r->model.trusted = s->problem->hessian != NULL;
     return ro_model_first_step(s, &r->model, &r->radius, &(double){0});
 }
 

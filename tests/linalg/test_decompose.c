@@ -1,7 +1,11 @@
 /* The factorizations multiply back, for both fields. */
 #include "linalg/blas.h"
 #include "linalg/decompose.h"
+#include "linalg/solve.h"
 #include "support/checks.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 int openblas_get_num_threads(void);
 void openblas_set_num_threads(int threads);
@@ -76,6 +80,34 @@ Test(decompose, both_fields_at_many_shapes)
     for (size_t i = 0; i < LENGTH(shapes); i++) {
         check_factorizations(RO_REAL, shapes[i][0], shapes[i][1]);
         check_factorizations(RO_COMPLEX, shapes[i][0], shapes[i][1]);
+    }
+}
+
+/* A matrix that ends where an unreadable page begins. */
+static ro_mat at_a_cliff(ro_mat A)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), size = A.rows * A.cols * A.field;
+    const size_t bytes = (size * sizeof(double) / page + 1) * page;
+    char *block =
+        mmap(NULL, bytes + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cr_assert_eq(mprotect(block + bytes, page, PROT_NONE), 0);
+    const ro_mat out = ro_mat_view(A.field, (double *)(block + bytes) - size, A.rows, A.cols);
+    ro_mat_copy(A, out);
+    return out;
+}
+
+Test(decompose, nothing_reads_past_a_complex_matrix)
+{
+    for (size_t n = 1; n < 60; n += 1 + n / 8) {
+        ro_arena a;
+        cr_assert(ro_arena_init(&a, ro_mat_scratch(RO_COMPLEX, 3 * n, n)));
+        const ro_mat A = random_matrix(RO_COMPLEX, 3 * n, n), G = times(ro_adj(A), A);
+        const ro_mat L = at_a_cliff(G);
+        cr_assert(ro_mat_svd(at_a_cliff(A), at_a_cliff(A), doubles(n), at_a_cliff(G), &a));
+        cr_assert(ro_mat_eigh(at_a_cliff(G), doubles(n), &a) && ro_mat_cholesky(L));
+        ro_mat_invert_lower(L);
+        cr_assert(ro_mat_invert(at_a_cliff(G), &a) && a.most_spilled == 0);
+        ro_arena_free(&a);
     }
 }
 
