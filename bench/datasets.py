@@ -14,7 +14,7 @@ FASHION = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
 def load(folder: Path | None, name: str) -> Array | None:
     """None, with a note, if the file is absent."""
     if folder is None or not (folder / name).exists():
-        print(f"no {name} under DATA: its rows are left out", file=sys.stderr)
+        print(f"no {name} under DATASETS: its rows are left out", file=sys.stderr)
         return None
     return np.ascontiguousarray(np.load(folder / name), dtype=np.float64)
 

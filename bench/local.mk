@@ -1,7 +1,7 @@
-# make bench [DATA=folder] [BENCH_FLAGS="--quick --only TEXT"]; see docs/performance.md.
+# make bench [DATASETS=folder] [BENCH_FLAGS="--quick --only TEXT"]; see docs/performance.md.
 BENCH_VENV = $(abs_builddir)/venv
 bench_python = RIEMOPT_BUILD=$(abs_builddir) $(BENCH_VENV)/bin/python -B
-bench_flags = $(if $(DATA),--data $(DATA)) $(BENCH_FLAGS)
+bench_flags = $(if $(DATASETS),--data $(DATASETS)) $(BENCH_FLAGS)
 bench_parts = mean pca sweep programs operations solvers ranks spdnet
 
 .PHONY: bench bench-venv bench-mean bench-pca bench-programs bench-sweep experiments

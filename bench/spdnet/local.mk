@@ -1,4 +1,4 @@
-# make bench-spdnet times the network. make experiments-spdnet DATA=folder WEIGHTS=folder measures
+# make bench-spdnet times the network. make experiments-spdnet DATASETS=folder WEIGHTS=folder measures
 # its accuracy; see docs/spdnet-results.md.
 .PHONY: bench-spdnet experiments-spdnet
 spdnet_python = PYTHONPATH=$(srcdir)/bench $(bench_python)
