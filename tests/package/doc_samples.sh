@@ -9,9 +9,6 @@ trap 'rm -rf "$work"' EXIT
 fences c "$work" "$SOURCE_DIR/README.md" "$SOURCE_DIR"/docs/*.md
 passed=0
 for sample in "$work"/*.c; do
-    if grep -q '<riemopt/mpi.h>' "$sample"; then
-        continue # the MPI tests run it
-    fi
     # shellcheck disable=SC2046
     $LINK -std=c11 -Wall -Wextra -Werror -I"$SOURCE_DIR/include" "$sample" libriemopt.la \
         $(pkg-config --libs gsl) -o "$work/sample"
