@@ -4,11 +4,11 @@ AC_DEFUN([RO_SUMMARY], [ro_summary="$ro_summary
 
 # The vector kernels are built once for each instruction set, and chosen at run time.
 AC_DEFUN([RO_KERNELS], [
-  AS_CASE([$host_cpu], [x86_64], [ro_avx2=yes], [ro_avx2=no])
-  AM_CONDITIONAL([HAVE_AVX2], [test "$ro_avx2" = yes])
-  AS_IF([test "$ro_avx2" = yes], [
-    AC_DEFINE([HAVE_AVX2_KERNELS], [1], [The AVX2 kernels are built.])
+  AS_CASE([$host_cpu], [x86_64], [ro_avx=yes], [ro_avx=no])
+  AM_CONDITIONAL([HAVE_AVX], [test "$ro_avx" = yes])
+  AS_IF([test "$ro_avx" = yes], [
+    AC_DEFINE([HAVE_AVX_KERNELS], [1], [The AVX2 and AVX-512 kernels are built.])
     AC_CHECK_LIB([mvec], [_ZGVdN4v_log], [
       AC_DEFINE([HAVE_LIBMVEC], [1], [The C library has vector logarithms.])
       AC_SUBST([MVEC_LIBS], [-lmvec])], [], [-lm])])
-  RO_SUMMARY([AVX2 kernels], [$ro_avx2])])
+  RO_SUMMARY([AVX2 and AVX-512 kernels], [$ro_avx])])

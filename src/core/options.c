@@ -1,5 +1,7 @@
 #include "core/options.h"
 
+#include "linalg/arena.h"
+
 #include "core/status.h"
 
 #include <ctype.h>
@@ -12,11 +14,6 @@
 enum { NAME_SIZE = 64 };
 
 static const char blanks[] = " \t\r\n";
-
-static size_t at_most(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Levenshtein's distance, one row of its table at a time. */
 void ro_spelling_offer(ro_spelling *spelling, const char *name)
@@ -31,12 +28,12 @@ void ro_spelling_offer(ro_spelling *spelling, const char *name)
             const bool differ = tolower((unsigned char)spelling->misspelt[j - 1]) != *c;
             const size_t replaced = diagonal + differ;
             diagonal = row[j];
-            row[j] = at_most(replaced, at_most(row[j], row[j - 1]) + 1);
+            row[j] = ro_min(replaced, ro_min(row[j], row[j - 1]) + 1);
         }
     }
     /* A name that holds the whole word, as max_iterations holds "iterations", is as good as near.
      */
-    const size_t edits = at_most(row[length], strstr(name, spelling->misspelt) ? 2 : SIZE_MAX);
+    const size_t edits = ro_min(row[length], strstr(name, spelling->misspelt) ? 2 : SIZE_MAX);
     if (!spelling->nearest || edits < spelling->edits) {
         spelling->nearest = name;
         spelling->edits = edits;
@@ -162,13 +159,13 @@ static ro_status parse_value(slot s, const char *text)
 static ro_status next_pair(const char **text, char name[NAME_SIZE], char value[RO_TEXT_SIZE])
 {
     const char *c = *text;
-    const size_t length = strcspn(c, "= \t\r\n"), kept = at_most(length, NAME_SIZE - 1);
+    const size_t length = strcspn(c, "= \t\r\n"), kept = ro_min(length, NAME_SIZE - 1);
     memcpy(name, c, kept);
     name[kept] = '\0';
     if (c[length] != '=' || length == 0)
         return ro_fail(RO_BAD_OPTION,
                        "options are key=value, with no blank at the =; found \"%.*s\"",
-                       (int)at_most(strcspn(c, blanks), NAME_SIZE), c);
+                       (int)ro_min(strcspn(c, blanks), NAME_SIZE), c);
     c += length + 1;
 
     const bool quoted = *c == '"';

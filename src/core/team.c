@@ -24,11 +24,6 @@ size_t ro_grain(size_t flops)
     return CHUNK_FLOPS / (flops + 1) + 1;
 }
 
-static size_t at_most(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Partial sums lie whole cache lines apart. */
 static size_t padded(size_t width)
 {
@@ -37,7 +32,7 @@ static size_t padded(size_t width)
 
 static ro_status equip(ro_team *team, size_t scratch, size_t width)
 {
-    const size_t affordable = at_most(PARTIALS_SIZE / padded(width), MOST_CHUNKS);
+    const size_t affordable = ro_min(PARTIALS_SIZE / padded(width), MOST_CHUNKS);
     team->partials_size =
         (affordable > 4 * team->size ? affordable : 4 * team->size) * padded(width);
     team->partials = ro_doubles(team->partials_size);
@@ -52,7 +47,7 @@ static ro_status equip(ro_team *team, size_t scratch, size_t width)
 
 ro_status ro_team_create(ro_team **team, size_t threads, size_t scratch, size_t width)
 {
-    const size_t size = at_most(threads, MOST_CHUNKS);
+    const size_t size = ro_min(threads, MOST_CHUNKS);
     *team = calloc(1, sizeof **team + size * sizeof(ro_workspace *));
     if (!*team)
         return ro_no_memory();
@@ -95,7 +90,7 @@ static void run_chunk(shared_run *run, size_t chunk, double *sum, ro_workspace *
     if (job->width)
         ro_vec_zero(job->width, sum);
     const ro_status status =
-        job->fn(job->context, begin, at_most(begin + run->chunk_size, job->count), sum, w);
+        job->fn(job->context, begin, ro_min(begin + run->chunk_size, job->count), sum, w);
     if (status == RO_OK)
         return;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -144,6 +139,6 @@ ro_status ro_team_run(ro_team *team, size_t threads, const ro_job *job)
         ro_vec_zero(job->width, job->sum);
     const size_t round = team->partials_size / padded(job->width);
     for (; run.first < chunks && run.status == RO_OK; run.first += round)
-        run_round(&run, at_most(round, chunks - run.first), at_most(threads, team->size));
+        run_round(&run, ro_min(round, chunks - run.first), ro_min(threads, team->size));
     return run.status == RO_OK ? RO_OK : ro_fail(run.status, "%s", run.message);
 }

@@ -5,6 +5,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+static inline size_t ro_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t ro_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
 typedef struct ro_spill ro_spill;
 
 typedef struct {

@@ -14,11 +14,6 @@ enum {
     PANEL = 64      /* at least LAPACK's block size */
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static lapack_int as_int(size_t size)
 {
     return (lapack_int)size;
@@ -47,13 +42,13 @@ static bool is_finite(ro_mat A)
 /* Enough of each of LAPACK's work arrays for any routine here, in entries. */
 static size_t work_size(size_t rows, size_t cols)
 {
-    const size_t k = least(rows, cols);
+    const size_t k = ro_min(rows, cols);
     return 5 * k * k + 8 * k + PANEL * (2 * k + PANEL + 2) + 3 * (rows + cols);
 }
 
 size_t ro_mat_scratch(ro_field field, size_t rows, size_t cols)
 {
-    const size_t k = least(rows, cols);
+    const size_t k = ro_min(rows, cols);
     return field * (5 * rows * cols + 3 * k * k + field * work_size(rows, cols)) + 16 * k + 128;
 }
 
@@ -98,13 +93,13 @@ static void invert_in_bands(ro_mat L)
     enum { BAND = 16, STRIP = 48 };
     double diagonal[BAND * BAND], strip[BAND * STRIP];
     for (size_t i = 0; i < L.rows; i += BAND) {
-        const size_t rows = least(BAND, L.rows - i);
+        const size_t rows = ro_min(BAND, L.rows - i);
         const ro_mat D = ro_mat_real(diagonal, rows, rows);
         ro_mat_copy(ro_mat_block(L, i, i, rows, rows), D);
         ro_kernels.small->invert_lower(rows, diagonal);
         ro_mat_copy(D, ro_mat_block(L, i, i, rows, rows));
         for (size_t j = 0; j < i; j += STRIP) {
-            const ro_mat T = ro_mat_real(strip, rows, least(STRIP, i - j));
+            const ro_mat T = ro_mat_real(strip, rows, ro_min(STRIP, i - j));
             ro_mat_mul(1, ro_mat_block(L, i, j, rows, i - j), ro_mat_block(L, j, j, i - j, T.cols),
                        0, T);
             ro_mat_mul(-1, D, T, 0, ro_mat_block(L, i, j, rows, T.cols));
@@ -207,7 +202,7 @@ static bool singular(char job, ro_mat A, ro_mat U, double *values, ro_mat Vh, ro
     const size_t size = work_size(A.rows, A.cols);
     const lapack_int m = as_int(A.cols), n = as_int(A.rows), ld = as_int(A.stride);
     double *work = ro_arena_take(a, A.field * size);
-    lapack_int *iwork = take_integers(a, 8 * least(A.rows, A.cols));
+    lapack_int *iwork = take_integers(a, 8 * ro_min(A.rows, A.cols));
     if (A.field == RO_REAL)
         return LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, m, n, A.v, ld, values, Vh.v,
                                    as_int(Vh.stride), U.v, as_int(U.stride), work, as_int(size),

@@ -14,13 +14,14 @@ typedef struct {
     size_t rows, cols; /* as stored */
     size_t stride;     /* entries from one row to the next */
     ro_field field;
-    bool adjoint; /* stands for the conjugate transpose of what is stored */
+    bool adjoint;    /* stands for the conjugate transpose of what is stored */
+    bool triangular; /* what is stored has zeros above its diagonal, which products may skip */
 } ro_mat;
 
 /* A view does not keep `const`: the function that makes it of an input must not write to it. */
 static inline ro_mat ro_mat_view(ro_field field, const double *v, size_t rows, size_t cols)
 {
-    return (ro_mat){(double *)v, rows, cols, cols, field, false};
+    return (ro_mat){(double *)v, rows, cols, cols, field, false, false};
 }
 
 static inline ro_mat ro_mat_real(const double *v, size_t rows, size_t cols)
@@ -37,6 +38,12 @@ static inline ro_mat ro_adj(ro_mat A)
 {
     A.adjoint = !A.adjoint;
     return A;
+}
+
+static inline ro_mat ro_triangular(ro_mat L)
+{
+    L.triangular = true;
+    return L;
 }
 
 /* The shape that the view stands for. */
@@ -63,7 +70,7 @@ static inline double *ro_mat_at(ro_mat A, size_t i, size_t j)
 
 static inline ro_mat ro_mat_block(ro_mat A, size_t i, size_t j, size_t rows, size_t cols)
 {
-    return (ro_mat){ro_mat_at(A, i, j), rows, cols, A.stride, A.field, A.adjoint};
+    return (ro_mat){ro_mat_at(A, i, j), rows, cols, A.stride, A.field, A.adjoint, false};
 }
 
 /* ---- Entry by entry. Only ro_mat_copy and ro_mat_clone take adjoint views. */
@@ -94,7 +101,7 @@ double ro_mat_trace(ro_mat A);
 double ro_mat_dot(ro_mat A, ro_mat B);
 double ro_mat_norm(ro_mat A);
 
-/* ---- Products. Small real ones run on our kernels, the rest on BLAS. */
+/* ---- Products. Real ones run on our kernel, and complex ones on BLAS. */
 
 /* C = alpha A B + beta C. With beta 0, C is not read. */
 void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);

@@ -1,82 +1,44 @@
-/* Matrix products. BLAS sees a row-major matrix as its transpose, so each call swaps the operands.
- * The Fortran names keep libgslcblas, which captures cblas_dgemm, from taking the calls. */
+/* Matrix products: which code takes each, and how it is cut into pieces for threads. */
 #include "linalg/matrix.h"
 
 #include "linalg/blas.h"
-#include "linalg/kernels/kernels.h"
 #include "linalg/split.h"
+#include "linalg/vector.h"
 
 #include <math.h>
-
-/* A real routine and its complex twin have one signature; a scalar is (real, imaginary). */
-typedef void gemm_fn(const char *transa, const char *transb, const int *m, const int *n,
-                     const int *k, const double *alpha, const double *a, const int *lda,
-                     const double *b, const int *ldb, const double *beta, double *c,
-                     const int *ldc);
-typedef void syrk_fn(const char *uplo, const char *trans, const int *n, const int *k,
-                     const double *alpha, const double *a, const int *lda, const double *beta,
-                     double *c, const int *ldc);
-typedef void trmm_fn(const char *side, const char *uplo, const char *trans, const char *diag,
-                     const int *m, const int *n, const double *alpha, const double *a,
-                     const int *lda, double *b, const int *ldb);
-gemm_fn dgemm_, zgemm_;
-syrk_fn dsyrk_, zherk_;
-trmm_fn dtrmm_, ztrmm_;
-
-#define INT(size) (&(const int){(int)(size)})
-#define SCALAR(real) ((const double[2]){real, 0})
-
-/* BLAS packs its operands, which pays only when each is used many times. */
-enum { SMALL_OPERAND = 64 * 64, CACHED_OPERAND = 120 * 120, THIN = 48, THREADED_FLOPS = 1 << 22 };
-
-static const char *transposition(ro_mat A)
-{
-    return A.adjoint ? "C" : "N";
-}
-
-static size_t leading(ro_mat A)
-{
-    return A.stride ? A.stride : 1;
-}
 
 static size_t flops(ro_mat A, ro_mat B)
 {
     return 2 * ro_mat_rows(A) * ro_mat_cols(A) * ro_mat_cols(B) * A.field * A.field;
 }
 
-/* On a large thin product our kernel beats one thread of BLAS, but not all of them. */
-static bool kernel_is_faster(ro_mat A, ro_mat B)
+/* The portable kernel is no match for BLAS once the operands leave the first cache. */
+static bool suits_kernel(ro_mat A, ro_mat B)
 {
-    const size_t m = ro_mat_rows(A), k = ro_mat_cols(A), n = ro_mat_cols(B);
-    if (A.field != RO_REAL || (B.adjoint && k * n > SMALL_OPERAND))
-        return false;
-    if (m * k <= CACHED_OPERAND && k * n <= CACHED_OPERAND)
-        return true;
-    return n <= THIN && (n >= 4 || m * k <= SMALL_OPERAND * 16UL) &&
-           (flops(A, B) < THREADED_FLOPS || ro_blas_threads() == 1);
+    return A.field == RO_REAL &&
+           (ro_kernels.wide->lanes >= 4 || A.rows * A.cols + B.rows * B.cols <= 4096);
 }
 
-static void kernel_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C, bool lower)
+static ro_operand operand(ro_mat A)
 {
-    double transposed[SMALL_OPERAND];
-    if (B.adjoint) {
-        const ro_mat plain = ro_mat_real(transposed, B.cols, B.rows);
-        ro_mat_copy(B, plain);
-        B = plain;
+    if (A.adjoint)
+        return (ro_operand){A.v, 1, A.stride, A.triangular ? RO_UPPER : RO_FULL};
+    return (ro_operand){A.v, A.stride, 1, A.triangular ? RO_LOWER : RO_FULL};
+}
+
+/* The area of a triangle grows as the square of its height. Otherwise each piece reads the whole
+ * of one operand: the triangular one, or the smaller. */
+static void kernel_piece(const void *context, double from, double to)
+{
+    ro_product p = *(const ro_product *)context;
+    if (p.lower || (p.a.part == RO_FULL && (p.b.part != RO_FULL || p.end_row >= p.end_col))) {
+        p.first_row = ro_share(p.lower ? sqrt(from) : from, p.end_row);
+        p.end_row = ro_share(p.lower ? sqrt(to) : to, p.end_row);
+    } else {
+        p.first_col = ro_share(from, p.end_col);
+        p.end_col = ro_share(to, p.end_col);
     }
-    ro_kernels.dense->multiply(&(const ro_product){.m = C.rows,
-                                                   .n = C.cols,
-                                                   .k = B.rows,
-                                                   .alpha = alpha,
-                                                   .beta = beta,
-                                                   .a = A.v,
-                                                   .a_row = A.adjoint ? 1 : A.stride,
-                                                   .a_col = A.adjoint ? A.stride : 1,
-                                                   .b = B.v,
-                                                   .b_row = B.stride,
-                                                   .c = C.v,
-                                                   .c_row = C.stride,
-                                                   .lower = lower});
+    ro_kernels.multiply(&p);
 }
 
 /* Some rows of the matrix that a view stands for, and some columns. */
@@ -91,42 +53,80 @@ static ro_mat cols_of(ro_mat A, size_t first, size_t end)
     return ro_adj(rows_of(ro_adj(A), first, end));
 }
 
-static void serial_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
-{
-    if (C.rows == 0 || C.cols == 0)
-        return;
-    if (kernel_is_faster(A, B))
-        kernel_mul(alpha, A, B, beta, C, false);
-    else
-        (C.field == RO_REAL ? dgemm_ : zgemm_)(transposition(B), transposition(A), INT(C.cols),
-                                               INT(C.rows), INT(ro_mat_cols(A)), SCALAR(alpha), B.v,
-                                               INT(leading(B)), A.v, INT(leading(A)), SCALAR(beta),
-                                               C.v, INT(leading(C)));
-}
-
 /* C = alpha A B + beta C */
 typedef struct {
     double alpha, beta;
     ro_mat A, B, C;
-    bool gram; /* A is B^H */
 } product;
 
-/* Each piece reads the whole of one operand, the smaller one. */
-static void mul_piece(const void *context, double from, double to)
+static void blas_piece(const void *context, double from, double to)
 {
     const product *p = context;
-    const bool by_rows = p->C.rows >= p->C.cols;
-    const size_t count = by_rows ? p->C.rows : p->C.cols;
-    const size_t first = ro_share(from, count), end = ro_share(to, count);
-    if (by_rows)
-        serial_mul(p->alpha, rows_of(p->A, first, end), p->B, p->beta, rows_of(p->C, first, end));
+    const size_t first = ro_share(from, p->C.rows), end = ro_share(to, p->C.rows);
+    ro_blas_gemm(p->alpha, rows_of(p->A, first, end), p->B, p->beta, rows_of(p->C, first, end));
+}
+
+/* Some rows of the lower triangle: a rectangle, and a triangle on the diagonal. OpenBLAS has no
+ * gemmt, so unless that is a Gram matrix it becomes a staircase. */
+static void blas_lower_piece(const void *context, double from, double to)
+{
+    const product *p = context;
+    const size_t first = ro_share(sqrt(from), p->C.rows), end = ro_share(sqrt(to), p->C.rows);
+    const bool gram = p->A.v == p->B.v && p->A.stride == p->B.stride && p->A.adjoint != p->B.adjoint;
+    const size_t stair = gram ? end : 64 * ro_blas_threads();
+    for (size_t top = first, bottom = first; top < end; top = bottom) {
+        bottom = ro_min(top + stair, end);
+        const size_t width = gram ? top : bottom, height = bottom - top;
+        ro_blas_gemm(p->alpha, rows_of(p->A, top, bottom), cols_of(p->B, 0, width), p->beta,
+                     ro_mat_block(p->C, top, 0, height, width));
+        if (gram)
+            ro_blas_syrk(p->alpha, cols_of(p->B, top, bottom), p->beta,
+                         ro_mat_block(p->C, top, top, height, height));
+    }
+}
+
+/* One column has no vectors along its rows: it is a vector itself. */
+static bool multiply_column(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+{
+    const size_t k = ro_mat_cols(A);
+    if (A.field != RO_REAL || C.cols != 1 || k * C.rows < 64 || (B.stride != 1 && !B.adjoint))
+        return false;
+    if (C.rows == 1 && (A.stride == 1 || !A.adjoint))
+        *C.v = alpha * ro_vec_dot(k, A.v, B.v) + (beta == 0 ? 0 : beta * *C.v);
+    else if (k == 1 && A.stride == 1 && C.stride == 1)
+        ro_vec_add(C.rows, alpha * *B.v, A.v, beta, beta == 0 ? A.v : C.v, C.v);
     else
-        serial_mul(p->alpha, p->A, cols_of(p->B, first, end), p->beta, cols_of(p->C, first, end));
+        ro_blas_gemv(alpha, A, B.v, beta, C);
+    return true;
+}
+
+static inline __attribute__((always_inline)) void multiply(double alpha, ro_mat A, ro_mat B,
+                                                           double beta, ro_mat C, bool lower)
+{
+    const size_t work = flops(A, B) >> (lower + A.triangular + B.triangular);
+    if (C.cols == 1 && !A.triangular && multiply_column(alpha, A, B, beta, C))
+        return;
+    if (!suits_kernel(A, B)) {
+        ro_split(work, lower ? blas_lower_piece : blas_piece,
+                 &(const product){alpha, beta, A, B, C});
+        return;
+    }
+    const ro_product p = {0,     C.rows, 0,          C.cols,     ro_mat_cols(A), alpha,
+                          beta, operand(A), operand(B), C.v, C.stride,       lower};
+    if (work < RO_SPLIT_FLOPS)
+        ro_kernels.multiply(&p);
+    else
+        ro_split_anywhere(work, kernel_piece, &p);
 }
 
 void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
 {
-    ro_split(flops(A, B), mul_piece, &(const product){alpha, beta, A, B, C, false});
+    multiply(alpha, A, B, beta, C, false);
+}
+
+void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+{
+    multiply(alpha, A, B, beta, C, true);
 }
 
 ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
@@ -136,47 +136,9 @@ ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
     return C;
 }
 
-/* Rows `first` to `end` of the lower triangle: a rectangle, and a triangle on the diagonal.
- * OpenBLAS has no gemmt, so unless that is a Gram matrix it becomes a staircase. */
-static void lower_rows(const product *p, size_t first, size_t end)
-{
-    const size_t size = end - first, stair = 64 * ro_blas_threads();
-    const ro_mat A = rows_of(p->A, first, end), B = cols_of(p->B, first, end);
-    const ro_mat D = ro_mat_block(p->C, first, first, size, size);
-    if (size == 0)
-        return;
-    serial_mul(p->alpha, A, cols_of(p->B, 0, first), p->beta,
-               ro_mat_block(p->C, first, 0, size, first));
-    if (kernel_is_faster(A, B))
-        kernel_mul(p->alpha, A, B, p->beta, D, true);
-    else if (p->gram)
-        (D.field == RO_REAL ? dsyrk_ : zherk_)("U", transposition(B), INT(size),
-                                               INT(ro_mat_rows(B)), &p->alpha, B.v, INT(leading(B)),
-                                               &p->beta, D.v, INT(leading(D)));
-    else
-        for (size_t top = 0, bottom = 0; top < size; top = bottom) {
-            bottom = top + stair < size ? top + stair : size;
-            serial_mul(p->alpha, rows_of(A, top, bottom), cols_of(B, 0, bottom), p->beta,
-                       ro_mat_block(D, top, 0, bottom - top, bottom));
-        }
-}
-
-/* The area of a triangle grows as the square of its height. */
-static void lower_piece(const void *context, double from, double to)
-{
-    const product *p = context;
-    lower_rows(p, ro_share(sqrt(from), p->C.rows), ro_share(sqrt(to), p->C.rows));
-}
-
-void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
-{
-    ro_split(flops(A, B) / 2, lower_piece, &(const product){alpha, beta, A, B, C, false});
-}
-
 void ro_mat_gram_lower(double alpha, ro_mat A, double beta, ro_mat G)
 {
-    ro_split(flops(ro_adj(A), A) / 2, lower_piece,
-             &(const product){alpha, beta, ro_adj(A), A, G, true});
+    ro_mat_mul_lower(alpha, ro_adj(A), A, beta, G);
 }
 
 void ro_mat_gram(ro_mat A, ro_mat G)
@@ -194,28 +156,31 @@ typedef struct {
 
 static void triangular_piece(const void *context, double from, double to)
 {
+    enum { STRIP = 240 }; /* its copy stays in the cache */
     const triangular *t = context;
+    ro_mat (*const part)(ro_mat, size_t, size_t) = t->left ? cols_of : rows_of;
     const size_t count = t->left ? t->B.cols : t->B.rows;
     const size_t first = ro_share(from, count), end = ro_share(to, count);
-    const ro_mat L = t->L, B = (t->left ? cols_of : rows_of)(t->B, first, end);
     if (!t->spare.v) {
-        (B.field == RO_REAL ? dtrmm_ : ztrmm_)(t->left ? "R" : "L", "U", transposition(L), "N",
-                                               INT(B.cols), INT(B.rows), SCALAR(1), L.v,
-                                               INT(leading(L)), B.v, INT(leading(B)));
+        ro_blas_trmm(t->left, t->L, part(t->B, first, end));
         return;
     }
-    const ro_mat copy = (t->left ? cols_of : rows_of)(t->spare, first, end);
-    ro_mat_copy(B, copy);
-    serial_mul(1, t->left ? L : copy, t->left ? copy : L, 0, B);
+    for (size_t at = first; at < end; at += STRIP) {
+        const size_t size = ro_min(STRIP, end - at);
+        const ro_mat B = part(t->B, at, at + size), copy = part(t->spare, first, first + size);
+        ro_mat_copy(B, copy);
+        ro_mat_mul(1, t->left ? t->L : copy, t->left ? copy : t->L, 0, B);
+    }
 }
 
 static void triangular_mul(bool left, ro_mat L, ro_mat B, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    const ro_mat first = left ? L : B, second = left ? B : L;
-    const bool by_kernel = L.rows <= 64 && kernel_is_faster(first, second);
-    ro_split(flops(first, second), triangular_piece,
-             &(const triangular){left, L, B, by_kernel ? ro_mat_like(a, B) : (ro_mat){0}});
+    const bool by_kernel = suits_kernel(L, B);
+    B.triangular = false;
+    const triangular t = {left, ro_triangular(L), B, by_kernel ? ro_mat_like(a, B) : (ro_mat){0}};
+    (by_kernel ? ro_split_anywhere : ro_split)((left ? flops(L, B) : flops(B, L)) / 2,
+                                               triangular_piece, &t);
 }
 
 void ro_mat_lower_left(ro_mat L, ro_mat B, ro_arena *a)
@@ -240,16 +205,24 @@ void ro_mat_congruence(ro_mat M, ro_mat A, ro_mat out, ro_arena *a)
     ro_mat_mul_hermitian(ro_mat_product(a, M, A), ro_adj(M), out);
 }
 
+/* The lower triangle of L A L^H needs only that of L A. */
 void ro_mat_lower_congruence(ro_mat L, ro_mat A, ro_mat out, ro_arena *a)
 {
-    if (kernel_is_faster(L, A)) {
+    RO_ARENA_FRAME(a);
+    L = ro_triangular(L);
+    if (!suits_kernel(L, A)) {
+        ro_mat_copy(A, out);
+        ro_mat_lower_left(L, out, a);
+        ro_mat_lower_right(out, ro_adj(L), a);
+        ro_mat_mirror(out);
+    } else if (L.adjoint || L.rows <= 32) {
         ro_mat_congruence(L, A, out, a);
-        return;
+    } else {
+        const ro_mat half = ro_mat_like(a, A);
+        ro_mat_zero(half); /* the rest meets L's zeros, and must be finite */
+        ro_mat_mul_lower(1, L, A, 0, half);
+        ro_mat_mul_hermitian(half, ro_adj(L), out);
     }
-    ro_mat_copy(A, out);
-    ro_mat_lower_left(L, out, a);
-    ro_mat_lower_right(out, ro_adj(L), a);
-    ro_mat_mirror(out);
 }
 
 void ro_mat_compose(ro_mat V, const double *d, ro_mat out, ro_arena *a)

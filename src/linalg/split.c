@@ -2,9 +2,10 @@
 
 #include "linalg/blas.h"
 
-enum { PIECE_FLOPS = 300000 }; /* several times the cost of waking a spinning thread */
+enum { MOST_PIECES = 64 };
 
 static _Thread_local size_t allowed; /* pieces; 0 outside a stretch that splits */
+static _Thread_local bool in_piece;  /* which is not split again */
 
 ro_threading ro_threading_begin(size_t threads, bool split)
 {
@@ -23,22 +24,43 @@ void ro_threading_end(const ro_threading *threading)
 typedef struct {
     ro_piece_fn fn;
     const void *context;
-    size_t pieces;
-} work;
+    double from, to;
+} piece;
 
-static void run_piece(void *context, size_t piece, size_t thread)
+static void run_piece(void *record)
+{
+    const piece *p = record;
+    in_piece = true;
+    p->fn(p->context, p->from, p->to);
+    in_piece = false;
+}
+
+static void run_item(void *pieces, size_t item, size_t thread)
 {
     (void)thread;
-    const work *w = context;
-    w->fn(w->context, (double)piece / (double)w->pieces, (double)(piece + 1) / (double)w->pieces);
+    run_piece((piece *)pieces + item);
+}
+
+static void split(size_t flops, size_t threads, ro_piece_fn fn, const void *context)
+{
+    const size_t count = ro_min(flops / (RO_SPLIT_FLOPS / 2), ro_min(threads, MOST_PIECES));
+    if (count < 2 || in_piece) {
+        fn(context, 0, 1);
+        return;
+    }
+    piece pieces[MOST_PIECES];
+    for (size_t i = 0; i < count; i++)
+        pieces[i] = (piece){fn, context, (double)i / (double)count, (double)(i + 1) / (double)count};
+    if (allowed || !ro_blas_run(count, run_piece, pieces, sizeof *pieces))
+        ro_parallel_for(count, count, run_item, pieces);
 }
 
 void ro_split(size_t flops, ro_piece_fn fn, const void *context)
 {
-    const size_t worthwhile = flops / PIECE_FLOPS;
-    const size_t pieces = worthwhile < 2 ? 1 : worthwhile < allowed ? worthwhile : allowed;
-    if (pieces < 2)
-        fn(context, 0, 1);
-    else
-        ro_parallel_for(pieces, pieces, run_piece, &(work){fn, context, pieces});
+    split(flops, allowed, fn, context);
+}
+
+void ro_split_anywhere(size_t flops, ro_piece_fn fn, const void *context)
+{
+    split(flops, allowed ? allowed : ro_blas_threads(), fn, context);
 }

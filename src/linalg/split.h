@@ -1,12 +1,11 @@
-/* Large operations in pieces, on OpenMP's threads. That beats OpenBLAS's own threading on the
- * shapes that we have, but the two pools fight when they take turns. So it is switched on only
- * for stretches in which no code of the user's calls BLAS: the ready-made problems. */
+/* Large operations in pieces, on threads. OpenMP's pool and OpenBLAS's fight when they take turns,
+ * so OpenMP's serves only stretches in which no code of the user's calls BLAS: the ready-made
+ * problems. Elsewhere OpenBLAS's does. */
 #ifndef RO_LINALG_SPLIT_H
 #define RO_LINALG_SPLIT_H
 
+#include "linalg/arena.h"
 #include "linalg/parallel.h"
-
-#include <stdbool.h>
 
 typedef struct {
     size_t blas_limit, earlier;
@@ -24,13 +23,17 @@ void ro_threading_end(const ro_threading *threading);
 /* Does the part of some work from one share of it to another, both from 0 to 1. */
 typedef void (*ro_piece_fn)(const void *context, double from, double to);
 
-/* Does all of the work, in as many pieces as are allowed and worth their while. */
-void ro_split(size_t flops, ro_piece_fn fn, const void *context);
+enum { RO_SPLIT_FLOPS = 2000000 }; /* less work is never split */
 
-/* The item at which a share of `count` items ends: a multiple of 4, or the last. */
+/* Does all of the work, in as many pieces as are allowed and worth their while. The first uses
+ * only OpenMP's threads; the second, for work that calls no BLAS, uses either pool. */
+void ro_split(size_t flops, ro_piece_fn fn, const void *context);
+void ro_split_anywhere(size_t flops, ro_piece_fn fn, const void *context);
+
+/* The item at which a share of `count` items ends: a multiple of 8, or the last. */
 static inline size_t ro_share(double share, size_t count)
 {
-    return share >= 1 ? count : (size_t)(share * (double)count) / 4 * 4;
+    return share >= 1 ? count : ro_min((size_t)(share * (double)count + 4) / 8 * 8, count);
 }
 
 #endif

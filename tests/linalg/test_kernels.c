@@ -35,6 +35,47 @@ Test(kernels, products_of_every_shape)
                     check_product(sizes[i], sizes[(i + 2 * j) % LENGTH(sizes)], sizes[j], adjoints);
 }
 
+/* These cross the edges of panels and blocks, and are split over threads. */
+Test(kernels, large_products)
+{
+    static const size_t shapes[][3] = {{370, 270, 41}, {3, 700, 67}, {401, 9, 330}, {130, 300, 1},
+                                       {1, 300, 1},    {300, 1, 1},  {97, 131, 100}};
+    FOR_EVERY_SET ()
+        for (size_t i = 0; i < LENGTH(shapes); i++)
+            for (unsigned adjoints = 0; adjoints < 4; adjoints++)
+                check_product(shapes[i][0], shapes[i][1], shapes[i][2], adjoints);
+}
+
+static void check_triangular(size_t n, size_t other, bool adjoint)
+{
+    ro_arena arena = {0};
+    double *stored = gaussians(n * n), *b = gaussians(n * other), *c = copy_of(n * other, b);
+    for (size_t e = 0; e < n * n; e++)
+        stored[e] *= e % n <= e / n;
+    const double *l = adjoint ? transposed(n, n, stored) : stored;
+    const ro_mat L = adjoint ? ro_adj(ro_mat_real(stored, n, n)) : ro_mat_real(stored, n, n);
+    const double *left = plain_product(n, n, other, l, b), *right = plain_product(other, n, n, b, l);
+    const double *a = plain_product(n, other, n, b, transposed(n, other, b));
+    double *out = doubles(n * n);
+    ro_mat_gram(ro_adj(ro_mat_real(b, n, other)), ro_mat_real(out, n, n));
+    cr_assert_leq(relative_error(n * n, out, a), 1e-13);
+    ro_mat_lower_congruence(L, ro_mat_real(a, n, n), ro_mat_real(out, n, n), &arena);
+    const double *congruent = plain_product(n, other, n, left, transposed(n, other, left));
+    cr_assert_leq(relative_error(n * n, out, congruent), 1e-13, "%s %zu", ro_kernels.name, n);
+    ro_mat_lower_left(L, ro_mat_real(b, n, other), &arena);
+    cr_assert_leq(relative_error(n * other, b, left), 1e-13, "%s %zu", ro_kernels.name, n);
+    ro_mat_lower_right(ro_mat_real(c, other, n), L, &arena);
+    cr_assert_leq(relative_error(n * other, c, right), 1e-13, "%s %zu", ro_kernels.name, n);
+}
+
+Test(kernels, triangular_and_symmetric_products)
+{
+    static const size_t shapes[][2] = {{1, 70}, {3, 5}, {13, 1}, {33, 9}, {70, 500}, {277, 50}};
+    FOR_EVERY_SET ()
+        for (size_t i = 0; i < 2 * LENGTH(shapes); i++)
+            check_triangular(shapes[i / 2][0], shapes[i / 2][1], i % 2);
+}
+
 Test(kernels, norms_neither_overflow_nor_underflow)
 {
     cr_assert_float_eq(ro_vec_norm(2, (double[]){3e200, 4e200}) / 5e200, 1, 1e-15);

@@ -5,14 +5,21 @@
 
 #include "linalg/arena.h"
 
-/* C = alpha A B + beta C, where A(i, l) = a[i * a_row + l * a_col] is m x k and B is k x n. */
+/* A matrix with entry (i, j) at v[i * row + j * col]. */
 typedef struct {
-    size_t m, n, k;
+    const double *v;
+    size_t row, col;
+    enum { RO_FULL, RO_LOWER, RO_UPPER } part; /* outside which it holds zeros */
+} ro_operand;
+
+/* C = alpha A B + beta C over k inner terms, in the rows and columns of C from first to end. */
+typedef struct {
+    size_t first_row, end_row, first_col, end_col, k;
     double alpha, beta;
-    const double *a, *b;
+    ro_operand a, b;
     double *c;
-    size_t a_row, a_col, b_row, c_row;
-    bool lower; /* only the lower triangle is wanted */
+    size_t c_row;
+    bool lower; /* only C's lower triangle is wanted; the rest is left undefined */
 } ro_product;
 
 typedef struct {
@@ -20,7 +27,6 @@ typedef struct {
     void (*scale)(size_t n, double a, const double *x, double *out);
     void (*add_products)(size_t n, const double *x, const double *y, double *sums);
     double (*dot)(size_t n, const double *x, const double *y);
-    void (*multiply)(const ro_product *p);
     double (*image_square)(size_t rows, size_t n, const double *a, const double *v); /* |A v|^2 */
     void (*times)(size_t n, const double *x, const double *y, double *out);
     void (*over)(size_t n, const double *x, const double *y, double *out);
@@ -75,6 +81,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    void (*multiply)(const ro_product *p);
     const ro_dense_kernels *dense;
     const ro_small_kernels *small;
     const ro_pack_kernels *wide;   /* a lane for each double in a vector */

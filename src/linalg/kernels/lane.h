@@ -13,13 +13,26 @@
 
 #define INLINE static inline __attribute__((always_inline, unused))
 
+/* A loop that is written out, so that the arrays that it indexes can live in registers. */
+#define EACH(index, count)                                                                         \
+    _Pragma("GCC unroll 8") for (size_t index = 0; (index) < (count); (index)++)
+
 #if defined(SCALAR_LANES)
 #define LANES 1
+#elif defined(__AVX512F__)
+#include <immintrin.h>
+#define LANES 8
 #elif defined(__AVX2__)
 #include <immintrin.h>
 #define LANES 4
 #else
 #define LANES 2
+#endif
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define REGISTERS 32
+#else
+#define REGISTERS 16
 #endif
 
 #if LANES == 1
@@ -52,6 +65,33 @@ INLINE void store(double *to, lane x)
     memcpy(to, &x, sizeof x);
 }
 
+/* The same for the first `count` lanes. The others are zero, and their memory is not touched. */
+INLINE lane load_part(const double *from, size_t count)
+{
+#if LANES == 8
+    return _mm512_maskz_loadu_pd((__mmask8)((1U << count) - 1), from);
+#elif LANES == 4
+    return _mm256_maskload_pd(from, (__m256i)((mask){0, 1, 2, 3} < (int64_t)count));
+#else
+    lane x = {0};
+    for (unsigned l = 0; l < LANES; l++)
+        LANE(x, l) = l < count ? from[l] : 0;
+    return x;
+#endif
+}
+
+INLINE void store_part(double *to, lane x, size_t count)
+{
+#if LANES == 8
+    _mm512_mask_storeu_pd(to, (__mmask8)((1U << count) - 1), x);
+#else
+#pragma GCC unroll 4
+    for (unsigned l = 0; l < LANES; l++)
+        if (l < count)
+            to[l] = LANE(x, l);
+#endif
+}
+
 INLINE lane choose(mask where, lane then, lane otherwise)
 {
 #if LANES == 1
@@ -66,7 +106,9 @@ INLINE lane choose(mask where, lane then, lane otherwise)
 /* Bit l is set if lane l holds. */
 INLINE unsigned bits(mask holds)
 {
-#if LANES == 4
+#if LANES == 8
+    return _mm512_movepi64_mask((__m512i)holds);
+#elif LANES == 4
     return (unsigned)_mm256_movemask_pd((lane)holds);
 #else
     unsigned set = 0;
@@ -111,14 +153,19 @@ INLINE lane each(double (*f)(double), lane x)
 
 INLINE lane lane_sqrt(lane x)
 {
-#if LANES == 4
+#if LANES == 8
+    return _mm512_sqrt_pd(x);
+#elif LANES == 4
     return _mm256_sqrt_pd(x);
 #else
     return each(sqrt, x);
 #endif
 }
 
-#if LANES == 4 && defined(HAVE_LIBMVEC)
+#if LANES == 8 && defined(HAVE_LIBMVEC)
+lane lane_log(lane x) __asm__("_ZGVeN8v_log");
+lane lane_exp(lane x) __asm__("_ZGVeN8v_exp");
+#elif LANES == 4 && defined(HAVE_LIBMVEC)
 lane lane_log(lane x) __asm__("_ZGVdN4v_log");
 lane lane_exp(lane x) __asm__("_ZGVdN4v_exp");
 #else
@@ -135,10 +182,15 @@ INLINE lane lane_exp(lane x)
 
 INLINE double lane_sum(lane x)
 {
-    double sum = 0;
-    for (unsigned l = 0; l < LANES; l++)
-        sum += LANE(x, l);
-    return sum;
+#if LANES == 8
+    return _mm512_reduce_add_pd(x);
+#elif LANES == 4
+    return (x[0] + x[2]) + (x[1] + x[3]);
+#elif LANES == 2
+    return x[0] + x[1];
+#else
+    return x;
+#endif
 }
 
 #endif

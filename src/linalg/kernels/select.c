@@ -8,12 +8,14 @@
 
 #define DECLARE(isa)                                                                               \
     extern const ro_dense_kernels ro_dense_##isa;                                                  \
+    void ro_multiply_##isa(const ro_product *p); \
     extern const ro_small_kernels ro_small_##isa;                                                  \
     extern const ro_pack_kernels ro_wide_##isa, ro_single_##isa
-#define SET(isa) #isa, &ro_dense_##isa, &ro_small_##isa, &ro_wide_##isa, &ro_single_##isa
+#define SET(isa) #isa, ro_multiply_##isa, &ro_dense_##isa, &ro_small_##isa, &ro_wide_##isa, &ro_single_##isa
 
 DECLARE(portable);
 DECLARE(avx2);
+DECLARE(avx512);
 
 enum { LARGEST_WIDE = 80 }; /* beyond this order a pack outgrows the cache */
 
@@ -22,11 +24,13 @@ ro_kernel_set ro_kernels = {SET(portable)};
 const ro_kernel_set *ro_kernel_set_at(size_t index)
 {
     static const ro_kernel_set portable = {SET(portable)};
-#ifdef HAVE_AVX2_KERNELS
-    static const ro_kernel_set avx2 = {SET(avx2)};
+#ifdef HAVE_AVX_KERNELS
+    static const ro_kernel_set avx2 = {SET(avx2)}, avx512 = {SET(avx512)};
     __builtin_cpu_init();
     if (index == 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return &avx2;
+    if (index == 2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return &avx512;
 #endif
     return index == 0 ? &portable : NULL;
 }

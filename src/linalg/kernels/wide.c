@@ -5,35 +5,28 @@
 
 enum { TILE = 3 }; /* nine sums and their operands fit in 16 registers */
 
-#define EACH(index) _Pragma("GCC unroll 3") for (size_t index = 0; (index) < TILE; (index)++)
-
-INLINE size_t at_most(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The tile of C at (i, j). At an edge it repeats the last row or column. */
 INLINE void multiply_tile(size_t n, const lane *a, const lane *b, lane *c, unsigned form, size_t i,
                           size_t j)
 {
     const size_t a_row = form & A_TRANSPOSED ? 1 : n, a_step = form & A_TRANSPOSED ? n : 1;
     const size_t b_col = form & B_TRANSPOSED ? n : 1, b_step = form & B_TRANSPOSED ? 1 : n;
-    const size_t depth = at_most(form & A_LOWER ? i + TILE : form & B_LOWER ? j + TILE : n, n);
+    const size_t depth = ro_min(form & A_LOWER ? i + TILE : form & B_LOWER ? j + TILE : n, n);
     size_t rows[TILE], cols[TILE];
     lane sums[TILE][TILE];
-    EACH (r) {
-        rows[r] = at_most(i + r, n - 1);
-        cols[r] = at_most(j + r, n - 1);
+    EACH (r, TILE) {
+        rows[r] = ro_min(i + r, n - 1);
+        cols[r] = ro_min(j + r, n - 1);
     }
-    EACH (r)
-        EACH (s)
+    EACH (r, TILE)
+        EACH (s, TILE)
             sums[r][s] = form & C_ADD ? c[rows[r] * n + cols[s]] : splat(0);
     for (size_t k = 0; k < depth; k++, a += a_step, b += b_step)
-        EACH (r)
-            EACH (s)
+        EACH (r, TILE)
+            EACH (s, TILE)
                 sums[r][s] += a[rows[r] * a_row] * b[cols[s] * b_col];
-    EACH (r)
-        EACH (s)
+    EACH (r, TILE)
+        EACH (s, TILE)
             c[rows[r] * n + cols[s]] = sums[r][s];
 }
 

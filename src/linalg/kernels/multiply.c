@@ -1,0 +1,182 @@
+/* The product of real matrices (Goto and van de Geijn, 2008), without BLAS's cost of packing A:
+ * a tile of C lives in registers, a panel of B in the first cache, and a block of A in the second.
+ * It skips the zeros of a triangular operand, and the half of C that is not wanted. */
+#include "linalg/kernels/kernels.h"
+#include "linalg/kernels/lane.h"
+
+enum {
+    MOST_VECTORS = REGISTERS == 32 ? 4 : 3, /* across a tile */
+    MOST_ROWS = 8,
+    DEPTH = LANES == 8 ? 128 : 256, /* of a panel */
+    BLOCK_ROWS = 240,
+    NEAR = 4096 /* doubles of B that the first cache holds in any layout */
+};
+
+/* Some rows and columns of B, and the work that they take part in. */
+typedef struct {
+    size_t first_row, end_row; /* of C */
+    size_t first, end;         /* of the inner terms */
+    size_t col, width;
+    double beta;
+    const double *b; /* the first entry */
+    size_t b_row;
+} panel;
+
+/* The sums of a tile leave room for a row of the panel and an entry of A. */
+INLINE size_t tile_rows(size_t vectors)
+{
+    return ro_min((REGISTERS - 1 - vectors) / vectors, MOST_ROWS);
+}
+
+INLINE lane fetch(const double *from, size_t narrow)
+{
+    return narrow ? load_part(from, narrow) : load(from);
+}
+
+/* The tile of C from row i. At an edge a row or a vector moves back over its neighbour, so some
+ * entries are computed twice and none is out of bounds. `narrow` is a width under LANES, or 0. */
+INLINE void multiply_tile(const ro_product *p, const panel *q, size_t i, size_t height,
+                          size_t vectors, size_t narrow)
+{
+    const size_t first = p->a.part == RO_UPPER ? ro_max(q->first, i) : q->first;
+    const size_t end = p->a.part == RO_LOWER ? ro_min(q->end, i + height) : q->end;
+    if (first >= end && q->beta == 1)
+        return;
+    const size_t last = q->end_row - 1 - i, a_row = p->a.row, a_col = p->a.col, b_row = q->b_row;
+    size_t rows[MOST_ROWS], cols[MOST_VECTORS];
+    EACH (r, height)
+        rows[r] = ro_min(r, last) * a_row;
+    EACH (v, vectors)
+        cols[v] = narrow || v + 1 < vectors ? v * LANES : q->width - LANES;
+
+    lane sums[MOST_ROWS][MOST_VECTORS];
+    EACH (r, height)
+        EACH (v, vectors)
+            sums[r][v] = splat(0);
+    const double *a = p->a.v + i * a_row + first * a_col, *b = q->b + (first - q->first) * b_row;
+    /* The processor sees no pattern in the way that tiles cross A: fetch for a later one. */
+    const size_t ahead = a_row == 1 ? 16 : height * a_row, across = a_row == 1 ? 0 : a_row;
+    for (size_t l = first; l < end; l++, a += a_col, b += b_row) {
+        lane from_b[MOST_VECTORS];
+        __builtin_prefetch(a + ahead + (l & 7) * across);
+        EACH (v, vectors)
+            from_b[v] = fetch(b + cols[v], narrow);
+        EACH (r, height)
+            EACH (v, vectors)
+                sums[r][v] += a[rows[r]] * from_b[v];
+    }
+
+    const double alpha = p->alpha, beta = q->beta;
+    const size_t c_row = p->c_row;
+    double *c = p->c + i * c_row + q->col;
+    EACH (r, height) {
+        if (r > last)
+            break;
+        EACH (v, vectors)
+            sums[r][v] *= alpha;
+        if (beta != 0)
+            EACH (v, vectors)
+                sums[r][v] += beta * fetch(c + r * c_row + cols[v], narrow);
+        EACH (v, vectors)
+            if (narrow)
+                store_part(c + r * c_row, sums[r][v], narrow);
+            else
+                store(c + r * c_row + cols[v], sums[r][v]);
+    }
+}
+
+/* The last few rows take a tile of half the height. */
+INLINE void multiply_tiles(const ro_product *p, const panel *q, size_t vectors, size_t narrow)
+{
+    const size_t height = tile_rows(vectors);
+    size_t i = q->first_row;
+    for (; i + height / 2 < q->end_row; i += height)
+        multiply_tile(p, q, i, height, vectors, narrow);
+    if (i < q->end_row)
+        multiply_tile(p, q, i, height / 2, vectors, narrow);
+}
+
+static void multiply_panel(const ro_product *p, const panel *q)
+{
+    if (q->width < LANES)
+        multiply_tiles(p, q, 1, q->width ? q->width : 1);
+    else
+        EACH (v, MOST_VECTORS)
+            if ((q->width - 1) / LANES == v)
+                multiply_tiles(p, q, v + 1, 0);
+}
+
+/* Copies the panel's rows side by side. */
+static void pack(const ro_operand *b, panel *q, double *room)
+{
+    const size_t depth = q->end - q->first, width = q->width;
+    const size_t row = (width + LANES - 1) / LANES * LANES, whole = width / LANES * LANES;
+    const double *from = q->b;
+    if (b->col == 1)
+        for (size_t l = 0; l < depth; l++, from += b->row) {
+            for (size_t j = 0; j < whole; j += LANES)
+                store(room + l * row + j, load(from + j));
+            if (whole < width)
+                store(room + l * row + whole, load_part(from + whole, width - whole));
+        }
+    else
+        for (size_t j = 0; j < width; j++, from += b->col)
+            for (size_t l = 0; l < depth; l++)
+                room[l * row + j] = from[l * b->row];
+    q->b = room;
+    q->b_row = row;
+}
+
+/* The panels of a block. A lone vector is never left for the end: it would move back over
+ * another panel. */
+INLINE void multiply_block(const ro_product *p, const panel *block)
+{
+    _Alignas(lane) double room[DEPTH * MOST_VECTORS * LANES];
+    const size_t end = p->lower ? ro_min(p->end_col, block->end_row) : p->end_col;
+    const bool scattered = (block->end - block->first) * p->b.row > NEAR &&
+                           p->b.row > MOST_VECTORS * LANES &&
+                           block->end_row - block->first_row > 2 * MOST_ROWS;
+    for (size_t j = p->first_col; j < end;) {
+        const size_t left = p->end_col - j, most = MOST_VECTORS * LANES;
+        panel q = *block;
+        q.col = j;
+        q.width = left <= most ? left : left <= most + LANES ? most - LANES : most;
+        j += q.width;
+        if (p->lower)
+            q.first_row = ro_max(q.first_row, q.col);
+        if (p->b.part == RO_LOWER)
+            q.first = ro_min(ro_max(q.first, q.col), q.end);
+        if (p->b.part == RO_UPPER)
+            q.end = ro_max(ro_min(q.end, j), q.first);
+        q.b = p->b.v + q.first * p->b.row + q.col * p->b.col;
+        if (p->b.col != 1 || scattered)
+            pack(&p->b, &q, room);
+        multiply_panel(p, &q);
+    }
+}
+
+/* Equal parts of at most `most`. */
+INLINE size_t even_part(size_t whole, size_t most)
+{
+    const size_t parts = (whole + most - 1) / most;
+    return parts <= 1 ? whole : (whole + parts - 1) / parts;
+}
+
+void RO_KERNEL(ro_multiply)(const ro_product *p)
+{
+    const size_t depth = even_part(p->k, DEPTH);
+    panel block = {.end_row = p->first_row, .b_row = p->b.row};
+    while (block.end_row < p->end_row) {
+        block.first_row = block.end_row;
+        const size_t left = p->end_row - block.first_row;
+        block.end_row += left < 3 * BLOCK_ROWS / 2 ? left : BLOCK_ROWS;
+        block.beta = p->beta;
+        block.end = 0;
+        do {
+            block.first = block.end;
+            block.end = ro_min(block.first + depth, p->k);
+            multiply_block(p, &block);
+            block.beta = 1;
+        } while (block.end < p->k);
+    }
+}
