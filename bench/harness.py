@@ -48,9 +48,17 @@ def threads(count: int) -> Iterator[None]:
         yield
 
 
+def settle() -> None:
+    """Waits until the last contender's idle threads have stopped spinning."""
+    for _ in range(100):
+        busy = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - busy < 0.002:
+            return
+
+
 def sample(work: Work, budget: float) -> list[float]:
     """Seconds a call, again and again for about `budget` seconds."""
-    time.sleep(min(0.1, budget))  # the last contender's idle threads stop spinning
     start = time.perf_counter()
     work()
     first = time.perf_counter() - start
@@ -83,9 +91,11 @@ def compare(ours: Work, peers: dict[str, Work], budget: float) -> tuple[Timing, 
     theirs: dict[tuple[str, int], list[float]] = {(p, t): [] for p in peers for t in {1, CORES}}
     running = list(theirs)
     for _ in range(TURNS):
+        settle()
         own += sample(ours, budget / TURNS)
         for peer, count in running:
             with threads(count):
+                settle()
                 theirs[peer, count] += sample(peers[peer], budget / TURNS)
         fastest = min(min(samples) for samples in theirs.values())
         running = [key for key in running if min(theirs[key]) < 1.5 * fastest]

@@ -13,7 +13,7 @@ import geoopt
 import numpy as np
 import torch
 import twins
-from harness import CORES, Table, Work, measure, parse_flags, show, threads
+from harness import CORES, Table, Work, measure, parse_flags, settle, show, threads
 from library import BUILD, Array, call, create, lib
 from pymanopt import manifolds
 from pyriemann.geometry import distance, tangentspace
@@ -144,7 +144,7 @@ def contest(twin: Twin, name: str, others: dict[str, Callable[..., Work]] | None
 
 
 def time_ours(calls: list[Call], budget: float) -> list[float]:
-    time.sleep(0.15)  # the last contender's idle threads stop spinning
+    settle()
     return [ours.seconds(budget) for ours in calls]
 
 
@@ -154,7 +154,7 @@ def time_peers(contests: Sequence[Contest], budget: float) -> list[tuple[float, 
     for count in sorted({1, CORES}):
         for peer in sorted({peer for c in contests for peer in c.peers}):
             with threads(count):
-                time.sleep(0.15 if count > 1 else 0)
+                settle()
                 for i, c in enumerate(contests):
                     if peer in c.peers:
                         seconds = measure(c.peers[peer], budget).median

@@ -6,31 +6,39 @@ typedef struct {
     int sign; /* A^T = sign A; 0 for no constraint */
 } space;
 
-static void restrict_to_space(const ro_manifold *m, double *v)
+/* `out` may be v. */
+static void restrict_to_space(const ro_manifold *m, const double *v, double *out)
 {
     const space *s = m->data;
     if (s->sign)
-        (s->sign > 0 ? ro_mat_sym : ro_mat_skew)(ro_shaped(m, v));
+        (s->sign > 0 ? ro_mat_sym_of : ro_mat_skew_of)(ro_shaped(m, v), ro_shaped(m, out));
+    else if (out != v)
+        ro_vec_copy(m->sizes.point_size, v, out);
 }
 
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
-    (void)w;
     const space *s = ro_point_data(x);
-    return s->sign ? ro_check_reflection(ro_matrix(x), s->sign) : RO_OK;
+    if (!s->sign)
+        return RO_OK;
+    const ro_mat X = ro_matrix(x), rest = ro_mat_like(&w->arena, X);
+    const double slack = RO_SLACK / 2 * ro_mat_norm(X);
+    (s->sign > 0 ? ro_mat_skew_of : ro_mat_sym_of)(X, rest);
+    return ro_vec_within(X.rows * X.cols, rest.v, -slack, slack) ? RO_OK
+                                                                 : ro_check_reflection(X, s->sign);
 }
 
 static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
 {
     ro_random_normal(w, m->sizes.point_size, x);
-    restrict_to_space(m, x);
+    restrict_to_space(m, x, x);
     return RO_OK;
 }
 
 static void project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
-    ro_flat_project(x, z, u, w);
-    restrict_to_space(x->manifold, u);
+    (void)w;
+    restrict_to_space(x->manifold, z, u);
 }
 
 static ro_status convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
@@ -44,7 +52,7 @@ static ro_status convert_hessian(const ro_point *x, const double *egrad, const d
 static ro_status step(const ro_point *x, const double *u, double *y, ro_workspace *w)
 {
     ro_flat_step(x, u, y, w);
-    restrict_to_space(x->manifold, y);
+    restrict_to_space(x->manifold, y, y);
     return RO_OK;
 }
 

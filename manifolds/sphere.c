@@ -10,60 +10,87 @@ static size_t width(const ro_manifold *m)
     return s->field * s->cols;
 }
 
-/* i runs over the starts of the rows, each of n doubles. */
-#define EACH_ROW(i, n, m)                                                                          \
-    for (size_t i = 0, (n) = width(m); (i) < (m)->sizes.point_size; (i) += (n))
+/* Rows go in blocks that stay in the cache. Each formula below is written on a block, and a number
+ * in it is an array, with an entry for each row. */
+enum { MOST_ROWS = 128, BLOCK_SIZE = 1024 };
 
-/* A call through the kernel table costs more than a short row's arithmetic. */
-enum { SHORT_ROW = 8 };
+typedef double numbers[MOST_ROWS];
 
-static inline double dot(size_t n, const double *x, const double *y)
+typedef struct {
+    size_t rows, n;
+    size_t first, at; /* its first row, and where that begins in an array */
+} block;
+
+static block block_at(const ro_manifold *m, size_t first)
 {
-    if (n == 2)
-        return x[0] * y[0] + x[1] * y[1];
-    if (n > SHORT_ROW)
-        return ro_vec_dot(n, x, y);
-    double sum = 0;
-    for (size_t j = 0; j < n; j++)
-        sum += x[j] * y[j];
-    return sum;
+    const size_t n = width(m), left = ((const ro_shape *)m->data)->rows - first;
+    const size_t rows = ro_min(left, MOST_ROWS);
+    return (block){rows < 2 || rows * n <= BLOCK_SIZE ? rows
+                   : 8 * n > BLOCK_SIZE               ? 1
+                                                      : BLOCK_SIZE / n / 8 * 8,
+                   n, first, first * n};
 }
 
-static inline void add(size_t n, double a, const double *x, double b, const double *y, double *out)
+#define EACH_BLOCK(b, m)                                                                           \
+    for (block b = block_at(m, 0); (b).rows > 0; (b) = block_at(m, (b).first + (b).rows))
+
+#define EIGHT(x) x, x, x, x, x, x, x, x
+static const numbers zeros, ones = {EIGHT(EIGHT(1)), EIGHT(EIGHT(1))};
+
+static void dot(block b, const double *x, const double *y, double *out)
 {
-    if (n == 2) {
-        const double first = a * x[0] + b * y[0], second = a * x[1] + b * y[1];
-        out[0] = first;
-        out[1] = second;
-    } else if (n > SHORT_ROW) {
-        ro_vec_add(n, a, x, b, y, out);
-    } else {
-        for (size_t j = 0; j < n; j++)
-            out[j] = a * x[j] + b * y[j];
-    }
+    ro_rows_dot(b.rows, b.n, x + b.at, y + b.at, b.n, out);
 }
 
-static inline double length(size_t n, const double *x)
+/* out = s x + t y */
+static void add(block b, const double *s, const double *x, const double *t, const double *y,
+                double *out)
 {
-    const double square = dot(n, x, x);
-    return square > 1e-290 && square < INFINITY ? sqrt(square) : ro_vec_norm(n, x);
+    ro_rows_add(b.rows, b.n, s, x + b.at, t, y + b.at, out + b.at);
 }
 
-static void normalize(const ro_manifold *m, double *x)
+static void length(block b, const double *x, double *out)
 {
-    EACH_ROW (i, n, m)
-        add(n, 1 / length(n, x + i), x + i, 0, x + i, x + i);
+    dot(b, x, x, out);
+    if (ro_vec_within(b.rows, out, 1e-290, DBL_MAX))
+        ro_vec_map(RO_SQRT, b.rows, out, out);
+    else
+        for (size_t i = 0; i < b.rows; i++)
+            out[i] = ro_vec_norm(b.n, x + b.at + i * b.n);
+}
+
+static void normalize(block b, double *x)
+{
+    numbers t;
+    length(b, x, t);
+    ro_vec_combine(RO_OVER, b.rows, ones, t, t);
+    add(b, t, x, zeros, x, x);
+}
+
+/* out = z - (x.g) u */
+static void subtract(block b, const double *z, const double *x, const double *g, const double *u,
+                     double *out)
+{
+    numbers t;
+    dot(b, x, g, t);
+    ro_vec_scale(b.rows, -1, t, t);
+    add(b, ones, z, t, u, out);
 }
 
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
     (void)w;
-    EACH_ROW (i, n, x->manifold) {
-        const double *row = x->values + i;
-        if (fabs(dot(n, row, row) - 1) <= RO_SLACK)
+    EACH_BLOCK (b, x->manifold) {
+        numbers t;
+        dot(b, x->values, x->values, t);
+        if (ro_vec_within(b.rows, t, 1 - RO_SLACK, 1 + RO_SLACK))
             continue;
-        ro_fail(RO_NOT_ON_MANIFOLD, "the length is %.8g, not 1", length(n, row));
-        return ro_matrix(x).rows > 1 ? ro_blame_at("row", i / n, RO_NOT_ON_MANIFOLD)
+        size_t i = 0;
+        while (ro_vec_within(1, t + i, 1 - RO_SLACK, 1 + RO_SLACK))
+            i++;
+        length(b, x->values, t);
+        ro_fail(RO_NOT_ON_MANIFOLD, "the length is %.8g, not 1", t[i]);
+        return ro_matrix(x).rows > 1 ? ro_blame_at("row", b.first + i, RO_NOT_ON_MANIFOLD)
                                      : RO_NOT_ON_MANIFOLD;
     }
     return RO_OK;
@@ -72,7 +99,8 @@ static ro_status contains(const ro_point *x, ro_workspace *w)
 static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
 {
     ro_random_normal(w, m->sizes.point_size, x);
-    normalize(m, x);
+    EACH_BLOCK (b, m)
+        normalize(b, x);
     return RO_OK;
 }
 
@@ -80,25 +108,30 @@ static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
 static void project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
     (void)w;
-    EACH_ROW (i, n, x->manifold)
-        add(n, 1, z + i, -dot(n, x->values + i, z + i), x->values + i, u + i);
+    EACH_BLOCK (b, x->manifold)
+        subtract(b, z, x->values, z, x->values, u);
 }
 
 /* P(ehess - (x.egrad) u) */
 static ro_status convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
                                  const double *u, double *hess, ro_workspace *w)
 {
-    EACH_ROW (i, n, x->manifold)
-        add(n, 1, ehess + i, -dot(n, x->values + i, egrad + i), u + i, hess + i);
-    project(x, hess, hess, w);
+    (void)w;
+    EACH_BLOCK (b, x->manifold) {
+        subtract(b, ehess, x->values, egrad, u, hess);
+        subtract(b, hess, x->values, hess, x->values, hess);
+    }
     return RO_OK;
 }
 
 /* (x + u) / |x + u| */
 static ro_status retract(const ro_point *x, const double *u, double *y, ro_workspace *w)
 {
-    ro_flat_step(x, u, y, w);
-    normalize(x->manifold, y);
+    (void)w;
+    EACH_BLOCK (b, x->manifold) {
+        ro_vec_add(b.rows * b.n, 1, x->values + b.at, 1, u + b.at, y + b.at);
+        normalize(b, y);
+    }
     return RO_OK;
 }
 
@@ -106,11 +139,14 @@ static ro_status retract(const ro_point *x, const double *u, double *y, ro_works
 static ro_status inverse_retract(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     (void)w;
-    EACH_ROW (i, n, x->manifold) {
-        const double cosine = dot(n, x->values + i, y->values + i);
-        if (!(cosine > 0))
+    EACH_BLOCK (b, x->manifold) {
+        numbers s, t;
+        dot(b, x->values, y->values, s);
+        if (!ro_vec_within(b.rows, s, DBL_MIN, INFINITY))
             return ro_fail(RO_UNDEFINED, "no retraction turns by a right angle or more");
-        add(n, 1 / cosine, y->values + i, -1, x->values + i, u + i);
+        ro_vec_combine(RO_OVER, b.rows, ones, s, s);
+        ro_vec_scale(b.rows, -1, ones, t);
+        add(b, s, y->values, t, x->values, u);
     }
     return RO_OK;
 }
@@ -119,64 +155,79 @@ static ro_status inverse_retract(const ro_point *x, const ro_point *y, double *u
 static ro_status exponential(const ro_point *x, const double *u, double *y, ro_workspace *w)
 {
     (void)w;
-    EACH_ROW (i, n, x->manifold) {
-        const double t = length(n, u + i);
-        add(n, cos(t), x->values + i, ro_sinc(t), u + i, y + i);
+    EACH_BLOCK (b, x->manifold) {
+        numbers s, t;
+        length(b, u, t);
+        ro_vec_map(RO_COS, b.rows, t, s);
+        ro_vec_map(RO_SINC, b.rows, t, t);
+        add(b, s, x->values, t, u, y);
+        normalize(b, y);
     }
-    normalize(x->manifold, y);
     return RO_OK;
 }
 
 typedef struct {
-    double cosine, sine;
+    numbers cosine, sine;
 } arc;
 
 /* normal = the part of y that is normal to x. It comes from the shorter of y - x and y + x, which
  * keeps all its digits. */
-static inline arc measure(size_t n, const double *x, const double *y, double *normal)
+static void measure(block b, const double *x, const double *y, double *normal, arc *a)
 {
-    const double cosine = dot(n, x, y);
-    add(n, 1, y, cosine < 0 ? 1 : -1, x, normal);
-    add(n, 1, normal, -dot(n, x, normal), x, normal);
-    return (arc){cosine, length(n, normal)};
+    dot(b, x, y, a->cosine);
+    ro_vec_map(RO_SIGN, b.rows, a->cosine, a->sine);
+    ro_vec_scale(b.rows, -1, a->sine, a->sine);
+    add(b, ones, y, a->sine, x, normal);
+    subtract(b, normal, x, normal, x, normal);
+    length(b, normal, a->sine);
 }
 
-/* The arc tangent of a quotient is faster than atan2, and as accurate. */
-static inline double angle(arc a)
+/* A sine of 0 becomes the least number, which can divide. */
+static ro_status check_unique(block b, arc *a)
 {
-    const double acute = atan(a.sine / fabs(a.cosine));
-    return a.cosine < 0 ? M_PI - acute : acute;
-}
-
-static ro_status check_unique(arc a)
-{
-    if (a.cosine < 0 && a.sine < 4 * DBL_EPSILON)
-        return ro_fail(RO_UNDEFINED, "the points are opposite: no one geodesic is the shortest");
+    if (ro_vec_within(b.rows, a->sine, 4 * DBL_EPSILON, INFINITY))
+        return RO_OK;
+    for (size_t i = 0; i < b.rows; i++) {
+        if (a->cosine[i] < 0 && a->sine[i] < 4 * DBL_EPSILON)
+            return ro_fail(RO_UNDEFINED,
+                           "the points are opposite: no one geodesic is the shortest");
+        a->sine[i] = fmax(a->sine[i], DBL_MIN);
+    }
     return RO_OK;
 }
 
 static ro_status logarithm(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     (void)w;
-    EACH_ROW (i, n, x->manifold) {
-        const arc a = measure(n, x->values + i, y->values + i, u + i);
-        RO_TRY(check_unique(a));
-        if (a.sine > 0)
-            add(n, angle(a) / a.sine, u + i, 0, u + i, u + i);
+    EACH_BLOCK (b, x->manifold) {
+        arc a;
+        numbers t;
+        measure(b, x->values, y->values, u, &a);
+        RO_TRY(check_unique(b, &a));
+        ro_vec_combine(RO_ANGLE, b.rows, a.sine, a.cosine, t);
+        ro_vec_combine(RO_OVER, b.rows, t, a.sine, t);
+        add(b, t, u, zeros, u, u);
     }
     return RO_OK;
 }
 
-/* The cosine alone is enough away from 0 and pi. */
+/* The cosine alone is enough away from 0 and pi, which is worth a test on one long row. */
 static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
 {
-    const size_t rows = ro_matrix(x).rows, n = width(x->manifold);
-    double *normal = ro_scratch(w, n), *angles = ro_scratch(w, rows);
-    for (size_t i = 0; i < rows; i++) {
-        const double *from = x->values + i * n, *to = y->values + i * n, cosine = dot(n, from, to);
-        angles[i] = fabs(cosine) < 0.7 ? acos(cosine) : angle(measure(n, from, to, normal));
+    double *angles = ro_scratch(w, ro_matrix(x).rows);
+    double *normal = ro_scratch(w, block_at(x->manifold, 0).rows * width(x->manifold));
+    EACH_BLOCK (b, x->manifold) {
+        arc a;
+        const double *from = x->values + b.at, *to = y->values + b.at;
+        const double cosine = b.rows == 1 ? ro_vec_dot(b.n, from, to) : 1;
+        if (fabs(cosine) < 0.7) {
+            angles[b.first] = acos(cosine);
+            continue;
+        }
+        measure((block){b.rows, b.n, 0, 0}, from, to, normal, &a);
+        ro_vec_combine(RO_ANGLE, b.rows, a.sine, a.cosine, angles + b.first);
     }
-    *d = length(rows, angles);
+    *d = ro_vec_norm(ro_matrix(x).rows, angles);
     return RO_OK;
 }
 
@@ -185,13 +236,19 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
                                     double *v, ro_workspace *w)
 {
     (void)w;
-    EACH_ROW (i, n, x->manifold) {
-        const arc a = measure(n, x->values + i, y->values + i, v + i);
-        RO_TRY(check_unique(a));
-        const double along = dot(n, v + i, u + i);
-        const double bend = a.cosine < 0 ? (1 - a.cosine) / (a.sine * a.sine) : 1 / (1 + a.cosine);
-        add(n, -along * bend, v + i, -along, x->values + i, v + i);
-        add(n, 1, v + i, 1, u + i, v + i);
+    EACH_BLOCK (b, x->manifold) {
+        arc a;
+        numbers along, bend;
+        measure(b, x->values, y->values, v, &a);
+        RO_TRY(check_unique(b, &a));
+        dot(b, v, u, along);
+        ro_vec_scale(b.rows, -1, along, along);
+        for (size_t i = 0; i < b.rows; i++) {
+            const double c = a.cosine[i];
+            bend[i] = along[i] * (c < 0 ? (1 - c) / (a.sine[i] * a.sine[i]) : 1 / (1 + c));
+        }
+        add(b, bend, v, along, x->values, v);
+        add(b, ones, v, ones, u, v);
     }
     return RO_OK;
 }

@@ -37,8 +37,8 @@ libriemopt_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(OPENMP_CFLAGS)
 
 # One source of the kernels, compiled for each instruction set.
 kernel_sources = \
-    src/linalg/kernels/dense.c src/linalg/kernels/multiply.c src/linalg/kernels/single.c \
-    src/linalg/kernels/small.c src/linalg/kernels/wide.c
+    src/linalg/kernels/dense.c src/linalg/kernels/multiply.c src/linalg/kernels/rows.c \
+    src/linalg/kernels/single.c src/linalg/kernels/small.c src/linalg/kernels/wide.c
 kernel_cflags = $(library_cflags) -ffp-contract=fast -fopenmp-simd -ftree-vectorize
 kernel_libraries = libportable.la
 noinst_LTLIBRARIES += $(kernel_libraries)

@@ -21,6 +21,19 @@ ro_status ro_check_orthonormal(ro_mat X, ro_arena *a)
     return RO_OK;
 }
 
+/* |X v|^2, with X read as a real matrix. */
+static double image_square(ro_mat X, const double *v)
+{
+    enum { BLOCK = 256 };
+    double image[BLOCK], square = 0;
+    for (size_t i = 0; i < X.rows; i += BLOCK) {
+        const size_t rows = ro_min(X.rows - i, BLOCK);
+        ro_rows_dot(rows, X.cols * X.field, ro_mat_at(X, i, 0), v, 0, image);
+        square += ro_vec_dot(rows, image, image);
+    }
+    return square;
+}
+
 /* |X v| = |v| for one v with no pattern. A suspect gets the full test. A complex row times v is
  * two real products: with conj(v) for the real part, and with i conj(v) for the imaginary one. */
 ro_status ro_probe_orthonormal(ro_mat X, ro_arena *a)
@@ -33,14 +46,14 @@ ro_status ro_probe_orthonormal(ro_mat X, ro_arena *a)
         v[j] = 1 + bits * 0x1p-32;
         square += v[j] * v[j];
     }
-    square -= ro_kernels.dense->image_square(X.rows, n, X.v, v);
+    square -= image_square(X, v);
     if (X.field == RO_COMPLEX) {
         for (size_t j = 0; j < n; j += 2) {
             const double real = v[j];
             v[j] = -v[j + 1];
             v[j + 1] = real;
         }
-        square -= ro_kernels.dense->image_square(X.rows, n, X.v, v);
+        square -= image_square(X, v);
     }
     return fabs(square) <= RO_SLACK ? RO_OK : ro_check_orthonormal(X, a);
 }

@@ -16,13 +16,13 @@ void ro_fisher_step(const ro_point *x, const double *u, double *y)
     for (size_t i = 0; i < X.rows; i++, u += X.cols, y += X.cols) {
         const double *row = ro_mat_at(X, i, 0);
         double most = -INFINITY;
-        ro_vec_over(X.cols, u, row, y);
+        ro_vec_combine(RO_OVER, X.cols, u, row, y);
         for (size_t j = 0; j < X.cols; j++)
             most = y[j] > most ? y[j] : most;
         for (size_t j = 0; j < X.cols; j++)
             y[j] -= most;
-        ro_vec_exp(X.cols, y, y);
-        ro_vec_times(X.cols, row, y, y);
+        ro_vec_map(RO_EXP, X.cols, y, y);
+        ro_vec_combine(RO_TIMES, X.cols, row, y, y);
         ro_vec_scale(X.cols, 1 / ro_sum(X.cols, y), y, y);
     }
 }

@@ -6,11 +6,13 @@ ro_status ro_positive_factor(const ro_manifold *m, const double *x, double *fact
                              ro_workspace *w)
 {
     (void)factors, (void)w;
-    for (size_t i = 0; i < m->sizes.point_size; i++)
-        if (!(x[i] >= DBL_MIN))
-            return ro_fail(RO_NOT_ON_MANIFOLD, "entry %zu is %g, %s", i, x[i],
-                           x[i] > 0 ? "which underflows" : "not positive");
-    return RO_OK;
+    if (ro_vec_within(m->sizes.point_size, x, DBL_MIN, INFINITY))
+        return RO_OK;
+    size_t i = 0;
+    while (x[i] >= DBL_MIN)
+        i++;
+    return ro_fail(RO_NOT_ON_MANIFOLD, "entry %zu is %g, %s", i, x[i],
+                   x[i] > 0 ? "which underflows" : "not positive");
 }
 
 /* `factor` has made the test. */
@@ -23,7 +25,7 @@ static ro_status contains(const ro_point *x, ro_workspace *w)
 static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
 {
     ro_random_normal(w, m->sizes.point_size, x);
-    ro_vec_exp(m->sizes.point_size, x, x);
+    ro_vec_map(RO_EXP, m->sizes.point_size, x, x);
     return RO_OK;
 }
 
@@ -32,8 +34,7 @@ enum { BLOCK = 512 };
 
 static size_t block_at(const ro_point *x, size_t i)
 {
-    const size_t left = x->manifold->sizes.point_size - i;
-    return left < BLOCK ? left : BLOCK;
+    return ro_min(x->manifold->sizes.point_size - i, BLOCK);
 }
 
 #define EACH_BLOCK(i, n, x) for (size_t i = 0, (n) = 0; ((n) = block_at(x, i)) > 0; (i) += (n))
@@ -41,16 +42,16 @@ static size_t block_at(const ro_point *x, size_t i)
 static void random_tangent(const ro_point *x, double *u, ro_workspace *w)
 {
     ro_random_normal(w, x->manifold->sizes.point_size, u);
-    ro_vec_times(x->manifold->sizes.point_size, x->values, u, u);
+    ro_vec_combine(RO_TIMES, x->manifold->sizes.point_size, x->values, u, u);
 }
 
 static double inner(const ro_point *x, const double *u, const double *v, ro_workspace *w)
 {
     double *a = ro_scratch(w, BLOCK), *b = u == v ? a : ro_scratch(w, BLOCK), sum = 0;
     EACH_BLOCK (i, n, x) {
-        ro_vec_over(n, u + i, x->values + i, a);
+        ro_vec_combine(RO_OVER, n, u + i, x->values + i, a);
         if (u != v)
-            ro_vec_over(n, v + i, x->values + i, b);
+            ro_vec_combine(RO_OVER, n, v + i, x->values + i, b);
         sum += ro_vec_dot(n, a, b);
     }
     return sum;
@@ -61,8 +62,8 @@ static void convert_gradient(const ro_point *x, const double *egrad, double *gra
 {
     (void)w;
     EACH_BLOCK (i, n, x) {
-        ro_vec_times(n, x->values + i, egrad + i, grad + i);
-        ro_vec_times(n, x->values + i, grad + i, grad + i);
+        ro_vec_combine(RO_TIMES, n, x->values + i, egrad + i, grad + i);
+        ro_vec_combine(RO_TIMES, n, x->values + i, grad + i, grad + i);
     }
 }
 
@@ -72,10 +73,10 @@ static ro_status convert_hessian(const ro_point *x, const double *egrad, const d
 {
     double *bend = ro_scratch(w, BLOCK);
     EACH_BLOCK (i, n, x) {
-        ro_vec_times(n, u + i, egrad + i, bend);
-        ro_vec_times(n, x->values + i, ehess + i, hess + i);
+        ro_vec_combine(RO_TIMES, n, u + i, egrad + i, bend);
+        ro_vec_combine(RO_TIMES, n, x->values + i, ehess + i, hess + i);
         ro_vec_add(n, 1, hess + i, 1, bend, hess + i);
-        ro_vec_times(n, x->values + i, hess + i, hess + i);
+        ro_vec_combine(RO_TIMES, n, x->values + i, hess + i, hess + i);
     }
     return RO_OK;
 }
@@ -85,9 +86,9 @@ static ro_status exponential(const ro_point *x, const double *u, double *y, ro_w
 {
     (void)w;
     EACH_BLOCK (i, n, x) {
-        ro_vec_over(n, u + i, x->values + i, y + i);
-        ro_vec_exp(n, y + i, y + i);
-        ro_vec_times(n, x->values + i, y + i, y + i);
+        ro_vec_combine(RO_OVER, n, u + i, x->values + i, y + i);
+        ro_vec_map(RO_EXP, n, y + i, y + i);
+        ro_vec_combine(RO_TIMES, n, x->values + i, y + i, y + i);
     }
     return RO_OK;
 }
@@ -96,8 +97,8 @@ ro_status ro_positive_log(const ro_point *x, const ro_point *y, double *u, ro_wo
 {
     (void)w;
     EACH_BLOCK (i, n, x) {
-        ro_vec_log_ratio(n, y->values + i, x->values + i, u + i);
-        ro_vec_times(n, x->values + i, u + i, u + i);
+        ro_vec_combine(RO_LOG_RATIO, n, y->values + i, x->values + i, u + i);
+        ro_vec_combine(RO_TIMES, n, x->values + i, u + i, u + i);
     }
     return RO_OK;
 }
@@ -106,7 +107,7 @@ static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_wo
 {
     double *logs = ro_scratch(w, BLOCK), square = 0;
     EACH_BLOCK (i, n, x) {
-        ro_vec_log_ratio(n, y->values + i, x->values + i, logs);
+        ro_vec_combine(RO_LOG_RATIO, n, y->values + i, x->values + i, logs);
         square += ro_vec_dot(n, logs, logs);
     }
     *d = sqrt(square);
@@ -119,8 +120,8 @@ static ro_status transport(const ro_point *x, const ro_point *y, const double *u
 {
     (void)w;
     EACH_BLOCK (i, n, x) {
-        ro_vec_over(n, u + i, x->values + i, v + i);
-        ro_vec_times(n, y->values + i, v + i, v + i);
+        ro_vec_combine(RO_OVER, n, u + i, x->values + i, v + i);
+        ro_vec_combine(RO_TIMES, n, y->values + i, v + i, v + i);
     }
     return RO_OK;
 }

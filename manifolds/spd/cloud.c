@@ -137,7 +137,7 @@ static ro_status pass_chunk(void *context, size_t begin, size_t end, double *sum
         s->kernels->add_logs(n, pack.weights, logs, vectors, total + n * n * s->lanes,
                              vectors ? total : NULL, &w->arena);
     }
-    ro_pack_fold(s, n * n + 1, total, sum);
+    s->kernels->fold(n * n + 1, total, sum);
     return RO_OK;
 }
 
@@ -199,7 +199,7 @@ static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *
         s->kernels->add_hessian(n, pack.weights, curvatures, c->vectors + at * n * n, p->direction,
                                 total, &w->arena);
     }
-    ro_pack_fold(s, n * n, total, sum);
+    s->kernels->fold(n * n, total, sum);
     return RO_OK;
 }
 

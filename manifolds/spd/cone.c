@@ -1,6 +1,7 @@
 #include "manifolds/spd/cone.h"
 
 #include "linalg/decompose.h"
+#include "linalg/vector.h"
 
 #include <float.h>
 #include <math.h>
@@ -24,8 +25,8 @@ ro_manifold_sizes ro_cone_sizes(ro_cone cone, size_t matrices)
 
 ro_mat ro_cone_hermitian(const ro_point *x, const double *values, ro_workspace *w)
 {
-    const ro_mat A = ro_mat_clone(&w->arena, ro_cone_matrix(x, values));
-    ro_mat_sym(A);
+    const ro_mat A = ro_mat_like(&w->arena, ro_cone_matrix(x, values));
+    ro_mat_sym_of(ro_cone_matrix(x, values), A);
     return A;
 }
 
@@ -48,8 +49,7 @@ ro_status ro_cone_check_symmetry(ro_mat A)
 
 ro_status ro_cone_factorize(ro_mat A, ro_mat L, ro_mat inverse)
 {
-    ro_mat_copy(A, L);
-    ro_mat_sym(L);
+    ro_mat_sym_of(A, L);
     if (!ro_mat_cholesky(L)) {
         RO_TRY(ro_cone_check_symmetry(A));
         return ro_fail(RO_NOT_ON_MANIFOLD, "the matrix is not positive definite" REMEDY);
@@ -70,10 +70,19 @@ ro_status ro_cone_factor(const ro_manifold *m, const double *x, double *factors,
                              ro_cone_inverse_factor_of(&point));
 }
 
+/* Most matrices pass a quick test against their least diagonal entry. */
 ro_status ro_cone_contains(const ro_point *x, ro_workspace *w)
 {
-    (void)w;
-    return ro_cone_check_symmetry(ro_cone_matrix(x, x->values));
+    const ro_mat X = ro_cone_matrix(x, x->values), skew = ro_mat_like(&w->arena, X);
+    double slack = INFINITY;
+    for (size_t i = 0; i < X.rows; i++) {
+        const double bound = RO_CONE_ASYMMETRY / 4 * *ro_mat_at(X, i, i);
+        slack = bound < slack ? bound : slack;
+    }
+    ro_mat_skew_of(X, skew);
+    return ro_vec_within(x->manifold->sizes.point_size, skew.v, -slack, slack)
+               ? RO_OK
+               : ro_cone_check_symmetry(X);
 }
 
 /* G^H G / n + I / 2 for a Gaussian G: eigenvalues from 1/2 to about 9/2 at any n. */
@@ -91,6 +100,5 @@ ro_status ro_cone_random_point(const ro_manifold *m, double *x, ro_workspace *w)
 void ro_cone_project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
     (void)w;
-    ro_mat_copy(ro_cone_matrix(x, z), ro_cone_matrix(x, u));
-    ro_mat_sym(ro_cone_matrix(x, u));
+    ro_mat_sym_of(ro_cone_matrix(x, z), ro_cone_matrix(x, u));
 }

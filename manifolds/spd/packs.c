@@ -55,19 +55,8 @@ static void put_lane(const ro_stack *s, size_t entries, const double *from, size
 double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_arena *a)
 {
     double *pack = ro_arena_take(a, s->n * s->n * s->lanes);
-    for (size_t l = 0; l < s->lanes; l++)
-        put_lane(s, s->n * s->n, matrix, l, pack);
+    s->kernels->spread(s->n * s->n, matrix, pack);
     return pack;
-}
-
-void ro_pack_fold(const ro_stack *s, size_t entries, const double *pack, double *out)
-{
-    for (size_t e = 0; e < entries; e++) {
-        double sum = 0;
-        for (size_t l = 0; l < s->lanes; l++)
-            sum += pack[e * s->lanes + l];
-        out[e] += sum;
-    }
 }
 
 typedef struct {
@@ -95,8 +84,8 @@ static ro_status survey_chunk(void *context, size_t begin, size_t end, double *s
                                    ro_point_wrap(&suspect, s->manifold, pack.matrices[l], w)));
         }
     }
-    ro_pack_fold(s, size, sum, sums);
-    ro_pack_fold(s, size, inverse_sum, sums + size);
+    s->kernels->fold(size, sum, sums);
+    s->kernels->fold(size, inverse_sum, sums + size);
     return RO_OK;
 }
 
@@ -111,8 +100,8 @@ ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_team *team, si
 
 ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_arena *a)
 {
-    const ro_mat X = ro_mat_clone(a, ro_cone_matrix(x, x->values));
-    ro_mat_sym(X);
+    const ro_mat X = ro_mat_take(a, RO_REAL, s->n, s->n);
+    ro_mat_sym_of(ro_cone_matrix(x, x->values), X);
     return (ro_pack_base){x, ro_pack_spread(s, X.v, a),
                           ro_pack_spread(s, ro_cone_inverse_factor_of(x).v, a)};
 }

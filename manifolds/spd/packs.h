@@ -39,9 +39,6 @@ ro_pack ro_stack_pack(const ro_stack *s, const size_t *indices, size_t at, size_
 double *ro_pack_zeros(const ro_stack *s, size_t entries, ro_workspace *w);
 double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_arena *a);
 
-/* out += the sum over the lanes. */
-void ro_pack_fold(const ro_stack *s, size_t entries, const double *pack, double *out);
-
 /* Checks every matrix, blaming "name index". `sums` gets the lower triangles of sum w A and of
  * sum w A^-1, one after the other. */
 ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_team *team, size_t threads,

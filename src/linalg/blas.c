@@ -39,10 +39,9 @@ static const char *transposition(ro_mat A)
 void ro_blas_gemm(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
 {
     if (C.rows > 0 && C.cols > 0)
-        (C.field == RO_REAL ? dgemm_ : zgemm_)(transposition(B), transposition(A), INT(C.cols),
-                                               INT(C.rows), INT(ro_mat_cols(A)), SCALAR(alpha), B.v,
-                                               LEADING(B), A.v, LEADING(A), SCALAR(beta), C.v,
-                                               LEADING(C));
+        (C.field == RO_REAL ? dgemm_ : zgemm_)(
+            transposition(B), transposition(A), INT(C.cols), INT(C.rows), INT(ro_mat_cols(A)),
+            SCALAR(alpha), B.v, LEADING(B), A.v, LEADING(A), SCALAR(beta), C.v, LEADING(C));
 }
 
 void ro_blas_gemv(double alpha, ro_mat A, const double *b, double beta, ro_mat C)

@@ -1,5 +1,5 @@
-/* OpenBLAS's products, and its threads. Their number is process-wide, so limits are counted: the tightest one in
- * force applies, and the user's own setting returns when the last is lifted. */
+/* OpenBLAS's products, and its threads. Their number is process-wide, so limits are counted: the
+ * tightest one in force applies, and the user's own setting returns when the last is lifted. */
 #ifndef RO_LINALG_BLAS_H
 #define RO_LINALG_BLAS_H
 

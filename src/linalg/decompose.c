@@ -120,16 +120,20 @@ void ro_mat_invert_lower(ro_mat L)
     }
 }
 
+/* (A^-1)_jj is the squared length of column j of the inverse factor. */
 double ro_mat_inflation(ro_mat A, ro_mat inverse_factor)
 {
-    const size_t halve = A.field == RO_COMPLEX;
-    double sum = 0;
-    for (size_t i = 0; i < A.rows; i++) {
-        const double *row = ro_mat_at(inverse_factor, i, 0);
-        double row_sum = 0;
-        for (size_t j = 0; j < (i + 1) * A.field; j++)
-            row_sum += row[j] * *ro_mat_at(A, j >> halve, j >> halve) * row[j];
-        sum += row_sum;
+    enum { STRIP = 64 };
+    double sum = 0, squares[RO_COMPLEX * STRIP];
+    for (size_t first = 0; first < A.cols; first += STRIP) {
+        const size_t width = A.field * ro_min(A.cols - first, STRIP);
+        ro_vec_zero(width, squares);
+        for (size_t i = first; i < A.rows; i++) {
+            const double *row = ro_mat_at(inverse_factor, i, first);
+            ro_vec_add_products(width, row, row, squares);
+        }
+        for (size_t j = 0, halve = A.field == RO_COMPLEX; j < width; j++)
+            sum += squares[j] * *ro_mat_at(A, first + (j >> halve), first + (j >> halve));
     }
     return sum;
 }

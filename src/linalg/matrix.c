@@ -17,8 +17,15 @@ static runs runs_of(ro_mat A, ro_mat B, ro_mat C)
     return gapless ? (runs){1, A.rows * row} : (runs){A.rows, row};
 }
 
+/* Up to this order a tile of vectors costs more than it saves. */
+enum { TINY = 5 };
+
 static void copy_adjoint(ro_mat A, ro_mat out)
 {
+    if (A.field == RO_REAL && A.rows * A.cols > (size_t)TINY * TINY) {
+        ro_kernels.rows->transpose(A.rows, A.cols, A.v, A.stride, out.v, out.stride);
+        return;
+    }
     enum { BAND = 8 }; /* rows of A read together, so that a cache line of `out` is written once */
     for (size_t band = 0; band < A.rows; band += BAND) {
         const size_t end = band + BAND < A.rows ? band + BAND : A.rows;
@@ -104,43 +111,44 @@ void ro_mat_shift(ro_mat A, double shift)
         *ro_mat_at(A, i, i) += shift;
 }
 
-/* With s the sign that a reflection gives a part of an entry: lower = keep lower + (1 - keep) s
- * upper, and upper = s lower. Rows go in bands, so that a cache line above is visited once. */
-static inline __attribute__((always_inline)) void reflect(ro_mat A, double keep, double sign)
+/* As the kernel `reflect`, where an imaginary part has the opposite signs. */
+static inline __attribute__((always_inline)) void reflect(ro_mat A, ro_mat out, double own,
+                                                          double other, double sign)
 {
-    enum { BAND = 8 };
-    const size_t row = A.stride * A.field, col = A.field;
-    for (size_t part = 0; part < A.field; part++) {
-        const double s = part ? -sign : sign;
-        double *v = A.v + part;
-        for (size_t band = 0; band < A.rows; band += BAND) {
-            const size_t end = band + BAND < A.rows ? band + BAND : A.rows;
-            for (size_t j = 0; j + 1 < end; j++)
-                for (size_t i = j < band ? band : j + 1; i < end; i++) {
-                    double *lower = v + i * row + j * col, *upper = v + j * row + i * col;
-                    if (keep < 1)
-                        *lower = keep * *lower + (1 - keep) * s * *upper;
-                    *upper = s * *lower;
-                }
-        }
-        for (size_t i = 0; s < 0 && i < A.rows; i++)
-            v[i * (row + col)] = 0;
+    if (A.field == RO_REAL && A.rows > TINY) {
+        ro_kernels.rows->reflect(A.rows, A.v, A.stride, own, other, sign, out.v);
+        return;
     }
+    const size_t row = A.stride * A.field, col = A.field;
+    for (size_t i = 0; i < A.rows; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const size_t lower = i * row + j * col, upper = j * row + i * col;
+            const double real = other != 0 ? own * A.v[lower] + other * A.v[upper] : A.v[lower];
+            if (A.field == RO_COMPLEX) {
+                const double imaginary = other != 0 ? own * A.v[lower + 1] - other * A.v[upper + 1]
+                                         : i == j   ? 0
+                                                    : A.v[lower + 1];
+                out.v[upper + 1] = -sign * imaginary;
+                out.v[lower + 1] = imaginary;
+            }
+            out.v[upper] = sign * real;
+            out.v[lower] = real;
+        }
 }
 
-void ro_mat_sym(ro_mat A)
+void ro_mat_sym_of(ro_mat A, ro_mat out)
 {
-    reflect(A, 0.5, 1);
+    reflect(A, out, 0.5, 0.5, 1);
 }
 
-void ro_mat_skew(ro_mat A)
+void ro_mat_skew_of(ro_mat A, ro_mat out)
 {
-    reflect(A, 0.5, -1);
+    reflect(A, out, 0.5, -0.5, -1);
 }
 
 void ro_mat_mirror(ro_mat A)
 {
-    reflect(A, 1, 1);
+    reflect(A, A, 1, 0, 1);
 }
 
 double ro_mat_trace(ro_mat A)

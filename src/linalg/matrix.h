@@ -91,9 +91,21 @@ void ro_mat_scale_cols(ro_mat A, const double *d, ro_mat out);
 /* A += shift I */
 void ro_mat_shift(ro_mat A, double shift);
 
-/* In place: (A + A^H)/2; (A - A^H)/2; the Hermitian matrix with A's lower triangle. */
-void ro_mat_sym(ro_mat A);
-void ro_mat_skew(ro_mat A);
+/* out = (A + A^H)/2, and out = (A - A^H)/2. `out` has A's stride, and may be A. */
+void ro_mat_sym_of(ro_mat A, ro_mat out);
+void ro_mat_skew_of(ro_mat A, ro_mat out);
+
+static inline void ro_mat_sym(ro_mat A)
+{
+    ro_mat_sym_of(A, A);
+}
+
+static inline void ro_mat_skew(ro_mat A)
+{
+    ro_mat_skew_of(A, A);
+}
+
+/* A = the Hermitian matrix with A's lower triangle. */
 void ro_mat_mirror(ro_mat A);
 
 /* Re tr A, Re tr(A^H B), and the Frobenius norm. */

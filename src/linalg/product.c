@@ -72,7 +72,8 @@ static void blas_lower_piece(const void *context, double from, double to)
 {
     const product *p = context;
     const size_t first = ro_share(sqrt(from), p->C.rows), end = ro_share(sqrt(to), p->C.rows);
-    const bool gram = p->A.v == p->B.v && p->A.stride == p->B.stride && p->A.adjoint != p->B.adjoint;
+    const bool gram =
+        p->A.v == p->B.v && p->A.stride == p->B.stride && p->A.adjoint != p->B.adjoint;
     const size_t stair = gram ? end : 64 * ro_blas_threads();
     for (size_t top = first, bottom = first; top < end; top = bottom) {
         bottom = ro_min(top + stair, end);
@@ -111,8 +112,8 @@ static inline __attribute__((always_inline)) void multiply(double alpha, ro_mat 
                  &(const product){alpha, beta, A, B, C});
         return;
     }
-    const ro_product p = {0,     C.rows, 0,          C.cols,     ro_mat_cols(A), alpha,
-                          beta, operand(A), operand(B), C.v, C.stride,       lower};
+    const ro_product p = {0,    C.rows,     0,          C.cols, ro_mat_cols(A), alpha,
+                          beta, operand(A), operand(B), C.v,    C.stride,       lower};
     if (work < RO_SPLIT_FLOPS)
         ro_kernels.multiply(&p);
     else

@@ -50,7 +50,8 @@ static void split(size_t flops, size_t threads, ro_piece_fn fn, const void *cont
     }
     piece pieces[MOST_PIECES];
     for (size_t i = 0; i < count; i++)
-        pieces[i] = (piece){fn, context, (double)i / (double)count, (double)(i + 1) / (double)count};
+        pieces[i] =
+            (piece){fn, context, (double)i / (double)count, (double)(i + 1) / (double)count};
     if (allowed || !ro_blas_run(count, run_piece, pieces, sizeof *pieces))
         ro_parallel_for(count, count, run_item, pieces);
 }

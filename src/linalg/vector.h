@@ -4,16 +4,28 @@
 
 #include "linalg/kernels/kernels.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+/* From this length on, the work is shared among threads. */
+enum { RO_LONG_VECTOR = 1 << 16 };
+
+/* out = a x + b y, where y may be NULL and out is x or y or apart from both; and x . y. */
+void ro_long_add(size_t n, double a, const double *x, double b, const double *y, double *out);
+double ro_long_dot(size_t n, const double *x, const double *y);
 
 static inline void ro_vec_zero(size_t n, double *x)
 {
     memset(x, 0, n * sizeof *x);
 }
 
+/* These two may overlap in any way. */
 static inline void ro_vec_copy(size_t n, const double *x, double *out)
 {
-    memmove(out, x, n * sizeof *x);
+    if (n >= RO_LONG_VECTOR && (size_t)imaxabs((intptr_t)x - (intptr_t)out) >= n * sizeof *x)
+        ro_long_add(n, 1, x, 0, NULL, out);
+    else
+        memmove(out, x, n * sizeof *x);
 }
 
 /* Bit for bit. */
@@ -26,7 +38,7 @@ static inline bool ro_vec_equal(size_t n, const double *x, const double *y)
 static inline void ro_vec_add(size_t n, double a, const double *x, double b, const double *y,
                               double *out)
 {
-    ro_kernels.dense->add(n, a, x, b, y, out);
+    (n < RO_LONG_VECTOR ? ro_kernels.dense->add : ro_long_add)(n, a, x, b, y, out);
 }
 
 /* sums += x o y, entry by entry */
@@ -38,33 +50,54 @@ static inline void ro_vec_add_products(size_t n, const double *x, const double *
 /* out = a x */
 static inline void ro_vec_scale(size_t n, double a, const double *x, double *out)
 {
-    ro_kernels.dense->scale(n, a, x, out);
+    if (n < RO_LONG_VECTOR)
+        ro_kernels.dense->scale(n, a, x, out);
+    else
+        ro_long_add(n, a, x, 0, NULL, out);
 }
 
 static inline double ro_vec_dot(size_t n, const double *x, const double *y)
 {
-    return ro_kernels.dense->dot(n, x, y);
+    return (n < RO_LONG_VECTOR ? ro_kernels.dense->dot : ro_long_dot)(n, x, y);
 }
 
-/* Entry by entry: out = x y, x / y, exp x, and log(x / y) with all its digits when x is near y. */
-static inline void ro_vec_times(size_t n, const double *x, const double *y, double *out)
+/* Entry by entry: out = x y; x / y; log(x / y), with all its digits when x is near y; or the angle
+ * from 0 to pi with sine x and cosine y. */
+static inline void ro_vec_combine(ro_map f, size_t n, const double *x, const double *y, double *out)
 {
-    ro_kernels.dense->times(n, x, y, out);
+    ro_kernels.dense->map(f, n, x, y, out);
 }
 
-static inline void ro_vec_over(size_t n, const double *x, const double *y, double *out)
+/* The other maps, of x alone. */
+static inline void ro_vec_map(ro_map f, size_t n, const double *x, double *out)
 {
-    ro_kernels.dense->over(n, x, y, out);
+    ro_kernels.dense->map(f, n, x, x, out);
 }
 
-static inline void ro_vec_exp(size_t n, const double *x, double *out)
+/* Whether every entry is from low to high. NaN is not. */
+static inline bool ro_vec_within(size_t n, const double *x, double low, double high)
 {
-    ro_kernels.dense->exp(n, x, out);
+    return ro_kernels.dense->within(n, x, low, high);
 }
 
-static inline void ro_vec_log_ratio(size_t n, const double *x, const double *y, double *out)
+/* On gapless rows of n entries: out_i = x_i . y_i, where y's rows begin y_row apart, which may be
+ * 0; and out_i = a_i x_i + b_i y_i. */
+static inline void ro_rows_dot(size_t rows, size_t n, const double *x, const double *y,
+                               size_t y_row, double *out)
 {
-    ro_kernels.dense->log_ratio(n, x, y, out);
+    if (rows == 1)
+        *out = ro_vec_dot(n, x, y);
+    else
+        ro_kernels.rows->dots(rows, n, x, y, y_row, out);
+}
+
+static inline void ro_rows_add(size_t rows, size_t n, const double *a, const double *x,
+                               const double *b, const double *y, double *out)
+{
+    if (rows == 1)
+        ro_vec_add(n, *a, x, *b, y, out);
+    else
+        ro_kernels.rows->add(rows, n, a, x, b, y, out);
 }
 
 /* Neither overflows nor underflows unless the result does. */

@@ -1,4 +1,4 @@
-/* Kernels with the vector along a row: sums, inner products, and functions of each entry. */
+/* Kernels on arrays: sums, inner products, and functions of each entry. */
 #include "linalg/kernels/kernels.h"
 #include "linalg/kernels/lane.h"
 
@@ -44,24 +44,15 @@ static double dot(size_t n, const double *x, const double *y)
     return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
-/* Row i of A, times v. */
-INLINE double row_times(size_t n, const double *row, const double *v)
+static bool within(size_t n, const double *x, double low, double high)
 {
-    const size_t whole = (n - 1) / LANES * LANES;
-    lane sum = load_part(row + whole, n - whole) * load_part(v + whole, n - whole);
-    for (size_t j = 0; j < whole; j += LANES)
-        sum += load(row + j) * load(v + j);
-    return lane_sum(sum);
-}
-
-static double image_square(size_t rows, size_t n, const double *a, const double *v)
-{
-    double square = 0;
-    for (size_t i = 0; i < rows; i++) {
-        const double entry = row_times(n, a + i * n, v);
-        square += entry * entry;
-    }
-    return square;
+    unsigned inside = ALL_LANES;
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        inside &= bits(load(x + i) >= low) & bits(load(x + i) <= high);
+    for (; i < n; i++)
+        inside = x[i] >= low && x[i] <= high ? inside : 0;
+    return inside == ALL_LANES;
 }
 
 /* out = f(x, y), entry by entry. The last lanes are filled with ones. */
@@ -88,12 +79,6 @@ static inline lane quotient_of(lane x, lane y)
     return x / y;
 }
 
-static inline lane exp_of_first(lane x, lane y)
-{
-    (void)y;
-    return lane_exp(x);
-}
-
 /* Near 1 the second term restores what rounding took from the ratio. */
 static inline lane log_ratio_of(lane x, lane y)
 {
@@ -104,25 +89,43 @@ static inline lane log_ratio_of(lane x, lane y)
     return lane_log(ratio) + choose(ratio > 0.5, lost, splat(0));
 }
 
-static void times(size_t n, const double *x, const double *y, double *out)
+/* The arc tangent of a quotient is faster than atan2, and as accurate. */
+static inline lane angle_of(lane sine, lane cosine)
 {
-    entrywise(product_of, n, x, y, out);
+    const lane acute = lane_atan(sine / lane_abs(cosine));
+    return choose(cosine < 0, M_PI - acute, acute);
 }
 
-static void over(size_t n, const double *x, const double *y, double *out)
+#define OF_FIRST(name, formula)                                                                    \
+    static inline lane name(lane x, lane y)                                                        \
+    {                                                                                              \
+        (void)y;                                                                                   \
+        return formula;                                                                            \
+    }
+
+OF_FIRST(exp_of, lane_exp(x))
+OF_FIRST(cos_of, lane_cos(x))
+OF_FIRST(sinc_of, choose(x == 0, splat(1), lane_sin(x) / x))
+OF_FIRST(sqrt_of, lane_sqrt(x))
+OF_FIRST(sign_of, with_sign(splat(1), x))
+
+static void map(ro_map f, size_t n, const double *x, const double *y, double *out)
 {
-    entrywise(quotient_of, n, x, y, out);
+#define CASE(name, function)                                                                       \
+    case name:                                                                                     \
+        entrywise(function, n, x, y, out);                                                         \
+        return
+    switch (f) {
+        CASE(RO_TIMES, product_of);
+        CASE(RO_OVER, quotient_of);
+        CASE(RO_LOG_RATIO, log_ratio_of);
+        CASE(RO_ANGLE, angle_of);
+        CASE(RO_EXP, exp_of);
+        CASE(RO_COS, cos_of);
+        CASE(RO_SINC, sinc_of);
+        CASE(RO_SQRT, sqrt_of);
+        CASE(RO_SIGN, sign_of);
+    }
 }
 
-static void exponential(size_t n, const double *x, double *out)
-{
-    entrywise(exp_of_first, n, x, x, out);
-}
-
-static void log_ratio(size_t n, const double *x, const double *y, double *out)
-{
-    entrywise(log_ratio_of, n, x, y, out);
-}
-
-const ro_dense_kernels RO_KERNEL(ro_dense) = {
-    add, scale, add_products, dot, image_square, times, over, exponential, log_ratio};
+const ro_dense_kernels RO_KERNEL(ro_dense) = {add, scale, add_products, dot, within, map};

@@ -8,7 +8,8 @@ enum {
     A_LOWER = 1 << 2, /* A is not transposed, and has zeros above its diagonal */
     B_LOWER = 1 << 3, /* B is transposed, and is stored with zeros above its diagonal */
     C_LOWER = 1 << 4, /* only C's lower triangle is wanted; the rest is undefined */
-    C_ADD = 1 << 5    /* C += A B */
+    C_ADD = 1 << 5,   /* C += A B */
+    A_UPPER = 1 << 6  /* A is transposed, and is stored with zeros above its diagonal */
 };
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "linalg/arena.h"
 
-/* A matrix with entry (i, j) at v[i * row + j * col]. */
+/* A matrix with entry (i, j) at v[i * row + j * col], where row or col is 1. */
 typedef struct {
     const double *v;
     size_t row, col;
@@ -22,17 +22,44 @@ typedef struct {
     bool lower; /* only C's lower triangle is wanted; the rest is left undefined */
 } ro_product;
 
+/* As in vector.h. */
+typedef enum {
+    RO_TIMES,
+    RO_OVER,
+    RO_LOG_RATIO,
+    RO_ANGLE,
+    RO_EXP,
+    RO_COS,
+    RO_SINC,
+    RO_SQRT,
+    RO_SIGN
+} ro_map;
+
 typedef struct {
     void (*add)(size_t n, double a, const double *x, double b, const double *y, double *out);
     void (*scale)(size_t n, double a, const double *x, double *out);
     void (*add_products)(size_t n, const double *x, const double *y, double *sums);
     double (*dot)(size_t n, const double *x, const double *y);
-    double (*image_square)(size_t rows, size_t n, const double *a, const double *v); /* |A v|^2 */
-    void (*times)(size_t n, const double *x, const double *y, double *out);
-    void (*over)(size_t n, const double *x, const double *y, double *out);
-    void (*exp)(size_t n, const double *x, double *out);
-    void (*log_ratio)(size_t n, const double *x, const double *y, double *out);
+    bool (*within)(size_t n, const double *x, double low, double high);
+    void (*map)(ro_map f, size_t n, const double *x, const double *y, double *out);
 } ro_dense_kernels;
+
+/* On real matrices. The first two are as in vector.h. */
+typedef struct {
+    void (*dots)(size_t rows, size_t n, const double *x, const double *y, size_t y_row,
+                 double *out);
+    void (*add)(size_t rows, size_t n, const double *a, const double *x, const double *b,
+                const double *y, double *out);
+
+    /* out = A^T, where A is rows x cols. */
+    void (*transpose)(size_t rows, size_t cols, const double *a, size_t a_row, double *out,
+                      size_t out_row);
+
+    /* Below the diagonal, and on it, out = own A + other A^T. Above it, out = sign out^T.
+     * `out` may be A, and has its layout. With `other` 0, A's upper triangle is not used. */
+    void (*reflect)(size_t n, const double *a, size_t row, double own, double other, double sign,
+                    double *out);
+} ro_row_kernels;
 
 /* As in decompose.h, on one small real matrix. The eigenvalues come in no order. */
 typedef struct {
@@ -51,6 +78,10 @@ typedef struct {
 
     /* Packs the symmetric parts of the matrices. */
     void (*pack)(size_t n, const double *const *matrices, double *pack);
+
+    /* Puts the same entries in every lane; and out += the sum over the lanes. */
+    void (*spread)(size_t entries, const double *values, double *pack);
+    void (*fold)(size_t entries, const double *pack, double *out);
 
     /* sum += w A and inverse_sum += w A^-1. The mask has each matrix that may be asymmetric
      * beyond `asymmetry`, or whose inflation (see decompose.h) is not under `inflation`. */
@@ -83,9 +114,10 @@ typedef struct {
     const char *name;
     void (*multiply)(const ro_product *p);
     const ro_dense_kernels *dense;
+    const ro_row_kernels *rows;
     const ro_small_kernels *small;
     const ro_pack_kernels *wide;   /* a lane for each double in a vector */
-    const ro_pack_kernels *single; /* one lane, on BLAS and LAPACK */
+    const ro_pack_kernels *single; /* one lane, with the vectors along its rows */
 } ro_kernel_set;
 
 extern ro_kernel_set ro_kernels;

@@ -162,23 +162,62 @@ INLINE lane lane_sqrt(lane x)
 #endif
 }
 
+/* lane_f: the C library's vector form of f, or else f on each lane. */
 #if LANES == 8 && defined(HAVE_LIBMVEC)
-lane lane_log(lane x) __asm__("_ZGVeN8v_log");
-lane lane_exp(lane x) __asm__("_ZGVeN8v_exp");
+#define LANE_FUNCTION(f) lane lane_##f(lane x) __asm__("_ZGVeN8v_" #f);
 #elif LANES == 4 && defined(HAVE_LIBMVEC)
-lane lane_log(lane x) __asm__("_ZGVdN4v_log");
-lane lane_exp(lane x) __asm__("_ZGVdN4v_exp");
+#define LANE_FUNCTION(f) lane lane_##f(lane x) __asm__("_ZGVdN4v_" #f);
 #else
-INLINE lane lane_log(lane x)
+#define LANE_FUNCTION(f)                                                                           \
+    static inline __attribute__((unused)) lane lane_##f(lane x)                                    \
+    {                                                                                              \
+        return each(f, x);                                                                         \
+    }
+#endif
+
+LANE_FUNCTION(log)
+LANE_FUNCTION(exp)
+LANE_FUNCTION(sin)
+LANE_FUNCTION(cos)
+LANE_FUNCTION(atan)
+
+/* Of the lanes of a and then b, every other one from the first, or from the second if `odd`. */
+INLINE lane alternate(lane a, lane b, size_t odd)
 {
-    return each(log, x);
+#if LANES == 8
+    return _mm512_permutex2var_pd(a, (__m512i)((mask){0, 2, 4, 6, 8, 10, 12, 14} + (int64_t)odd),
+                                  b);
+#elif LANES == 4
+    return _mm256_permute4x64_pd(odd ? _mm256_unpackhi_pd(a, b) : _mm256_unpacklo_pd(a, b), 0xd8);
+#elif LANES == 2
+    return (lane){a[odd], b[odd]};
+#else
+    return odd ? b : a;
+#endif
 }
 
-INLINE lane lane_exp(lane x)
+/* Lane j of x[i] changes places with lane i of x[j]. */
+INLINE void transpose_lanes(lane x[LANES])
 {
-    return each(exp, x);
+#pragma GCC unroll 3
+    for (size_t width = 1; width < LANES; width *= 2) {
+        lane next[LANES];
+        EACH (i, LANES)
+            next[i] = alternate(x[2 * i % LANES], x[(2 * i + 1) % LANES], 2 * i / LANES);
+        EACH (i, LANES)
+            x[i] = next[i];
+    }
 }
-#endif
+
+/* Lane i is the sum over the lanes of x[i]. x is destroyed. */
+INLINE lane lane_sums(lane x[LANES])
+{
+#pragma GCC unroll 3
+    for (size_t count = LANES / 2; count > 0; count /= 2)
+        EACH (i, count)
+            x[i] = alternate(x[2 * i], x[2 * i + 1], 0) + alternate(x[2 * i], x[2 * i + 1], 1);
+    return x[0];
+}
 
 INLINE double lane_sum(lane x)
 {

@@ -120,9 +120,7 @@ static void pack(const ro_operand *b, panel *q, double *room)
                 store(room + l * row + whole, load_part(from + whole, width - whole));
         }
     else
-        for (size_t j = 0; j < width; j++, from += b->col)
-            for (size_t l = 0; l < depth; l++)
-                room[l * row + j] = from[l * b->row];
+        ro_kernels.rows->transpose(width, depth, from, b->col, room, row);
     q->b = room;
     q->b_row = row;
 }
@@ -158,11 +156,10 @@ INLINE void multiply_block(const ro_product *p, const panel *block)
 /* Equal parts of at most `most`. */
 INLINE size_t even_part(size_t whole, size_t most)
 {
-    const size_t parts = (whole + most - 1) / most;
-    return parts <= 1 ? whole : (whole + parts - 1) / parts;
+    return whole <= most ? whole : (whole - 1) / ((whole - 1) / most + 1) + 1;
 }
 
-void RO_KERNEL(ro_multiply)(const ro_product *p)
+static __attribute__((noinline)) void multiply_blocks(const ro_product *p)
 {
     const size_t depth = even_part(p->k, DEPTH);
     panel block = {.end_row = p->first_row, .b_row = p->b.row};
@@ -179,4 +176,77 @@ void RO_KERNEL(ro_multiply)(const ro_product *p)
             block.beta = 1;
         } while (block.end < p->k);
     }
+}
+
+/* ---- Frames of two to four columns, and matrices of that order, for which a tile is too much. */
+
+typedef double quad __attribute__((vector_size(4 * sizeof(double))));
+
+/* Entry by entry, because a masked load waits for a nearby store to reach the cache. */
+#define QUAD(from, step, n)                                                                        \
+    ((quad){(from)[0], (from)[step], (n) > 2 ? (from)[2 * (step)] : 0,                             \
+            (n) > 3 ? (from)[3 * (step)] : 0})
+
+INLINE void finish_row(double *c, const quad *sum, double beta, size_t n)
+{
+    const quad row = beta == 0 ? *sum : *sum + beta * QUAD(c, 1, n);
+    EACH (j, n)
+        c[j] = row[j];
+}
+
+/* B is n x n, and stays in registers. */
+INLINE void multiply_by_square(const ro_product *p, size_t n)
+{
+    const size_t a_row = p->a.row, a_col = p->a.col, c_row = p->c_row;
+    const double beta = p->beta, *a = p->a.v + p->first_row * a_row;
+    double *c = p->c + p->first_row * c_row;
+    quad b[4];
+    EACH (l, n)
+        b[l] = p->alpha * QUAD(p->b.v + l * p->b.row, p->b.col, n);
+    for (size_t left = p->end_row - p->first_row; left > 0; left--, a += a_row, c += c_row) {
+        quad sum = a[0] * b[0];
+        EACH (l, n - 1)
+            sum += a[(l + 1) * a_col] * b[l + 1];
+        finish_row(c, &sum, beta, n);
+    }
+}
+
+/* C is n x n, and does. Even and odd terms have sums of their own, to hide their latency. */
+INLINE void multiply_to_square(const ro_product *p, size_t n)
+{
+    const size_t a_row = p->a.row, a_col = p->a.col, b_row = p->b.row;
+    const double *a = p->a.v, *b = p->b.v;
+    quad sums[2][4];
+    EACH (i, n)
+        sums[0][i] = sums[1][i] = (quad){0};
+    for (size_t l = 0; l < p->k; l += 2)
+        EACH (odd, 2) {
+            if (l + odd == p->k)
+                break;
+            const quad row = QUAD(b, 1, n);
+            EACH (i, n)
+                sums[odd][i] += a[i * a_row] * row;
+            a += a_col;
+            b += b_row;
+        }
+    EACH (i, n) {
+        const quad sum = p->alpha * (sums[0][i] + sums[1][i]);
+        finish_row(p->c + i * p->c_row, &sum, p->beta, n);
+    }
+}
+
+void RO_KERNEL(ro_multiply)(const ro_product *p)
+{
+    EACH (n, 5)
+        if (n >= 2 && p->first_col == 0 && p->end_col == n) {
+            if (p->k == n) {
+                multiply_by_square(p, n);
+                return;
+            }
+            if (p->first_row == 0 && p->end_row == n && p->b.col == 1) {
+                multiply_to_square(p, n);
+                return;
+            }
+        }
+    multiply_blocks(p);
 }

@@ -2,6 +2,8 @@
  * matrices of lanes:
  *
  *   multiply(n, A, B, C, form)     C = A B, as `form` modifies it
+ *   symmetrize(n, a)               a = (a + a^T) / 2
+ *   mirror(n, a)                   a = the symmetric matrix with a's lower triangle
  *   whiten(n, W, a, arena)         a = W a W^T in the lower triangle, for a lower triangular W
  *   invert_factor(n, a)            a = L^-1 with zeros above, where a = L L^T; the good lanes
  *   eigen(n, a, d, vectors, arena) as textbook_eigen
@@ -18,24 +20,50 @@ INLINE lane *take(ro_arena *a, size_t count)
     return (lane *)ro_arena_take(a, count * LANES);
 }
 
-INLINE lane gather(const double *const *matrices, size_t entry)
+/* The matrices as they are, one in each lane. */
+INLINE void gather(size_t n, const double *const *matrices, lane *a)
 {
-    lane x = {0};
-#pragma GCC unroll 8
-    for (unsigned l = 0; l < LANES; l++)
-        LANE(x, l) = matrices[l][entry];
-    return x;
+    const size_t size = n * n;
+    for (size_t at = 0; size >= LANES && at < size; at += LANES) {
+        const size_t first = ro_min(at, size - LANES);
+        lane tile[LANES];
+        EACH (l, LANES)
+            tile[l] = load(matrices[l] + first);
+        transpose_lanes(tile);
+        EACH (l, LANES)
+            a[first + l] = tile[l];
+    }
+    for (size_t e = 0; size < LANES && e < size; e++) {
+        lane entry = {0};
+        EACH (l, LANES)
+            LANE(entry, l) = matrices[l][e];
+        a[e] = entry;
+    }
 }
 
 INLINE void pack(size_t n, const double *const *matrices, double *out)
 {
-    lane *a = (lane *)out;
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < i; j++)
-            a[i * n + j] = a[j * n + i] =
-                0.5 * gather(matrices, i * n + j) + 0.5 * gather(matrices, j * n + i);
-        a[i * n + i] = gather(matrices, i * n + i);
+    gather(n, matrices, (lane *)out);
+    symmetrize(n, (lane *)out);
+}
+
+INLINE void spread(size_t entries, const double *values, double *out)
+{
+    for (size_t e = 0; e < entries; e++)
+        ((lane *)out)[e] = splat(values[e]);
+}
+
+INLINE void fold(size_t entries, const double *packed, double *out)
+{
+    size_t e = 0;
+    for (; e + LANES <= entries; e += LANES) {
+        lane sums[LANES];
+        EACH (l, LANES)
+            sums[l] = ((const lane *)packed)[e + l];
+        store(out + e, load(out + e) + lane_sums(sums));
     }
+    for (; e < entries; e++)
+        out[e] += lane_sum(((const lane *)packed)[e]);
 }
 
 INLINE unsigned survey(size_t n, const double *const *matrices, const double *weights,
@@ -46,17 +74,18 @@ INLINE unsigned survey(size_t n, const double *const *matrices, const double *we
     lane *a = take(arena, n * n), *inverse = take(arena, n * n), *diagonal = take(arena, n);
     const lane w = load(weights);
     unsigned good = ALL_LANES;
+    gather(n, matrices, a);
     for (size_t i = 0; i < n; i++) {
-        diagonal[i] = gather(matrices, i * n + i);
+        diagonal[i] = a[i * n + i];
         for (size_t j = 0; j <= i; j++) {
-            const lane lower = gather(matrices, i * n + j), upper = gather(matrices, j * n + i);
+            const lane lower = a[i * n + j], upper = a[j * n + i];
             good &= bits(lane_abs(lower - upper) <= asymmetry * lane_min(diagonal[i], diagonal[j]));
             a[i * n + j] = 0.5 * lower + 0.5 * upper;
             ((lane *)sum)[i * n + j] += w * a[i * n + j];
         }
     }
     good &= invert_factor(n, a);
-    multiply(n, a, a, inverse, A_TRANSPOSED | C_LOWER);
+    multiply(n, a, a, inverse, A_TRANSPOSED | A_UPPER | C_LOWER);
 
     lane inflations = {0};
     for (size_t i = 0; i < n; i++) {
@@ -124,9 +153,10 @@ INLINE void curvatures(size_t n, const double *weights, const double *packed_log
         values[i] = i ? lane_exp(logs[i] - logs[0]) : splat(1);
         for (size_t j = 0; j < i; j++) {
             const lane d = (logs[i] - logs[j]) / 2, square = d * d;
-            *k++ = w * choose(square < 1e-4, 1 + square * (1.0 / 3 - square * (1.0 / 45)),
+            k[j] = w * choose(square < 1e-4, 1 + square * (1.0 / 3 - square * (1.0 / 45)),
                               d * (values[i] + values[j]) / (values[i] - values[j]));
         }
+        k += i;
     }
 }
 
@@ -140,11 +170,18 @@ INLINE void add_hessian(size_t n, const double *weights, const double *packed_cu
     multiply(n, half, v, b, B_TRANSPOSED | C_LOWER);
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j < i; j++)
-            b[i * n + j] = b[j * n + i] = *k++ * b[i * n + j];
+            b[i * n + j] *= k[j];
         b[i * n + i] *= w;
+        k += i;
     }
+    mirror(n, b);
     multiply(n, b, v, half, 0);
     multiply(n, v, half, (lane *)sum, A_TRANSPOSED | C_LOWER | C_ADD);
 }
+
+#define PACK_KERNELS                                                                               \
+    {                                                                                              \
+        LANES, pack, spread, fold, survey, relate, add_logs, curvatures, add_hessian               \
+    }
 
 #endif

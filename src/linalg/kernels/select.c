@@ -8,10 +8,13 @@
 
 #define DECLARE(isa)                                                                               \
     extern const ro_dense_kernels ro_dense_##isa;                                                  \
-    void ro_multiply_##isa(const ro_product *p); \
+    void ro_multiply_##isa(const ro_product *p);                                                   \
+    extern const ro_row_kernels ro_rows_##isa;                                                     \
     extern const ro_small_kernels ro_small_##isa;                                                  \
     extern const ro_pack_kernels ro_wide_##isa, ro_single_##isa
-#define SET(isa) #isa, ro_multiply_##isa, &ro_dense_##isa, &ro_small_##isa, &ro_wide_##isa, &ro_single_##isa
+#define SET(isa)                                                                                   \
+#isa, ro_multiply_##isa, &ro_dense_##isa, &ro_rows_##isa, &ro_small_##isa, &ro_wide_##isa,     \
+        &ro_single_##isa
 
 DECLARE(portable);
 DECLARE(avx2);
@@ -50,13 +53,18 @@ const char *ro_kernels_name(void)
     return ro_kernels.name;
 }
 
+/* Full lanes are about 1 + 4 lanes / n times as fast as one. Empty ones count against that, and so
+ * does the half of a pack for which a thread waits. */
 const ro_pack_kernels *ro_pack_kernels_for(size_t n, size_t count)
 {
-    return n <= LARGEST_WIDE && count > 1 ? ro_kernels.wide : ro_kernels.single;
+    const size_t lanes = ro_kernels.wide->lanes;
+    const size_t padded = (count + lanes - 1) / lanes * lanes + lanes / 2;
+    const bool wide = n <= LARGEST_WIDE && count > 1 && padded * n <= count * (n + 4 * lanes);
+    return wide ? ro_kernels.wide : ro_kernels.single;
 }
 
 size_t ro_pack_scratch(size_t n)
 {
-    const size_t lanes = ro_pack_kernels_for(n, RO_MOST_LANES)->lanes;
+    const size_t lanes = n <= LARGEST_WIDE ? ro_kernels.wide->lanes : 1;
     return lanes * (3 * n * n + 4 * n + 64) + ro_mat_scratch(RO_REAL, n, n);
 }

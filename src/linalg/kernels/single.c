@@ -1,4 +1,4 @@
-/* The pack kernels with one lane, for matrices large enough for BLAS and LAPACK. */
+/* The pack kernels with one lane, for matrices that are large or few. */
 #define SCALAR_LANES
 #include "linalg/decompose.h"
 #include "linalg/kernels/form.h"
@@ -6,10 +6,22 @@
 
 static void multiply(size_t n, const lane *a, const lane *b, lane *c, unsigned form)
 {
-    const ro_mat A = ro_mat_real(a, n, n), B = ro_mat_real(b, n, n);
+    ro_mat A = ro_mat_real(a, n, n);
+    const ro_mat B = ro_mat_real(b, n, n);
+    A.triangular = form & A_UPPER;
     (form & C_LOWER ? ro_mat_mul_lower : ro_mat_mul)(1, form & A_TRANSPOSED ? ro_adj(A) : A,
                                                      form & B_TRANSPOSED ? ro_adj(B) : B,
                                                      form & C_ADD ? 1 : 0, ro_mat_real(c, n, n));
+}
+
+static void symmetrize(size_t n, lane *a)
+{
+    ro_mat_sym(ro_mat_real(a, n, n));
+}
+
+static void mirror(size_t n, lane *a)
+{
+    ro_mat_mirror(ro_mat_real(a, n, n));
 }
 
 static void whiten(size_t n, const lane *whitener, lane *a, ro_arena *arena)
@@ -33,5 +45,4 @@ static unsigned eigen(size_t n, lane *a, lane *values, bool vectors, ro_arena *a
 
 #include "linalg/kernels/packs.h"
 
-const ro_pack_kernels RO_KERNEL(ro_single) = {LANES,    pack,       survey,     relate,
-                                              add_logs, curvatures, add_hessian};
+const ro_pack_kernels RO_KERNEL(ro_single) = PACK_KERNELS;

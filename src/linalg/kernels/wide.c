@@ -3,38 +3,65 @@
 #include "linalg/kernels/kernels.h"
 #include "linalg/kernels/textbook.h"
 
-enum { TILE = 3 }; /* nine sums and their operands fit in 16 registers */
+enum { LARGEST_TILE = REGISTERS == 32 ? 4 : 3 }; /* its sums and operands stay in registers */
 
 /* The tile of C at (i, j). At an edge it repeats the last row or column. */
 INLINE void multiply_tile(size_t n, const lane *a, const lane *b, lane *c, unsigned form, size_t i,
-                          size_t j)
+                          size_t j, size_t tile)
 {
     const size_t a_row = form & A_TRANSPOSED ? 1 : n, a_step = form & A_TRANSPOSED ? n : 1;
     const size_t b_col = form & B_TRANSPOSED ? n : 1, b_step = form & B_TRANSPOSED ? 1 : n;
-    const size_t depth = ro_min(form & A_LOWER ? i + TILE : form & B_LOWER ? j + TILE : n, n);
-    size_t rows[TILE], cols[TILE];
-    lane sums[TILE][TILE];
-    EACH (r, TILE) {
+    const size_t depth = ro_min(form & A_LOWER ? i + tile : form & B_LOWER ? j + tile : n, n);
+    const size_t first = form & A_UPPER ? i : 0;
+    size_t rows[LARGEST_TILE], cols[LARGEST_TILE];
+    lane sums[LARGEST_TILE][LARGEST_TILE];
+    EACH (r, tile) {
         rows[r] = ro_min(i + r, n - 1);
         cols[r] = ro_min(j + r, n - 1);
     }
-    EACH (r, TILE)
-        EACH (s, TILE)
+    EACH (r, tile)
+        EACH (s, tile)
             sums[r][s] = form & C_ADD ? c[rows[r] * n + cols[s]] : splat(0);
-    for (size_t k = 0; k < depth; k++, a += a_step, b += b_step)
-        EACH (r, TILE)
-            EACH (s, TILE)
+    a += first * a_step;
+    b += first * b_step;
+    for (size_t k = first; k < depth; k++, a += a_step, b += b_step)
+        EACH (r, tile)
+            EACH (s, tile)
                 sums[r][s] += a[rows[r] * a_row] * b[cols[s] * b_col];
-    EACH (r, TILE)
-        EACH (s, TILE)
+    EACH (r, tile)
+        EACH (s, tile)
             c[rows[r] * n + cols[s]] = sums[r][s];
 }
 
+INLINE void multiply_tiles(size_t n, const lane *a, const lane *b, lane *c, unsigned form,
+                           size_t tile)
+{
+    for (size_t i = 0; i < n; i += tile)
+        for (size_t j = 0; j < (form & C_LOWER ? i + 1 : n); j += tile)
+            multiply_tile(n, a, b, c, form, i, j, tile);
+}
+
+/* A large tile reads less, which counts once the packs have left the first cache. */
 INLINE void multiply(size_t n, const lane *a, const lane *b, lane *c, unsigned form)
 {
-    for (size_t i = 0; i < n; i += TILE)
-        for (size_t j = 0; j < (form & C_LOWER ? i + 1 : n); j += TILE)
-            multiply_tile(n, a, b, c, form, i, j);
+    if (LARGEST_TILE > 3 && n > 6)
+        multiply_tiles(n, a, b, c, form, LARGEST_TILE);
+    else
+        multiply_tiles(n, a, b, c, form, 3);
+}
+
+INLINE void symmetrize(size_t n, lane *a)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            a[i * n + j] = a[j * n + i] = 0.5 * a[i * n + j] + 0.5 * a[j * n + i];
+}
+
+INLINE void mirror(size_t n, lane *a)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            a[j * n + i] = a[i * n + j];
 }
 
 INLINE void whiten(size_t n, const lane *whitener, lane *a, ro_arena *arena)
@@ -62,5 +89,4 @@ INLINE unsigned eigen(size_t n, lane *a, lane *values, bool vectors, ro_arena *a
 
 #include "linalg/kernels/packs.h"
 
-const ro_pack_kernels RO_KERNEL(ro_wide) = {LANES,    pack,       survey,     relate,
-                                            add_logs, curvatures, add_hessian};
+const ro_pack_kernels RO_KERNEL(ro_wide) = PACK_KERNELS;
