@@ -24,8 +24,9 @@ libinternal_la_SOURCES += \
     src/core/functions.c src/core/functions.h src/core/sum.c src/core/sum.h
 libinternal_la_SOURCES += \
     src/linalg/arena.c src/linalg/arena.h src/linalg/blas.c src/linalg/blas.h \
-    src/linalg/decompose.c src/linalg/decompose.h src/linalg/matrix.c src/linalg/matrix.h \
-    src/linalg/product.c src/linalg/parallel.c src/linalg/parallel.h src/linalg/split.c src/linalg/split.h \
+    src/linalg/decompose.c src/linalg/decompose.h src/linalg/eigen.c src/linalg/eigen.h \
+    src/linalg/matrix.c src/linalg/matrix.h src/linalg/product.c src/linalg/parallel.c \
+    src/linalg/parallel.h src/linalg/split.c src/linalg/split.h \
     src/linalg/vector.c src/linalg/vector.h src/linalg/kernels/form.h \
     src/linalg/kernels/kernels.h src/linalg/kernels/lane.h src/linalg/kernels/packs.h \
     src/linalg/kernels/textbook.h src/linalg/kernels/select.c
@@ -38,7 +39,8 @@ libriemopt_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(OPENMP_CFLAGS)
 # One source of the kernels, compiled for each instruction set.
 kernel_sources = \
     src/linalg/kernels/dense.c src/linalg/kernels/multiply.c src/linalg/kernels/rows.c \
-    src/linalg/kernels/single.c src/linalg/kernels/small.c src/linalg/kernels/wide.c
+    src/linalg/kernels/single.c src/linalg/kernels/small.c src/linalg/kernels/spectral.c \
+    src/linalg/kernels/wide.c
 kernel_cflags = $(library_cflags) -ffp-contract=fast -fopenmp-simd -ftree-vectorize
 kernel_libraries = libportable.la
 noinst_LTLIBRARIES += $(kernel_libraries)

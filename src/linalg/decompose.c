@@ -2,6 +2,7 @@
 #include "linalg/decompose.h"
 
 #include "linalg/blas.h"
+#include "linalg/eigen.h"
 #include "linalg/vector.h"
 
 #include <lapacke.h>
@@ -10,6 +11,7 @@
 enum {
     SMALL_FACTOR = 32, /* up to these orders our kernels are faster than LAPACK */
     SMALL_EIGEN = 96,
+    CACHED_EIGEN = 768,
     THREADED = 400, /* below this order BLAS threads slow a factorization down */
     PANEL = 64      /* at least LAPACK's block size */
 };
@@ -159,6 +161,9 @@ static void sort_eigenpairs(ro_mat V, double *values, bool vectors)
 static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
+    const size_t lanes = ro_kernels.wide->lanes; /* with few, bisection pays only at high orders */
+    if (A.field == RO_REAL && A.rows <= CACHED_EIGEN && A.rows * lanes * lanes >= 768)
+        return ro_mat_eigen_in_lanes(A, values, vectors, a);
     if (fits_kernel(A, SMALL_EIGEN)) {
         if (!ro_kernels.small->eigen(A.rows, A.v, values, vectors, ro_arena_take(a, 2 * A.rows)))
             return false;

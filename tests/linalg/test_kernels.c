@@ -1,5 +1,7 @@
 /* Each kernel set that this processor runs, against LAPACK and the definitions. */
 #include "linalg/decompose.h"
+#include "linalg/eigen.h"
+#include "linalg/split.h"
 #include "linalg/vector.h"
 #include "support/checks.h"
 
@@ -54,7 +56,8 @@ static void check_triangular(size_t n, size_t other, bool adjoint)
         stored[e] *= e % n <= e / n;
     const double *l = adjoint ? transposed(n, n, stored) : stored;
     const ro_mat L = adjoint ? ro_adj(ro_mat_real(stored, n, n)) : ro_mat_real(stored, n, n);
-    const double *left = plain_product(n, n, other, l, b), *right = plain_product(other, n, n, b, l);
+    const double *left = plain_product(n, n, other, l, b),
+                 *right = plain_product(other, n, n, b, l);
     const double *a = plain_product(n, other, n, b, transposed(n, other, b));
     double *out = doubles(n * n);
     ro_mat_gram(ro_adj(ro_mat_real(b, n, other)), ro_mat_real(out, n, n));
@@ -110,22 +113,102 @@ static double *hard_matrix(size_t n, size_t kind)
 
 static const size_t orders[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 21, 40};
 
+static void check_eigen(bool (*eigh)(ro_mat, double *, ro_arena *), size_t n, const double *a)
+{
+    ro_arena arena = {0};
+    const ro_mat V = ro_mat_real(copy_of(n * n, a), n, n),
+                 again = ro_mat_real(doubles(n * n), n, n);
+    double *values = doubles(n);
+    cr_assert(eigh(V, values, &arena));
+    cr_assert_leq(relative_error(n, values, lapack_eigenvalues(n, a)), 1e-14);
+    ro_mat_compose(V, values, again, &arena);
+    cr_assert_leq(relative_error(n * n, again.v, a), 2e-14, "%s, n = %zu", ro_kernels.name, n);
+    ro_mat_gram(V, again);
+    ro_mat_shift(again, -1);
+    cr_assert_leq(ro_mat_norm(again), 1e-15 * (double)(n + 2), "%s, n = %zu", ro_kernels.name, n);
+}
+
 Test(kernels, the_small_eigensolver)
 {
     ro_arena arena = {0};
     FOR_EVERY_SET ()
         for (size_t i = 0; i < LENGTH(orders); i++)
-            for (size_t kind = 0; kind < KINDS; kind++) {
-                const size_t n = orders[i];
-                const double *a = hard_matrix(n, kind);
-                const ro_mat V = ro_mat_real(copy_of(n * n, a), n, n);
-                double *values = doubles(n), *again = doubles(n * n);
-                cr_assert(ro_mat_eigh(V, values, &arena));
-                cr_assert_leq(relative_error(n, values, lapack_eigenvalues(n, a)), 1e-14);
-                ro_mat_compose(V, values, ro_mat_real(again, n, n), &arena);
-                cr_assert_leq(relative_error(n * n, again, a), 2e-14, "n = %zu, kind %zu", n, kind);
-            }
+            for (size_t kind = 0; kind < KINDS; kind++)
+                check_eigen(ro_mat_eigh, orders[i], hard_matrix(orders[i], kind));
     cr_assert_not(ro_mat_eigh(ro_mat_real((double[]){1, NAN, NAN, 1}, 2, 2), doubles(2), &arena));
+}
+
+static bool in_lanes(ro_mat A, double *values, ro_arena *a)
+{
+    return ro_mat_eigen_in_lanes(A, values, true, a);
+}
+
+/* Pairs of values at every distance cross from twisted factorizations to LAPACK. */
+Test(kernels, the_eigensolver_in_lanes)
+{
+    static const size_t sizes[] = {2, 3, 8, 15, 16, 17, 33, 41, 72};
+    FOR_EVERY_SET () {
+        for (size_t i = 0; i < LENGTH(sizes); i++)
+            for (size_t kind = 0; kind < KINDS; kind++)
+                check_eigen(in_lanes, sizes[i], hard_matrix(sizes[i], kind));
+        for (int digits = 1; digits < 18; digits++) {
+            double *spectrum = gaussians(30);
+            for (size_t i = 1; i < 30; i += 2)
+                spectrum[i] = spectrum[i - 1] + pow(10, -digits);
+            check_eigen(in_lanes, 30, with_spectrum(30, spectrum));
+        }
+        double *values = doubles(20), *zero = doubles(400), *spoilt = hard_matrix(20, GRADED);
+        ro_vec_zero(400, zero);
+        spoilt[21] = NAN;
+        cr_assert(in_lanes(ro_mat_real(zero, 20, 20), values, &(ro_arena){0}));
+        cr_assert(ro_vec_within(20, values, 0, 0));
+        cr_assert_not(in_lanes(ro_mat_real(spoilt, 20, 20), values, &(ro_arena){0}));
+    }
+}
+
+Test(kernels, transposes_and_rows)
+{
+    FOR_EVERY_SET ()
+        for (size_t n = 1; n < 20; n++) {
+            const size_t rows = 23 - n;
+            double *a = gaussians(n * n), *at = transposed(n, n, a), *out = doubles(n * n);
+            for (int sign = -1; sign < 2; sign += 2) {
+                (sign > 0 ? ro_mat_sym_of : ro_mat_skew_of)(ro_mat_real(a, n, n),
+                                                            ro_mat_real(out, n, n));
+                for (size_t e = 0; e < n * n; e++)
+                    cr_assert_eq(out[e], (a[e] + sign * at[e]) / 2);
+            }
+            double *x = gaussians(rows * n), *y = gaussians(rows * n), *z = copy_of(rows * n, x);
+            double *dots = doubles(rows), *s = gaussians(rows), *t = gaussians(rows);
+            ro_rows_dot(rows, n, x, y, n, dots);
+            ro_rows_add(rows, n, s, z, t, y, z);
+            for (size_t e = 0; e < rows * n; e++) {
+                cr_assert_float_eq(z[e], s[e / n] * x[e] + t[e / n] * y[e], 1e-14);
+                dots[e / n] -= x[e] * y[e];
+            }
+            cr_assert(ro_vec_within(rows, dots, -1e-14, 1e-14));
+        }
+}
+
+Test(kernels, long_vectors_have_the_same_bits_on_any_threads)
+{
+    const size_t n = RO_LONG_VECTOR + 13;
+    const double *x = gaussians(n), *y = gaussians(n);
+    double *sum = doubles(n), dots[3];
+    long double want = 0;
+    for (size_t i = 0; i < n; i++)
+        want += (long double)x[i] * y[i];
+    for (size_t way = 0; way < 3; way++) {
+        RO_THREADING(way + 1, way == 2);
+        dots[way] = ro_vec_dot(n, x, y);
+        ro_vec_copy(n, x, sum);
+        ro_vec_add(n, 2, sum, -1, y, sum);
+        for (size_t i = 0; i < n; i++)
+            sum[i] -= 2 * x[i] - y[i];
+        cr_assert_eq(ro_vec_norm(n, sum), 0);
+        cr_assert_eq(dots[way], dots[0]);
+    }
+    cr_assert_float_eq(dots[0], (double)want, 1e-11);
 }
 
 /* Different kinds share a pack, so that its lanes deflate at different times. */

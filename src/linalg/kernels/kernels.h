@@ -70,6 +70,28 @@ typedef struct {
 
 enum { RO_MOST_LANES = 8 };
 
+/* A = Q T Q^T. T has the diagonal d and the subdiagonal e. Q is the product of the reflections
+ * I - taus_i v_i v_i^T from i = n - 1 down, where v_i is row i of `reflections`. */
+typedef struct {
+    size_t n;
+    size_t row; /* the stride of every matrix: over n, and a multiple of RO_MOST_LANES */
+    double *reflections, *taus, *d, *e;
+} ro_tridiagonal;
+
+/* Arrays are aligned as an arena aligns them, and padded with zeros to `row`. `work` has
+ * 2 RO_MOST_LANES rows. */
+typedef struct {
+    /* `reflections` first holds the whole of A, with a norm near 1. */
+    void (*tridiagonalize)(const ro_tridiagonal *t, double *work);
+
+    /* T's eigenvalues, which are known to lie within (-1, 1); and its eigenvectors, as columns. */
+    void (*bisect)(const ro_tridiagonal *t, double *values, double *work);
+    void (*twist)(const ro_tridiagonal *t, const double *values, double *z, double *work);
+
+    /* Z = Q Z */
+    void (*restore)(const ro_tridiagonal *t, double *z);
+} ro_spectral_kernels;
+
 /* Work on a pack of `lanes` real symmetric n x n matrices, one in each vector lane: entry e of
  * matrix l is at [e * lanes + l]. Arrays of numbers are packed in the same way. Packs are aligned
  * as an arena aligns them. A returned mask has bit l set for lane l. Sums go to lower triangles. */
@@ -116,6 +138,7 @@ typedef struct {
     const ro_dense_kernels *dense;
     const ro_row_kernels *rows;
     const ro_small_kernels *small;
+    const ro_spectral_kernels *spectral;
     const ro_pack_kernels *wide;   /* a lane for each double in a vector */
     const ro_pack_kernels *single; /* one lane, with the vectors along its rows */
 } ro_kernel_set;
