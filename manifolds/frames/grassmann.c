@@ -36,16 +36,10 @@ static ro_status difference(const ro_point *x, const ro_point *y, double *u, ro_
  * sums can stand for the two maps above. A basis that is turned or flipped shows in its columns. */
 static bool aligned(const ro_point *x, const ro_point *from, ro_workspace *w)
 {
-    const ro_mat X = ro_matrix(x), F = ro_matrix(from);
-    const size_t width = X.field * X.cols;
-    double *cosines = ro_scratch(w, width);
-    ro_vec_zero(width, cosines);
-    for (size_t i = 0; i < X.rows; i++)
-        ro_vec_add_products(width, ro_mat_at(X, i, 0), ro_mat_at(F, i, 0), cosines);
-    for (size_t j = 0; j < width; j += X.field)
-        if (cosines[j] + (X.field == RO_COMPLEX ? cosines[j + 1] : 0) < 0.9)
-            return false;
-    return true;
+    const ro_mat X = ro_matrix(x);
+    double *cosines = ro_scratch(w, X.field * X.cols);
+    ro_mat_column_dots(X, ro_matrix(from), cosines);
+    return ro_vec_within(X.cols, cosines, 0.9, INFINITY);
 }
 
 static ro_status extrapolate(const ro_point *x, const ro_point *from, double t, double *y,

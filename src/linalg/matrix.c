@@ -1,6 +1,7 @@
 /* The operations that go entry by entry. */
 #include "linalg/matrix.h"
 
+#include "linalg/split.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -177,4 +178,28 @@ double ro_mat_norm(ro_mat A)
         norm = i ? hypot(norm, part) : part;
     }
     return norm;
+}
+
+typedef struct {
+    ro_mat A, B;
+    double *out;
+} columns;
+
+static void column_piece(const void *context, double from, double to)
+{
+    const columns *c = context;
+    const size_t width = c->A.field * c->A.cols;
+    const size_t first = ro_share(from, width), count = ro_share(to, width) - first;
+    ro_vec_zero(count, c->out + first);
+    for (size_t i = 0; i < c->A.rows; i++)
+        ro_vec_add_products(count, ro_mat_at(c->A, i, 0) + first, ro_mat_at(c->B, i, 0) + first,
+                            c->out + first);
+}
+
+void ro_mat_column_dots(ro_mat A, ro_mat B, double *out)
+{
+    ro_split_anywhere(RO_FLOPS_AN_ENTRY * A.rows * A.cols, column_piece,
+                      &(const columns){A, B, out});
+    for (size_t j = 0; A.field == RO_COMPLEX && j < A.cols; j++)
+        out[j] = out[2 * j] + out[2 * j + 1];
 }

@@ -113,6 +113,9 @@ double ro_mat_trace(ro_mat A);
 double ro_mat_dot(ro_mat A, ro_mat B);
 double ro_mat_norm(ro_mat A);
 
+/* out_j = Re A_j^H B_j for each column j. `out` has room for a row. */
+void ro_mat_column_dots(ro_mat A, ro_mat B, double *out);
+
 /* ---- Products. Real ones run on our kernel, and complex ones on BLAS. */
 
 /* C = alpha A B + beta C. With beta 0, C is not read. */

@@ -13,6 +13,7 @@ static void run_alone(size_t count, ro_item_fn fn, void *context)
 #ifdef _OPENMP
 #include <math.h>
 #include <omp.h>
+#include <stdatomic.h>
 
 /* In seconds. */
 static const double most_savings = 0.03, pause_per_debt = 16, longest_pause = 1;
@@ -23,14 +24,33 @@ size_t ro_default_threads(void)
     return omp_in_parallel() ? 1 : (size_t)omp_get_max_threads();
 }
 
-/* Returns the time spent in the items. */
-static double run_together(size_t count, int threads, ro_item_fn fn, void *context)
+enum { MOST_QUEUES = 64 };
+
+typedef struct {
+    _Alignas(64) atomic_size_t next; /* in a cache line of its own */
+    size_t end;
+} queue;
+
+/* A thread begins with its own run of the items, whose data the last loop may have left in its
+ * cache, and then helps the others. Returns the time spent in the items. */
+static double run_together(size_t count, size_t threads, ro_item_fn fn, void *context)
 {
+    queue queues[MOST_QUEUES];
+    const size_t runs = threads < MOST_QUEUES ? threads : MOST_QUEUES;
+    for (size_t i = 0; i < runs; i++) {
+        atomic_init(&queues[i].next, count * i / runs);
+        queues[i].end = count * (i + 1) / runs;
+    }
     double busy = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(threads) reduction(+ : busy)
-    for (size_t item = 0; item < count; item++) {
+#pragma omp parallel num_threads((int)threads) reduction(+ : busy)
+    {
+        const size_t thread = (size_t)omp_get_thread_num();
         const double begun = omp_get_wtime();
-        fn(context, item, (size_t)omp_get_thread_num());
+        for (size_t i = 0; i < runs; i++) {
+            queue *q = &queues[(thread + i) % runs];
+            for (size_t item; (item = atomic_fetch_add(&q->next, 1)) < q->end;)
+                fn(context, item, thread);
+        }
         busy += omp_get_wtime() - begun;
     }
     return busy;
@@ -44,7 +64,7 @@ void ro_parallel_for(size_t count, size_t threads, ro_item_fn fn, void *context)
         run_alone(count, fn, context);
         return;
     }
-    const double busy = run_together(count, (int)(threads < count ? threads : count), fn, context);
+    const double busy = run_together(count, threads < count ? threads : count, fn, context);
     const double ended = omp_get_wtime();
     savings = fmin(savings + busy - (ended - begun), most_savings);
     if (savings < 0) {

@@ -23,7 +23,10 @@ void ro_threading_end(const ro_threading *threading);
 /* Does the part of some work from one share of it to another, both from 0 to 1. */
 typedef void (*ro_piece_fn)(const void *context, double from, double to);
 
-enum { RO_SPLIT_FLOPS = 2000000 }; /* less work is never split */
+enum {
+    RO_SPLIT_FLOPS = 2000000, /* less work is never split */
+    RO_FLOPS_AN_ENTRY = 32    /* what a product does while an entry comes from a far cache */
+};
 
 /* Does all of the work, in as many pieces as are allowed and worth their while. The first uses
  * only OpenMP's threads; the second, for work that calls no BLAS, uses either pool. */

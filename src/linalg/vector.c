@@ -4,10 +4,7 @@
 
 #include <math.h>
 
-enum {
-    FLOPS_AN_ENTRY = 32, /* what a product does while an entry comes from a far cache */
-    PARTS = 16           /* of an inner product, whatever the number of threads */
-};
+enum { PARTS = 16 }; /* of an inner product, whatever the number of threads */
 
 typedef struct {
     size_t n;
@@ -28,7 +25,7 @@ static void add_piece(const void *context, double from, double to)
 
 void ro_long_add(size_t n, double a, const double *x, double b, const double *y, double *out)
 {
-    ro_split_anywhere(FLOPS_AN_ENTRY * n, add_piece, &(const operands){n, a, b, x, y, out});
+    ro_split_anywhere(RO_FLOPS_AN_ENTRY * n, add_piece, &(const operands){n, a, b, x, y, out});
 }
 
 static void dot_piece(const void *context, double from, double to)
@@ -44,7 +41,7 @@ static void dot_piece(const void *context, double from, double to)
 double ro_long_dot(size_t n, const double *x, const double *y)
 {
     double parts[PARTS] = {0}, sum = 0;
-    ro_split_anywhere(FLOPS_AN_ENTRY * n, dot_piece, &(const operands){n, 0, 0, x, y, parts});
+    ro_split_anywhere(RO_FLOPS_AN_ENTRY * n, dot_piece, &(const operands){n, 0, 0, x, y, parts});
     for (size_t part = 0; part < PARTS; part++)
         sum += parts[part];
     return sum;

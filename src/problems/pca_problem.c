@@ -213,9 +213,12 @@ static ro_status allocate(pca *p, size_t rank)
     p->SU = ro_mat_real(p->U.v + n * rank, n, rank);
     p->M = ro_mat_real(p->SU.v + n * rank, rank, rank);
     p->whitener = ro_mat_real(p->M.v + rank * rank, rank, rank);
-    if (s->matrix || p->choices.method == SAMPLES ||
+    if (s->matrix)
+        return RO_OK;
+    RO_TRY(ro_scatter_recruit(&p->scatter, ro_sketch_columns(n, rank)));
+    if (p->choices.method == SAMPLES ||
         (p->choices.method == CHEAPER && !covariance_is_cheaper(s, rank)))
-        return s->matrix ? RO_OK : ro_scatter_recruit(&p->scatter, ro_sketch_columns(n, rank));
+        return RO_OK;
     RO_TRY(ro_blame("the covariance", ro_check_shape(n, n)));
     p->matrix = ro_doubles(n * n);
     return p->matrix ? RO_OK : ro_no_memory();

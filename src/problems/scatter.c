@@ -11,7 +11,8 @@ enum {
      * that stay in its own cache. */
     THIN_COLUMNS = 48,
     THIN_ROWS = 48,
-    CHUNK_ROWS = 240
+    CHUNK_ROWS = 240,
+    TEAM_ROWS = 96 /* the fewest that are shared out */
 };
 
 static const double *sample(const ro_scatter *s, size_t i)
@@ -92,10 +93,9 @@ static void gather_piece(const void *context, double from, double to)
  * lengths are added to *trace. */
 static ro_mat gather(const ro_scatter *s, const ro_batch *b, size_t at, ro_mat room, double *trace)
 {
-    enum { FLOPS_A_READ = 32 }; /* from memory */
-    double squares[MOST_ROWS] = {0}, sum = 0;
+    double squares[MOST_ROWS], sum = 0;
     room.rows = clamp((b ? b->count : s->shard.count) - at, 0, room.rows);
-    ro_split(FLOPS_A_READ * room.rows * s->n, gather_piece, &(gathering){s, b, at, room, squares});
+    ro_split(RO_FLOPS_AN_ENTRY * room.rows * s->n, gather_piece, &(gathering){s, b, at, room, squares});
     for (size_t k = 0; k < room.rows; k++)
         sum += squares[k];
     *trace += sum;
@@ -202,7 +202,7 @@ static ro_status apply_chunk(void *context, size_t begin, size_t end, double *su
 
 ro_status ro_scatter_recruit(ro_scatter *s, size_t k)
 {
-    if (k > THIN_COLUMNS || s->shard.count < 4UL * CHUNK_ROWS)
+    if (k > THIN_COLUMNS || s->shard.count < TEAM_ROWS)
         return RO_OK;
     const size_t scratch = (THIN_ROWS + 1) * (s->n + k) + 3UL * RO_ARENA_ALIGNMENT;
     return ro_team_create(&s->team, ro_default_threads(), scratch, sum_width(s->n, k));
@@ -214,7 +214,7 @@ static double apply_by_team(application *job, size_t count, ro_mat out, ro_mat M
     const size_t n = out.rows, k = out.cols, width = sum_width(n, k);
     double *sum = ro_scratch(w, width);
     ro_team_run(job->scatter->team, ro_workspace_threads(w),
-                &(ro_job){apply_chunk, job, count, CHUNK_ROWS, width, sum});
+                &(ro_job){apply_chunk, job, count, ro_min((count + 1) / 2, CHUNK_ROWS), width, sum});
     ro_mat_copy(ro_mat_real(sum, n, k), out);
     if (M.v)
         ro_mat_copy(ro_mat_real(sum + n * k, k, k), M);
@@ -236,7 +236,7 @@ double ro_scatter_apply(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_mat
     ro_batch own;
     application job = {s, part_of(s, b, &own), U, s->near_origin && whole};
     const size_t count = b ? own.count : s->shard.count;
-    double trace = s->team && count >= 4UL * CHUNK_ROWS
+    double trace = s->team && count >= TEAM_ROWS && count * U.rows * U.cols >= RO_SPLIT_FLOPS
                        ? apply_by_team(&job, count, out, M, w)
                        : apply_blocks(&job, 0, count, block_rows(s, U.cols), out, M, &w->arena);
     if (M.v)
