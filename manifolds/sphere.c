@@ -211,23 +211,33 @@ static ro_status logarithm(const ro_point *x, const ro_point *y, double *u, ro_w
     return RO_OK;
 }
 
-/* The cosine alone is enough away from 0 and pi, which is worth a test on one long row. */
+static void measure_angles(size_t rows, size_t n, const double *x, const double *y, double *normal,
+                           double *angles)
+{
+    arc a;
+    measure((block){rows, n, 0, 0}, x, y, normal, &a);
+    ro_vec_combine(RO_ANGLE, rows, a.sine, a.cosine, angles);
+}
+
+/* The cosine alone leaves about eps t / sin t in the square of an angle t. That is too much only
+ * near pi, or if most angles are small. */
 static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
 {
-    double *angles = ro_scratch(w, ro_matrix(x).rows);
+    double *all = ro_scratch(w, ro_matrix(x).rows);
     double *normal = ro_scratch(w, block_at(x->manifold, 0).rows * width(x->manifold));
     EACH_BLOCK (b, x->manifold) {
-        arc a;
         const double *from = x->values + b.at, *to = y->values + b.at;
-        const double cosine = b.rows == 1 ? ro_vec_dot(b.n, from, to) : 1;
-        if (fabs(cosine) < 0.7) {
-            angles[b.first] = acos(cosine);
-            continue;
-        }
-        measure((block){b.rows, b.n, 0, 0}, from, to, normal, &a);
-        ro_vec_combine(RO_ANGLE, b.rows, a.sine, a.cosine, angles + b.first);
+        double *angles = all + b.first;
+        dot(b, x->values, y->values, angles);
+        ro_vec_map(RO_ACOS, b.rows, angles, angles);
+        if (ro_vec_dot(b.rows, angles, angles) < 0.6 * (double)b.rows)
+            measure_angles(b.rows, b.n, from, to, normal, angles);
+        else
+            for (size_t i = 0; i < b.rows; i++)
+                if (angles[i] > (b.rows > 1 ? 3.1 : 2.4))
+                    measure_angles(1, b.n, from + i * b.n, to + i * b.n, normal, angles + i);
     }
-    *d = ro_vec_norm(ro_matrix(x).rows, angles);
+    *d = ro_vec_norm(ro_matrix(x).rows, all);
     return RO_OK;
 }
 

@@ -8,11 +8,14 @@
 /* Waking threads pays from about this many chunks. */
 enum { LEAST_CHUNKS = 4 };
 
+/* What the calls on one copy cost, however small it is. */
+enum { CALL_FLOPS = 800 };
+
 static size_t grain(const ro_part *part, ro_effort effort)
 {
     const size_t group = part->manifold->log_many ? RO_GROUP : 1; /* whole packs of lanes */
-    return group *
-           ro_grain(group * ro_geodesic_flops(part->manifold) / (effort == RO_HEAVY ? 1 : 8));
+    const size_t light = CALL_FLOPS + 6 * part->size[RO_POINTS];
+    return group * ro_grain(group * (effort == RO_HEAVY ? ro_max(ro_geodesic_flops(part->manifold), light) : light));
 }
 
 static bool worth_threads(const ro_part *part, ro_effort effort)
@@ -63,6 +66,23 @@ static ro_point point_of(const ro_part *part, size_t copy, const ro_point *x)
                       slice_of(part, copy, (ro_array){x->factors, RO_FACTORS})};
 }
 
+static inline double *next(const double *slice, size_t size)
+{
+    return slice ? (double *)slice + size : NULL;
+}
+
+/* From one copy's operands to the next's. */
+static void advance(const ro_task *task, const size_t size[RO_KINDS], ro_slice *s)
+{
+    s->x.values = next(s->x.values, size[RO_POINTS]);
+    s->y.values = next(s->y.values, size[RO_POINTS]);
+    s->x.factors = next(s->x.factors, size[RO_FACTORS]);
+    s->y.factors = next(s->y.factors, size[RO_FACTORS]);
+    s->out = next(s->out, size[task->out.kind]);
+    for (size_t i = 0; i < RO_MOST_INPUTS && s->in[i]; i++)
+        s->in[i] = next(s->in[i], size[task->in[i].kind]);
+}
+
 typedef struct {
     const ro_task *task;
     const ro_part *part;
@@ -80,15 +100,16 @@ static ro_status run_copies(void *context, size_t begin, size_t end, double *sum
         if (many(&pairs, slice_of(part, begin, task->out), w) == RO_OK)
             return RO_OK;
     }
+    ro_slice s = {point_of(part, begin, task->x), point_of(part, begin, task->y),
+                  .out = slice_of(part, begin, task->out)};
+    for (size_t i = 0; i < RO_MOST_INPUTS; i++)
+        s.in[i] = slice_of(part, begin, task->in[i]);
     for (size_t copy = begin; copy < end; copy++) {
         RO_ARENA_FRAME(&w->arena);
-        ro_slice s = {point_of(part, copy, task->x), point_of(part, copy, task->y),
-                      .out = slice_of(part, copy, task->out)};
-        for (size_t i = 0; i < RO_MOST_INPUTS; i++)
-            s.in[i] = slice_of(part, copy, task->in[i]);
         const ro_status status = task->run(&s, w);
         if (status != RO_OK)
             return ro_blame_at("factor", part->start[RO_NUMBERS] + copy, status);
+        advance(task, part->size, &s);
     }
     return RO_OK;
 }

@@ -68,7 +68,7 @@ static inline void ro_vec_combine(ro_map f, size_t n, const double *x, const dou
     ro_kernels.dense->map(f, n, x, y, out);
 }
 
-/* The other maps, of x alone. */
+/* The other maps, of x alone. RO_ACOS first brings x within [-1, 1]. */
 static inline void ro_vec_map(ro_map f, size_t n, const double *x, double *out)
 {
     ro_kernels.dense->map(f, n, x, x, out);

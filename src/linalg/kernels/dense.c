@@ -31,7 +31,7 @@ static void add_products(size_t n, const double *x, const double *y, double *sum
         sums[i] += x[i] * y[i];
 }
 
-static double dot(size_t n, const double *x, const double *y)
+INLINE double sum_products(size_t n, const double *x, const double *y)
 {
     lane sums[CHAINS] = {0};
     size_t i = 0;
@@ -42,6 +42,12 @@ static double dot(size_t n, const double *x, const double *y)
         sums[0] += load(x + i) * load(y + i);
     sums[1] += load_part(x + i, n - i) * load_part(y + i, n - i);
     return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+/* A square reads each entry once. */
+static double dot(size_t n, const double *x, const double *y)
+{
+    return x == y ? sum_products(n, x, x) : sum_products(n, x, y);
 }
 
 static bool within(size_t n, const double *x, double low, double high)
@@ -105,6 +111,7 @@ static inline lane angle_of(lane sine, lane cosine)
 
 OF_FIRST(exp_of, lane_exp(x))
 OF_FIRST(cos_of, lane_cos(x))
+OF_FIRST(acos_of, lane_acos(lane_max(lane_min(x, splat(1)), splat(-1))))
 OF_FIRST(sinc_of, choose(x == 0, splat(1), lane_sin(x) / x))
 OF_FIRST(sqrt_of, lane_sqrt(x))
 OF_FIRST(sign_of, with_sign(splat(1), x))
@@ -122,6 +129,7 @@ static void map(ro_map f, size_t n, const double *x, const double *y, double *ou
         CASE(RO_ANGLE, angle_of);
         CASE(RO_EXP, exp_of);
         CASE(RO_COS, cos_of);
+        CASE(RO_ACOS, acos_of);
         CASE(RO_SINC, sinc_of);
         CASE(RO_SQRT, sqrt_of);
         CASE(RO_SIGN, sign_of);
