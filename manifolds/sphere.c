@@ -234,7 +234,7 @@ static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_wo
             measure_angles(b.rows, b.n, from, to, normal, angles);
         else
             for (size_t i = 0; i < b.rows; i++)
-                if (angles[i] > (b.rows > 1 ? 3.1 : 2.4))
+                if (angles[i] > (b.rows > 1 ? 3.13 : 2.4))
                     measure_angles(1, b.n, from + i * b.n, to + i * b.n, normal, angles + i);
     }
     *d = ro_vec_norm(ro_matrix(x).rows, all);

@@ -15,7 +15,9 @@ static size_t grain(const ro_part *part, ro_effort effort)
 {
     const size_t group = part->manifold->log_many ? RO_GROUP : 1; /* whole packs of lanes */
     const size_t light = CALL_FLOPS + 6 * part->size[RO_POINTS];
-    return group * ro_grain(group * (effort == RO_HEAVY ? ro_max(ro_geodesic_flops(part->manifold), light) : light));
+    return group *
+           ro_grain(group * (effort == RO_HEAVY ? ro_max(ro_geodesic_flops(part->manifold), light)
+                                                : light));
 }
 
 static bool worth_threads(const ro_part *part, ro_effort effort)

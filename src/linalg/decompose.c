@@ -93,17 +93,21 @@ bool ro_mat_cholesky(ro_mat A)
 static void invert_in_bands(ro_mat L)
 {
     enum { BAND = 16, STRIP = 48 };
-    double diagonal[BAND * BAND], strip[BAND * STRIP];
+    double diagonal[RO_COMPLEX * BAND * BAND], strip[RO_COMPLEX * BAND * STRIP];
     for (size_t i = 0; i < L.rows; i += BAND) {
         const size_t rows = ro_min(BAND, L.rows - i);
-        const ro_mat D = ro_mat_real(diagonal, rows, rows);
+        const ro_mat D = ro_mat_view(L.field, diagonal, rows, rows);
         ro_mat_copy(ro_mat_block(L, i, i, rows, rows), D);
-        ro_kernels.small->invert_lower(rows, diagonal);
+        if (L.field == RO_REAL)
+            ro_kernels.small->invert_lower(rows, diagonal);
+        else
+            LAPACKE_ztrtri_work(LAPACK_COL_MAJOR, 'U', 'N', as_int(rows), as_complex(diagonal),
+                                as_int(rows));
         ro_mat_copy(D, ro_mat_block(L, i, i, rows, rows));
         for (size_t j = 0; j < i; j += STRIP) {
-            const ro_mat T = ro_mat_real(strip, rows, ro_min(STRIP, i - j));
-            ro_mat_mul(1, ro_mat_block(L, i, j, rows, i - j), ro_mat_block(L, j, j, i - j, T.cols),
-                       0, T);
+            const ro_mat T = ro_mat_view(L.field, strip, rows, ro_min(STRIP, i - j));
+            ro_mat_mul(1, ro_mat_block(L, i, j, rows, i - j),
+                       ro_triangular(ro_mat_block(L, j, j, i - j, T.cols)), 0, T);
             ro_mat_mul(-1, D, T, 0, ro_mat_block(L, i, j, rows, T.cols));
         }
     }
@@ -113,13 +117,10 @@ void ro_mat_invert_lower(ro_mat L)
 {
     if (fits_kernel(L, 20)) {
         ro_kernels.small->invert_lower(L.rows, L.v);
-    } else if (L.field == RO_REAL) {
-        invert_in_bands(L);
-    } else {
-        RO_BLAS_LIMIT(useful_threads(L));
-        LAPACKE_ztrtri_work(LAPACK_COL_MAJOR, 'U', 'N', as_int(L.rows), as_complex(L.v),
-                            as_int(L.stride));
+        return;
     }
+    RO_BLAS_LIMIT(L.field == RO_COMPLEX ? useful_threads(L) : 0);
+    invert_in_bands(L);
 }
 
 /* (A^-1)_jj is the squared length of column j of the inverse factor. */

@@ -112,44 +112,26 @@ void ro_mat_shift(ro_mat A, double shift)
         *ro_mat_at(A, i, i) += shift;
 }
 
-/* As the kernel `reflect`, where an imaginary part has the opposite signs. */
-static inline __attribute__((always_inline)) void reflect(ro_mat A, ro_mat out, double own,
-                                                          double other, double sign)
+/* As the kernel `reflect`, with `own` 1/2 unless `other` is 0. An imaginary part has the opposite
+ * signs. */
+void ro_mat_reflect(const ro_mat *A, double *out, double other, double sign)
 {
-    if (A.field == RO_REAL && A.rows > TINY) {
-        ro_kernels.rows->reflect(A.rows, A.v, A.stride, own, other, sign, out.v);
+    const size_t n = A->rows, col = A->field, row = A->stride * col;
+    const double *v = A->v;
+    if (col == RO_REAL && n > TINY) {
+        ro_kernels.rows->reflect(n, v, row, other != 0 ? 0.5 : 1, other, sign, out);
         return;
     }
-    const size_t row = A.stride * A.field, col = A.field;
-    for (size_t i = 0; i < A.rows; i++)
-        for (size_t j = 0; j <= i; j++) {
-            const size_t lower = i * row + j * col, upper = j * row + i * col;
-            const double real = other != 0 ? own * A.v[lower] + other * A.v[upper] : A.v[lower];
-            if (A.field == RO_COMPLEX) {
-                const double imaginary = other != 0 ? own * A.v[lower + 1] - other * A.v[upper + 1]
-                                         : i == j   ? 0
-                                                    : A.v[lower + 1];
-                out.v[upper + 1] = -sign * imaginary;
-                out.v[lower + 1] = imaginary;
+    for (size_t part = 0; part < col; part++, other = -other, sign = -sign)
+        for (size_t i = 0; i < n; i++) {
+            size_t lower = i * row + part, upper = i * col + part;
+            for (size_t j = 0; j < i; j++, lower += col, upper += row) {
+                const double entry = other != 0 ? 0.5 * v[lower] + other * v[upper] : v[lower];
+                out[lower] = entry;
+                out[upper] = sign * entry;
             }
-            out.v[upper] = sign * real;
-            out.v[lower] = real;
+            out[lower] = sign > 0 ? v[lower] : 0;
         }
-}
-
-void ro_mat_sym_of(ro_mat A, ro_mat out)
-{
-    reflect(A, out, 0.5, 0.5, 1);
-}
-
-void ro_mat_skew_of(ro_mat A, ro_mat out)
-{
-    reflect(A, out, 0.5, -0.5, -1);
-}
-
-void ro_mat_mirror(ro_mat A)
-{
-    reflect(A, A, 1, 0, 1);
 }
 
 double ro_mat_trace(ro_mat A)

@@ -73,6 +73,12 @@ static inline ro_mat ro_mat_block(ro_mat A, size_t i, size_t j, size_t rows, siz
     return (ro_mat){ro_mat_at(A, i, j), rows, cols, A.stride, A.field, A.adjoint, false};
 }
 
+/* Behind the most frequent calls below. To copy a new view into an argument costs as much as the
+ * work on a 3 x 3 matrix. */
+void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta, const ro_mat *C,
+                     bool lower);
+void ro_mat_reflect(const ro_mat *A, double *out, double other, double sign);
+
 /* ---- Entry by entry. Only ro_mat_copy and ro_mat_clone take adjoint views. */
 
 void ro_mat_copy(ro_mat A, ro_mat out);
@@ -92,8 +98,15 @@ void ro_mat_scale_cols(ro_mat A, const double *d, ro_mat out);
 void ro_mat_shift(ro_mat A, double shift);
 
 /* out = (A + A^H)/2, and out = (A - A^H)/2. `out` has A's stride, and may be A. */
-void ro_mat_sym_of(ro_mat A, ro_mat out);
-void ro_mat_skew_of(ro_mat A, ro_mat out);
+static inline void ro_mat_sym_of(ro_mat A, ro_mat out)
+{
+    ro_mat_reflect(&A, out.v, 0.5, 1);
+}
+
+static inline void ro_mat_skew_of(ro_mat A, ro_mat out)
+{
+    ro_mat_reflect(&A, out.v, -0.5, -1);
+}
 
 static inline void ro_mat_sym(ro_mat A)
 {
@@ -106,7 +119,10 @@ static inline void ro_mat_skew(ro_mat A)
 }
 
 /* A = the Hermitian matrix with A's lower triangle. */
-void ro_mat_mirror(ro_mat A);
+static inline void ro_mat_mirror(ro_mat A)
+{
+    ro_mat_reflect(&A, A.v, 0, 1);
+}
 
 /* Re tr A, Re tr(A^H B), and the Frobenius norm. */
 double ro_mat_trace(ro_mat A);
@@ -116,19 +132,30 @@ double ro_mat_norm(ro_mat A);
 /* out_j = Re A_j^H B_j for each column j. `out` has room for a row. */
 void ro_mat_column_dots(ro_mat A, ro_mat B, double *out);
 
-/* ---- Products. Real ones run on our kernel, and complex ones on BLAS. */
+/* ---- Products. They run on our kernel, or if large and complex on BLAS. */
 
 /* C = alpha A B + beta C. With beta 0, C is not read. */
-void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);
+static inline void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+{
+    ro_mat_multiply(alpha, &A, &B, beta, &C, false);
+}
 
 /* The same in the lower triangle of a square C. The rest of C is left undefined. */
-void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C);
+static inline void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
+{
+    ro_mat_multiply(alpha, &A, &B, beta, &C, true);
+}
 
 /* out = A B, which is known to be Hermitian, and comes out exactly so. */
 void ro_mat_mul_hermitian(ro_mat A, ro_mat B, ro_mat out);
 
 /* A B, in new scratch. */
-ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B);
+static inline ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
+{
+    const ro_mat C = ro_mat_take(a, A.field, ro_mat_rows(A), ro_mat_cols(B));
+    ro_mat_mul(1, A, B, 0, C);
+    return C;
+}
 
 /* G = alpha A^H A + beta G in the lower triangle. The rest of G is left undefined. */
 void ro_mat_gram_lower(double alpha, ro_mat A, double beta, ro_mat G);

@@ -101,40 +101,85 @@ static bool multiply_column(double alpha, ro_mat A, ro_mat B, double beta, ro_ma
     return true;
 }
 
-static inline __attribute__((always_inline)) void multiply(double alpha, ro_mat A, ro_mat B,
-                                                           double beta, ro_mat C, bool lower)
+/* A complex product as a real one, for a B or a C that fits on the stack. */
+enum { SMALL_COMPLEX = 1024 };
+
+static ro_mat as_real(ro_mat A)
 {
-    const size_t work = flops(A, B) >> (lower + A.triangular + B.triangular);
-    if (C.cols == 1 && !A.triangular && multiply_column(alpha, A, B, beta, C))
+    A.cols *= 2;
+    A.stride *= 2;
+    A.field = RO_REAL;
+    A.triangular = false;
+    return A;
+}
+
+/* Each entry of B becomes the 2 x 2 matrix that multiplies by it. */
+static void multiply_by_small(const product *p)
+{
+    double room[4 * SMALL_COMPLEX];
+    const size_t k = ro_mat_rows(p->B), n = ro_mat_cols(p->B);
+    for (size_t l = 0; l < k; l++)
+        for (size_t j = 0; j < n; j++) {
+            const double *z = p->B.adjoint ? ro_mat_at(p->B, j, l) : ro_mat_at(p->B, l, j);
+            double *upper = room + 4 * l * n + 2 * j, *lower = upper + 2 * n;
+            upper[0] = lower[1] = z[0];
+            upper[1] = p->B.adjoint ? -z[1] : z[1];
+            lower[0] = -upper[1];
+        }
+    ro_mat_mul(p->alpha, as_real(p->A), ro_mat_real(room, 2 * k, 2 * n), p->beta, as_real(p->C));
+}
+
+/* Each entry of A^H B comes from the four products of the parts. */
+static void multiply_to_small(const product *p)
+{
+    double room[4 * SMALL_COMPLEX];
+    const size_t m = p->C.rows, n = p->C.cols;
+    ro_mat_mul(p->alpha, as_real(p->A), as_real(p->B), 0, ro_mat_real(room, 2 * m, 2 * n));
+    for (size_t i = 0; i < m; i++)
+        for (size_t j = 0; j < n; j++) {
+            const double *upper = room + 4 * i * n + 2 * j, *lower = upper + 2 * n;
+            double *z = ro_mat_at(p->C, i, j);
+            z[0] = upper[0] + lower[1] + (p->beta == 0 ? 0 : p->beta * z[0]);
+            z[1] = upper[1] - lower[0] + (p->beta == 0 ? 0 : p->beta * z[1]);
+        }
+}
+
+static __attribute__((noinline)) void multiply_otherwise(const product *p, size_t work, bool lower)
+{
+    const bool complex_field = p->C.field == RO_COMPLEX;
+    if (complex_field && !p->A.adjoint && p->B.rows * p->B.cols <= SMALL_COMPLEX)
+        multiply_by_small(p);
+    else if (complex_field && p->A.adjoint && !p->B.adjoint &&
+             p->C.rows * p->C.cols <= SMALL_COMPLEX)
+        multiply_to_small(p);
+    else
+        ro_split(work, lower ? blas_lower_piece : blas_piece, p);
+}
+
+void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta, const ro_mat *C,
+                     bool lower)
+{
+    const size_t work = flops(*A, *B) >> (lower + A->triangular + B->triangular);
+    if (C->cols == 1 && !A->triangular && multiply_column(alpha, *A, *B, beta, *C))
         return;
-    if (!suits_kernel(A, B)) {
-        ro_split(work, lower ? blas_lower_piece : blas_piece,
-                 &(const product){alpha, beta, A, B, C});
+    if (!suits_kernel(*A, *B)) {
+        multiply_otherwise(&(const product){alpha, beta, *A, *B, *C}, work, lower);
         return;
     }
-    const ro_product p = {0,    C.rows,     0,          C.cols, ro_mat_cols(A), alpha,
-                          beta, operand(A), operand(B), C.v,    C.stride,       lower};
+    const ro_product p = {.end_row = C->rows,
+                          .end_col = C->cols,
+                          .k = ro_mat_cols(*A),
+                          .alpha = alpha,
+                          .beta = beta,
+                          .a = operand(*A),
+                          .b = operand(*B),
+                          .c = C->v,
+                          .c_row = C->stride,
+                          .lower = lower};
     if (work < RO_SPLIT_FLOPS)
         ro_kernels.multiply(&p);
     else
         ro_split_anywhere(work, kernel_piece, &p);
-}
-
-void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
-{
-    multiply(alpha, A, B, beta, C, false);
-}
-
-void ro_mat_mul_lower(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)
-{
-    multiply(alpha, A, B, beta, C, true);
-}
-
-ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
-{
-    const ro_mat C = ro_mat_take(a, A.field, ro_mat_rows(A), ro_mat_cols(B));
-    ro_mat_mul(1, A, B, 0, C);
-    return C;
 }
 
 void ro_mat_gram_lower(double alpha, ro_mat A, double beta, ro_mat G)

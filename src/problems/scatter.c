@@ -95,7 +95,8 @@ static ro_mat gather(const ro_scatter *s, const ro_batch *b, size_t at, ro_mat r
 {
     double squares[MOST_ROWS], sum = 0;
     room.rows = clamp((b ? b->count : s->shard.count) - at, 0, room.rows);
-    ro_split(RO_FLOPS_AN_ENTRY * room.rows * s->n, gather_piece, &(gathering){s, b, at, room, squares});
+    ro_split(RO_FLOPS_AN_ENTRY * room.rows * s->n, gather_piece,
+             &(gathering){s, b, at, room, squares});
     for (size_t k = 0; k < room.rows; k++)
         sum += squares[k];
     *trace += sum;
@@ -213,8 +214,9 @@ static double apply_by_team(application *job, size_t count, ro_mat out, ro_mat M
     RO_ARENA_FRAME(&w->arena);
     const size_t n = out.rows, k = out.cols, width = sum_width(n, k);
     double *sum = ro_scratch(w, width);
-    ro_team_run(job->scatter->team, ro_workspace_threads(w),
-                &(ro_job){apply_chunk, job, count, ro_min((count + 1) / 2, CHUNK_ROWS), width, sum});
+    ro_team_run(
+        job->scatter->team, ro_workspace_threads(w),
+        &(ro_job){apply_chunk, job, count, ro_min((count + 1) / 2, CHUNK_ROWS), width, sum});
     ro_mat_copy(ro_mat_real(sum, n, k), out);
     if (M.v)
         ro_mat_copy(ro_mat_real(sum + n * k, k, k), M);

@@ -29,7 +29,8 @@ typedef enum {
     RO_LOG_RATIO,
     RO_ANGLE,
     RO_EXP,
-    RO_COS, RO_ACOS,
+    RO_COS,
+    RO_ACOS,
     RO_SINC,
     RO_SQRT,
     RO_SIGN

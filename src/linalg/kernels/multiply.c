@@ -235,18 +235,25 @@ INLINE void multiply_to_square(const ro_product *p, size_t n)
     }
 }
 
+INLINE void multiply_narrow(const ro_product *p, size_t n)
+{
+    if (p->k == n)
+        multiply_by_square(p, n);
+    else if (p->first_row == 0 && p->end_row == n && p->b.col == 1)
+        multiply_to_square(p, n);
+    else
+        multiply_blocks(p);
+}
+
 void RO_KERNEL(ro_multiply)(const ro_product *p)
 {
-    EACH (n, 5)
-        if (n >= 2 && p->first_col == 0 && p->end_col == n) {
-            if (p->k == n) {
-                multiply_by_square(p, n);
-                return;
-            }
-            if (p->first_row == 0 && p->end_row == n && p->b.col == 1) {
-                multiply_to_square(p, n);
-                return;
-            }
-        }
-    multiply_blocks(p);
+    const size_t n = p->first_col == 0 ? p->end_col : 0;
+    if (n == 2)
+        multiply_narrow(p, 2);
+    else if (n == 3)
+        multiply_narrow(p, 3);
+    else if (n == 4)
+        multiply_narrow(p, 4);
+    else
+        multiply_blocks(p);
 }

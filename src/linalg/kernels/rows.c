@@ -30,12 +30,32 @@ static void dots(size_t rows, size_t n, const double *x, const double *y, size_t
         store_part(out + i, band_dots(rows - i - 1, n, x + i * n, y + i * y_row, y_row), rows - i);
 }
 
-/* Rows so short that the vectors run down the columns. */
+/* Vector v of the array that has each of LANES numbers n times over. */
+INLINE lane stretch(const double *x, size_t n, size_t v)
+{
+#if LANES == 8
+    const mask entries = (mask){0, 1, 2, 3, 4, 5, 6, 7} + (int64_t)(v * LANES);
+    return _mm512_permutexvar_pd((__m512i)(entries / (int64_t)n), load(x));
+#else
+    lane stretched = {0};
+    EACH (l, LANES)
+        stretched[l] = x[(v * LANES + l) / n];
+    return stretched;
+#endif
+}
+
+/* Rows so short that a vector holds several. */
 INLINE void add_short(size_t rows, size_t n, const double *a, const double *x, const double *b,
                       const double *y, double *out)
 {
-#pragma omp simd
-    for (size_t i = 0; i < rows; i++)
+    size_t i = 0;
+    for (; i + LANES <= rows; i += LANES)
+        EACH (v, n) {
+            const size_t at = i * n + v * LANES;
+            store(out + at,
+                  stretch(a + i, n, v) * load(x + at) + stretch(b + i, n, v) * load(y + at));
+        }
+    for (; i < rows; i++)
         EACH (j, n)
             out[i * n + j] = a[i] * x[i * n + j] + b[i] * y[i * n + j];
 }
@@ -44,11 +64,14 @@ INLINE void add_short(size_t rows, size_t n, const double *a, const double *x, c
 static void add(size_t rows, size_t n, const double *a, const double *x, const double *b,
                 const double *y, double *out)
 {
-    EACH (width, 4)
-        if (width > 0 && n == width) {
-            add_short(rows, width, a, x, b, y, out);
-            return;
-        }
+    if (n == 2) {
+        add_short(rows, 2, a, x, b, y, out);
+        return;
+    }
+    if (n == 3) {
+        add_short(rows, 3, a, x, b, y, out);
+        return;
+    }
     for (size_t i = 0; i < rows; i++, x += n, y += n, out += n) {
         const double first = a[i], second = b[i];
         if (n < LANES) {
