@@ -90,15 +90,6 @@ ro_status ro_frame_mend(ro_mat Y, ro_arena *a)
     return ro_factored(ro_mat_qf(Y, a));
 }
 
-ro_mat ro_frame_split(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a)
-{
-    const ro_mat along = ro_mat_product(a, ro_adj(X), Z);
-    if (out.v != Z.v)
-        ro_mat_copy(Z, out);
-    ro_mat_mul(-1, X, along, 1, out);
-    return along;
-}
-
 size_t ro_frame_scratch(ro_shape s, size_t tall, size_t square)
 {
     return tall * (ro_shape_size(s) + RO_ARENA_ALIGNMENT) +

@@ -39,9 +39,6 @@ static inline ro_mat ro_frame_square(ro_mat X, ro_arena *a)
     return ro_mat_take(a, X.field, X.cols, X.cols);
 }
 
-/* out = Z - X (X^H Z). Returns X^H Z, in new scratch. `out` may be Z. */
-ro_mat ro_frame_split(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a);
-
 /* The scratch of an operation that holds so many n x p and p x p matrices, and calls
  * anything in src/linalg on them. */
 size_t ro_frame_scratch(ro_shape s, size_t tall, size_t square);

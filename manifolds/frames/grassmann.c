@@ -10,7 +10,7 @@
 /* Z - X X^H Z */
 static void project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
-    ro_frame_split(ro_matrix(x), ro_at(x, z), ro_at(x, u), &w->arena);
+    ro_mat_deflate(ro_matrix(x), ro_at(x, z), ro_at(x, u), &w->arena);
 }
 
 /* (I - Y Y^H) U X^H Y */
@@ -27,7 +27,7 @@ static ro_status transport(const ro_point *x, const ro_point *y, const double *u
 static ro_status difference(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     const ro_mat X = ro_matrix(x), W = ro_mat_like(&w->arena, X);
-    const ro_mat M = ro_frame_split(X, ro_matrix(y), W, &w->arena);
+    const ro_mat M = ro_mat_deflate(X, ro_matrix(y), W, &w->arena);
     ro_mat_mul(1, W, ro_adj(M), 0, ro_at(x, u));
     return RO_OK;
 }
@@ -69,7 +69,7 @@ static ro_status refuse_right_angle(void)
 static ro_status inverse_retract(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     const ro_mat X = ro_matrix(x), W = ro_mat_like(&w->arena, X);
-    const ro_mat M = ro_frame_split(X, ro_matrix(y), W, &w->arena);
+    const ro_mat M = ro_mat_deflate(X, ro_matrix(y), W, &w->arena);
     if (!ro_mat_invert(M, &w->arena) || ro_mat_norm(M) * DBL_EPSILON * (double)X.rows > 1)
         return refuse_right_angle();
     ro_mat_mul(1, W, M, 0, ro_at(x, u));
@@ -129,7 +129,7 @@ static ro_status find_principal(ro_mat M, size_t n, principal *f, ro_arena *a)
 static ro_status logarithm(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     ro_arena *a = &w->arena;
-    const ro_mat X = ro_matrix(x), W = ro_mat_like(a, X), M = ro_frame_split(X, ro_matrix(y), W, a);
+    const ro_mat X = ro_matrix(x), W = ro_mat_like(a, X), M = ro_mat_deflate(X, ro_matrix(y), W, a);
     const ro_mat T = ro_mat_like(a, M), F = ro_mat_like(a, M);
     ro_mat_gram_lower(-1, M, 0, T);
     ro_mat_mirror(T);
@@ -155,7 +155,7 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
     ro_arena *a = &w->arena;
     const ro_mat X = ro_matrix(x), U = ro_at(x, u), V = ro_at(y, v), N = ro_mat_like(a, X);
     principal f;
-    RO_TRY(find_principal(ro_frame_split(X, ro_matrix(y), N, a), X.rows, &f, a));
+    RO_TRY(find_principal(ro_mat_deflate(X, ro_matrix(y), N, a), X.rows, &f, a));
     const ro_mat turn = ro_mat_product(a, f.P, f.Rh);
     ro_mat_mul(1, U, turn, 0, V);
     const ro_mat along = ro_mat_product(a, f.Rh, ro_mat_product(a, ro_adj(N), V));

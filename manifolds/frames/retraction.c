@@ -50,7 +50,7 @@ static ro_status retract_cayley(const ro_point *x, const double *u, double *y, r
 {
     ro_arena *a = &w->arena;
     const ro_mat X = ro_matrix(x), Y = ro_at(x, y), N = ro_mat_like(a, X);
-    const ro_mat K = ro_frame_split(X, ro_at(x, u), N, a);
+    const ro_mat K = ro_mat_deflate(X, ro_at(x, u), N, a);
     ro_mat_skew(K);
     ro_mat_mul(0.25, ro_adj(N), N, -0.5, K);
     ro_mat_shift(K, 1);
@@ -66,7 +66,7 @@ static ro_status invert_cayley(const ro_point *x, const ro_point *y, double *u, 
 {
     ro_arena *a = &w->arena;
     const ro_mat X = ro_matrix(x), U = ro_at(x, u), N = ro_mat_like(a, X);
-    const ro_mat half = ro_frame_split(X, ro_matrix(y), N, a);
+    const ro_mat half = ro_mat_deflate(X, ro_matrix(y), N, a);
     ro_mat_shift(half, 1);
     RO_TRY(check_reached(ro_mat_invert(half, a) && ro_mat_norm(half) < 0.01 / DBL_EPSILON));
     ro_mat_mul(2, N, half, 0, U);

@@ -36,7 +36,7 @@ static ro_status canonical_hessian(const ro_point *x, const double *egrad, const
 {
     ro_arena *a = &w->arena;
     const ro_mat X = ro_matrix(x), U = ro_at(x, u), out = ro_at(x, hess), H = ro_mat_like(a, X);
-    const ro_mat S = ro_frame_split(X, ro_at(x, egrad), H, a);
+    const ro_mat S = ro_mat_deflate(X, ro_at(x, egrad), H, a);
     ro_mat_sym(S);
     ro_flat_project(x, ehess, hess, w);
     ro_mat_mul(-1, U, S, 1, out);

@@ -75,7 +75,7 @@ ro_status ro_stiefel_exp(const ro_point *x, const double *u, double *y, ro_works
     const double alpha = ro_stiefel_alpha(x);
     const size_t p = ro_matrix(x).cols;
     basis b = {ro_matrix(x), ro_mat_like(a, ro_matrix(x))};
-    const ro_mat A = ro_frame_split(b.X, ro_at(x, u), b.Q, a), G = ro_mat_like(a, A);
+    const ro_mat A = ro_mat_deflate(b.X, ro_at(x, u), b.Q, a), G = ro_mat_like(a, A);
     ro_mat_skew(A);
     ro_mat_gram(b.Q, G);
     const double size = ro_mat_norm(G);

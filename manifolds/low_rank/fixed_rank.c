@@ -102,7 +102,7 @@ static void project(const ro_point *x, const double *z, double *u, ro_workspace 
 {
     const pair X = at(x, x->values), U = at(x, u);
     ro_flat_project(x, z, u, w);
-    ro_mat_mul(1, X.L, ro_adj(ro_frame_split(X.V, U.V, U.V, &w->arena)), 1, U.L);
+    ro_mat_mul(1, X.L, ro_adj(ro_mat_deflate(X.V, U.V, U.V, &w->arena)), 1, U.L);
 }
 
 /* (G V, G^T L) becomes (G V, (I - V V^T) G^T L N^-1), the tangent part of G. `grad` may be egrad.
@@ -112,7 +112,7 @@ static void convert_gradient(const ro_point *x, const double *egrad, double *gra
     const pair G = at(x, egrad), U = at(x, grad);
     const ro_mat scaled = ro_mat_product(&w->arena, G.V, inverse_gram(x));
     ro_mat_copy(G.L, U.L);
-    ro_frame_split(at(x, x->values).V, scaled, U.V, &w->arena);
+    ro_mat_deflate(at(x, x->values).V, scaled, U.V, &w->arena);
 }
 
 /* dV has no units, so it is divided by a typical singular value. */
@@ -121,7 +121,7 @@ static void random_tangent(const ro_point *x, double *u, ro_workspace *w)
     const ro_mat dV = at(x, u).V;
     ro_random_normal(w, x->manifold->sizes.tangent_size, u);
     ro_mat_scale(sqrt((double)dV.cols) / scale(x, w), dV, dV);
-    ro_frame_split(at(x, x->values).V, dV, dV, &w->arena);
+    ro_mat_deflate(at(x, x->values).V, dV, dV, &w->arena);
 }
 
 /* The gradient of ehess plus the derivative of <egrad, acceleration> / 2, where a geodesic has

@@ -157,6 +157,9 @@ static inline ro_mat ro_mat_product(ro_arena *a, ro_mat A, ro_mat B)
     return C;
 }
 
+/* out = Z - X (X^H Z). Returns X^H Z, in new scratch. `out` may be Z. */
+ro_mat ro_mat_deflate(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a);
+
 /* G = alpha A^H A + beta G in the lower triangle. The rest of G is left undefined. */
 void ro_mat_gram_lower(double alpha, ro_mat A, double beta, ro_mat G);
 

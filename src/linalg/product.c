@@ -182,6 +182,15 @@ void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta
         ro_split_anywhere(work, kernel_piece, &p);
 }
 
+ro_mat ro_mat_deflate(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a)
+{
+    const ro_mat along = ro_mat_product(a, ro_adj(X), Z);
+    if (out.v != Z.v)
+        ro_mat_copy(Z, out);
+    ro_mat_mul(-1, X, along, 1, out);
+    return along;
+}
+
 void ro_mat_gram_lower(double alpha, ro_mat A, double beta, ro_mat G)
 {
     ro_mat_mul_lower(alpha, ro_adj(A), A, beta, G);

@@ -21,6 +21,11 @@ void ro_threading_end(const ro_threading *threading)
     allowed = threading->earlier;
 }
 
+size_t ro_split_threads(void)
+{
+    return ro_max(allowed, 1);
+}
+
 typedef struct {
     ro_piece_fn fn;
     const void *context;

@@ -20,6 +20,9 @@ void ro_threading_end(const ro_threading *threading);
     const ro_threading threading_ __attribute__((cleanup(ro_threading_end), unused)) =             \
         ro_threading_begin(threads, split)
 
+/* The most threads of ours that the stretch in force allows. */
+size_t ro_split_threads(void);
+
 /* Does the part of some work from one share of it to another, both from 0 to 1. */
 typedef void (*ro_piece_fn)(const void *context, double from, double to);
 

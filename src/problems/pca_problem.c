@@ -51,13 +51,6 @@ static ro_mat basis(const pca *p, const double *values)
     return ro_mat_real(values, p->U.rows, p->U.cols);
 }
 
-/* Z = Z - U (U^T Z), with U^T Z left in `inner`. */
-static void deflate(ro_mat U, ro_mat Z, ro_mat inner)
-{
-    ro_mat_mul(1, ro_adj(U), Z, 0, inner);
-    ro_mat_mul(-1, U, inner, 1, Z);
-}
-
 static void keep(pca *p, ro_mat U)
 {
     ro_mat_copy(U, p->U);
@@ -99,11 +92,10 @@ static int cost(const ro_batch *b, double *sum, double *grad, void *data)
 static int hessian(const ro_batch *b, const double *v, double *out, void *data)
 {
     pca *p = data;
-    ro_arena *a = &b->workspace->arena;
     const ro_mat M = moments(p, b->x, b->workspace), V = basis(p, v), H = basis(p, out);
     ro_scatter_apply(&p->scatter, NULL, V, H, (ro_mat){0}, b->workspace);
     ro_mat_mul(2, V, M, -2, H);
-    deflate(basis(p, b->x), H, ro_mat_like(a, M));
+    ro_mat_deflate(basis(p, b->x), H, H, &b->workspace->arena);
     return 0;
 }
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_ROWS = 1024, /* in a block */
+    MOST_ROWS = 1024,   /* in a block */
+    SHARED_ORDER = 320, /* up to which each thread forms a part of S in its own cache */
     /* A thin product is bound by memory. Each thread then takes chunks of the samples, in blocks
      * that stay in its own cache. */
     THIN_COLUMNS = 48,
@@ -27,40 +28,64 @@ static ro_status check_samples(const ro_scatter *s)
     return RO_OK;
 }
 
+/* Runs a job over this rank's samples, on a team of its own. */
+static ro_status run_once(const ro_job *job, size_t scratch)
+{
+    if (job->count == 0) {
+        ro_vec_zero(job->width, job->sum);
+        return RO_OK;
+    }
+    ro_team *team;
+    const bool shared = job->count > job->grain;
+    const size_t threads = shared ? ro_split_threads() : 1;
+    RO_TRY(ro_team_create(&team, threads, scratch, shared ? job->width : 0));
+    const ro_status status = ro_team_run(team, threads, job);
+    ro_team_destroy(team);
+    return status;
+}
+
+/* sum holds that of the samples less s->centre, and that of their squares. */
+static ro_status offset_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
+{
+    const ro_scatter *s = context;
+    double *shifted = ro_scratch(w, s->n);
+    for (size_t i = begin; i < end; i++) {
+        ro_vec_add(s->n, 1, sample(s, i), -1, s->centre, shifted);
+        ro_vec_add(s->n, 1, sum, 1, shifted, sum);
+        sum[s->n] += ro_vec_dot(s->n, shifted, shifted);
+    }
+    return RO_OK;
+}
+
 /* The sums are taken about the first sample: a large offset then costs no digits, and a constant
  * column has exactly no variance. */
-ro_status ro_scatter_centre(ro_scatter *s, double *centre, double *scratch)
+ro_status ro_scatter_centre(ro_scatter *s, double *centre, double *sums)
 {
     const ro_cluster *c = s->shard.cluster;
-    const size_t n = s->n;
+    const size_t n = s->n, grain = ro_max(ro_grain(8 * n), 64);
     const bool first_here = s->shard.first == 0 && s->shard.count > 0;
-    double *origin = scratch, *shifted = scratch + n, squares = 0;
     if (first_here)
-        ro_vec_copy(n, sample(s, 0), origin);
-    RO_TRY(ro_cluster_spread(c, first_here, n, origin));
-    ro_vec_zero(n, centre);
-    for (size_t i = 0; i < s->shard.count; i++) {
-        ro_vec_add(n, 1, sample(s, i), -1, origin, shifted);
-        ro_vec_add(n, 1, centre, 1, shifted, centre);
-        squares += ro_vec_dot(n, shifted, shifted);
-    }
-    RO_TRY(ro_cluster_sum(c, n, centre));
-    RO_TRY(ro_cluster_sum(c, 1, &squares));
+        ro_vec_copy(n, sample(s, 0), centre);
+    RO_TRY(ro_cluster_spread(c, first_here, n, centre));
+    s->centre = centre;
+    const ro_job job = {offset_chunk, s, s->shard.count, grain, n + 1, sums};
+    RO_TRY(ro_cluster_agree(c, run_once(&job, n + RO_ARENA_ALIGNMENT)));
+    RO_TRY(ro_cluster_sum(c, n + 1, sums));
+    const double squares = sums[n];
     if (!(squares < 1e140))
         RO_TRY(ro_cluster_agree(c, check_samples(s)));
-    if (!(squares < 1e140) || (squares < 1e-140 && (squares > 0 || ro_vec_norm(n, centre) > 0)))
+    if (!(squares < 1e140) || (squares < 1e-140 && (squares > 0 || ro_vec_norm(n, sums) > 0)))
         return ro_fail(RO_BAD_ARGUMENT,
                        "the spread of the samples is outside 1e-70 to 1e70: rescale them");
-    s->trace = squares - ro_vec_dot(n, centre, centre) / (double)s->count;
-    ro_vec_add(n, 1, origin, 1 / (double)s->count, centre, centre);
-    s->centre = centre;
+    s->trace = squares - ro_vec_dot(n, sums, sums) / (double)s->count;
+    ro_vec_add(n, 1, centre, 1 / (double)s->count, sums, centre);
     s->near_origin = (double)s->count * ro_vec_dot(n, centre, centre) < 16 * s->trace;
     return RO_OK;
 }
 
 static size_t clamp(size_t x, size_t low, size_t high)
 {
-    return x < low ? low : x > high ? high : x;
+    return ro_min(ro_max(x, low), high);
 }
 
 /* Enough rows to keep a product with k columns busy, and else what the cache holds. */
@@ -85,21 +110,21 @@ static void gather_piece(const void *context, double from, double to)
         const size_t i = g->batch ? ro_batch_index(g->batch, g->at + k) : g->at + k;
         double *row = ro_mat_at(g->rows, k, 0);
         ro_vec_add(n, 1, sample(g->scatter, i), -1, g->scatter->centre, row);
-        g->squares[k] = ro_vec_dot(n, row, row);
+        if (g->squares)
+            g->squares[k] = ro_vec_dot(n, row, row);
     }
 }
 
 /* The centred samples of the batch from position `at`, as many as `room` holds. Their squared
- * lengths are added to *trace. */
+ * lengths are added to *trace, unless that is NULL. */
 static ro_mat gather(const ro_scatter *s, const ro_batch *b, size_t at, ro_mat room, double *trace)
 {
-    double squares[MOST_ROWS], sum = 0;
+    double squares[MOST_ROWS];
     room.rows = clamp((b ? b->count : s->shard.count) - at, 0, room.rows);
     ro_split(RO_FLOPS_AN_ENTRY * room.rows * s->n, gather_piece,
-             &(gathering){s, b, at, room, squares});
-    for (size_t k = 0; k < room.rows; k++)
-        sum += squares[k];
-    *trace += sum;
+             &(gathering){s, b, at, room, trace ? squares : NULL});
+    for (size_t k = 0; trace && k < room.rows; k++)
+        *trace += squares[k];
     return room;
 }
 
@@ -122,20 +147,38 @@ static const ro_batch *part_of(const ro_scatter *s, const ro_batch *b, ro_batch 
     return own;
 }
 
+/* Few enough that a block stays in the second cache, unless S has left it anyway. */
+static size_t forming_rows(const ro_scatter *s)
+{
+    return s->n <= SHARED_ORDER ? 128 : block_rows(s, s->n);
+}
+
+/* sum holds S's lower triangle. */
+static ro_status form_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
+{
+    const ro_scatter *s = context;
+    const size_t rows = forming_rows(s);
+    ro_mat room = ro_mat_take(&w->arena, RO_REAL, rows, s->n);
+    for (size_t at = begin; at < end; at += rows) {
+        room.rows = ro_min(end - at, rows);
+        ro_mat_gram_lower(1, gather(s, NULL, at, room, NULL), 1, ro_mat_real(sum, s->n, s->n));
+    }
+    return RO_OK;
+}
+
+/* For a small S each thread sums its own samples. A large one is itself split among them. */
 ro_status ro_scatter_form(ro_scatter *s, double *matrix)
 {
-    const size_t rows = block_rows(s, s->n);
-    const ro_mat room = ro_mat_real(ro_doubles(rows * s->n), rows, s->n);
-    const ro_mat S = ro_mat_real(matrix, s->n, s->n);
-    const ro_status status = ro_cluster_agree(s->shard.cluster, room.v ? RO_OK : ro_no_memory());
-    s->trace = 0;
-    for (size_t at = 0; status == RO_OK && at < s->shard.count; at += rows)
-        ro_mat_gram_lower(1, gather(s, NULL, at, room, &s->trace), at ? 1 : 0, S);
-    free(room.v);
-    RO_TRY(status);
+    const size_t n = s->n, count = s->shard.count;
+    const size_t grain = n <= SHARED_ORDER ? ro_max(ro_max(4 * n, count / 32), 512) : count + 1;
+    const ro_job job = {form_chunk, s, count, grain, n * n, matrix};
+    RO_TRY(ro_cluster_agree(s->shard.cluster,
+                            run_once(&job, forming_rows(s) * n + RO_ARENA_ALIGNMENT)));
+    const ro_mat S = ro_mat_real(matrix, n, n);
     ro_mat_mirror(S);
     s->matrix = matrix;
-    total(s, s->shard.count, &s->trace, S);
+    total(s, count, NULL, S);
+    s->trace = ro_mat_trace(S);
     return RO_OK;
 }
 
@@ -253,13 +296,13 @@ double ro_scatter_residual(const ro_scatter *s, const ro_batch *b, ro_mat U, ro_
 {
     RO_ARENA_FRAME(a);
     const ro_mat room = ro_mat_take(a, RO_REAL, block_rows(s, U.cols), s->n);
-    double sum = 0, trace = 0;
+    double sum = 0;
     ro_batch own;
     b = part_of(s, b, &own);
     const size_t count = b ? b->count : s->shard.count;
     for (size_t at = 0; at < count; at += room.rows) {
         RO_ARENA_FRAME(a);
-        const ro_mat A = gather(s, b, at, room, &trace), scores = ro_mat_product(a, A, U);
+        const ro_mat A = gather(s, b, at, room, NULL), scores = ro_mat_product(a, A, U);
         ro_mat_mul(-1, scores, ro_adj(U), 1, A);
         sum += ro_mat_dot(A, A);
         if (grad.v)

@@ -18,9 +18,8 @@ typedef struct {
     ro_shard shard;   /* `samples` holds only these; the functions below sum over the ranks */
 } ro_scatter;
 
-/* Finds the centre, after checking that the samples are finite, and the trace. `scratch` holds 2 n.
- */
-ro_status ro_scatter_centre(ro_scatter *s, double *centre, double *scratch);
+/* Finds the centre and the trace, and checks that the samples are finite. `sums` holds n + 1. */
+ro_status ro_scatter_centre(ro_scatter *s, double *centre, double *sums);
 
 /* matrix = S. */
 ro_status ro_scatter_form(ro_scatter *s, double *matrix);
