@@ -11,7 +11,7 @@ libinternal_la_SOURCES += \
     manifolds/positive/positive.c manifolds/positive/positive.h manifolds/positive/simplex.c \
     manifolds/product/create.c manifolds/product/operations.c manifolds/product/operations.h \
     manifolds/product/parts.c manifolds/product/parts.h manifolds/shape.c manifolds/shape.h \
-    manifolds/spd/bures.c manifolds/spd/chart.c manifolds/spd/chart.h \
+    manifolds/spd/bures.c manifolds/spd/bures_cloud.c manifolds/spd/chart.c manifolds/spd/chart.h \
     manifolds/spd/chart_cloud.c manifolds/spd/coordinates.c manifolds/spd/log_cholesky.c \
     manifolds/spd/log_euclidean.c manifolds/spd/metrics.h manifolds/spd/pairs.c \
     manifolds/spd/spectrum.c manifolds/sphere.c manifolds/sphere.h src/check/conformance.c \

@@ -155,6 +155,7 @@ ro_status ro_bures_create(ro_manifold **m, ro_cone cone)
                                  .scale = scale,
                                  .random_tangent = random_tangent,
                                  .difference = logarithm,
+                                 .cloud = cone.field == RO_REAL ? &ro_bures_cloud : NULL,
                                  .exp = exponential,
                                  .log = logarithm,
                                  .dist = distance,

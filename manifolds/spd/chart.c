@@ -113,6 +113,7 @@ ro_status ro_chart_create(ro_manifold **m, ro_cone cone, const ro_chart *chart)
                                  .random_tangent = random_tangent,
                                  .transport = transport,
                                  .difference = logarithm,
+                                 .pairwise_dist = ro_chart_pairwise_dist,
                                  .cloud = &ro_chart_cloud,
                                  .exp = exponential,
                                  .log = logarithm,

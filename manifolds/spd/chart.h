@@ -36,5 +36,7 @@ static inline const ro_chart *ro_chart_of(const ro_manifold *m)
 }
 
 extern const ro_cloud_ops ro_chart_cloud;
+ro_status ro_chart_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
+                                 size_t count_b, const double *b, double *d, ro_workspace *w);
 
 #endif

@@ -1,4 +1,5 @@
-/* The Fréchet mean under a flat metric. The samples go to the chart once; the estimate is exact. */
+/* The mean and all distances under a flat metric. The samples go to the chart once, and there the
+ * estimate of the mean is exact. */
 #include "manifolds/spd/chart.h"
 
 #include "core/cloud.h"
@@ -9,6 +10,7 @@
 
 typedef struct {
     const ro_manifold *m;
+    const char *name; /* of a sample, in a message */
     size_t count;
     const double *points, *weights;
     double *images; /* and after them their weighted sum */
@@ -26,26 +28,32 @@ static ro_status place_chunk(void *context, size_t begin, size_t end, double *su
     for (size_t i = begin; i < end; i++) {
         RO_ARENA_FRAME(&w->arena);
         ro_point a;
-        RO_TRY(ro_blame_at("sample", i, ro_point_wrap(&a, c->m, c->points + i * size, w)));
+        RO_TRY(ro_blame_at(c->name, i, ro_point_wrap(&a, c->m, c->points + i * size, w)));
         ro_vec_copy(size, ro_chart_image(&a).v, image(c, i));
-        ro_vec_add(size, 1, sum, c->weights[i], image(c, i), sum);
+        ro_vec_add(size, 1, sum, c->weights ? c->weights[i] : 1, image(c, i), sum);
     }
     return RO_OK;
+}
+
+/* Fills c->images, which the caller frees in either case. */
+static ro_status place(cloud *c, ro_workspace *w)
+{
+    const size_t size = c->m->sizes.point_size, grain = ro_grain(ro_geodesic_flops(c->m));
+    c->images = ro_doubles((c->count + 1) * size);
+    if (!c->images)
+        return ro_no_memory();
+    return ro_run_once(c->m, &(ro_job){place_chunk, c, c->count, grain, size, image(c, c->count)},
+                       w);
 }
 
 static ro_status create(void **created, const ro_manifold *m, size_t count, const double *points,
                         const double *weights, ro_workspace *w)
 {
-    const size_t size = m->sizes.point_size;
     cloud *c = *created = malloc(sizeof *c);
     if (!c)
         return ro_no_memory();
-    *c = (cloud){m, count, points, weights, ro_doubles((count + 1) * size)};
-    if (!c->images)
-        return ro_no_memory();
-    return ro_run_once(
-        m, &(ro_job){place_chunk, c, count, ro_grain(ro_geodesic_flops(m)), size, image(c, count)},
-        w);
+    *c = (cloud){m, "sample", count, points, weights, NULL};
+    return place(c, w);
 }
 
 static void destroy(void *created)
@@ -91,3 +99,56 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
 }
 
 const ro_cloud_ops ro_chart_cloud = {create, destroy, estimate, sum, hessian, NULL};
+
+/* Moves the images by -centre, and gives their squared lengths. */
+static void centre_on(const cloud *c, const double *centre, double *squares)
+{
+    const size_t size = c->m->sizes.point_size;
+    for (size_t i = 0; i < c->count; i++)
+        ro_vec_add(size, 1, image(c, i), -1, centre, image(c, i));
+    ro_rows_dot(c->count, size, c->images, c->images, size, squares);
+}
+
+/* |a - b|^2 = |a|^2 + |b|^2 - 2 a.b about the centre of a, but for the pairs where that cancels. */
+static void measure(const cloud *a, const cloud *b, double *squares, double *d, ro_workspace *w)
+{
+    const size_t size = a->m->sizes.point_size;
+    double *centre = image(a, a->count), *chord = ro_scratch(w, size);
+    double *of_b = a == b ? squares : squares + a->count;
+    ro_vec_scale(size, 1 / (double)a->count, centre, centre);
+    centre_on(a, centre, squares);
+    if (a != b)
+        centre_on(b, centre, of_b);
+    (a == b ? ro_mat_mul_lower : ro_mat_mul)(-2, ro_mat_real(a->images, a->count, size),
+                                             ro_adj(ro_mat_real(b->images, b->count, size)), 0,
+                                             ro_mat_real(d, a->count, b->count));
+    for (size_t i = 0; i < a->count; i++, d += b->count) {
+        const size_t end = a == b ? i : b->count;
+        for (size_t j = 0; j < end; j++) {
+            const double both = squares[i] + of_b[j];
+            d[j] += both;
+            if (!(d[j] > both / 32 && both < 1e300)) {
+                ro_vec_add(size, 1, image(a, i), -1, image(b, j), chord);
+                d[j] = ro_vec_dot(size, chord, chord);
+            }
+        }
+        ro_vec_map(RO_SQRT, end, d, d);
+    }
+}
+
+ro_status ro_chart_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
+                                 size_t count_b, const double *b, double *d, ro_workspace *w)
+{
+    cloud rows = {m, "a, sample", count_a, a, NULL, NULL};
+    cloud cols = {m, "b, sample", count_b, b, NULL, NULL};
+    double *squares = ro_doubles(count_a + count_b);
+    ro_status status = squares ? place(&rows, w) : ro_no_memory();
+    if (status == RO_OK && b)
+        status = place(&cols, w);
+    if (status == RO_OK && squares)
+        measure(&rows, b ? &cols : &rows, squares, d, w);
+    free(squares);
+    free(rows.images);
+    free(cols.images);
+    return status;
+}

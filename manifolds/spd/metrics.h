@@ -30,4 +30,7 @@ void ro_bures_unflatten(const ro_point *x, ro_mat W, ro_arena *a);
 /* Gives a real affine-invariant manifold its log_many and dist_many, where they pay. */
 void ro_affine_add_pairs(ro_manifold *m);
 
+/* For real matrices. */
+extern const ro_cloud_ops ro_bures_cloud;
+
 #endif

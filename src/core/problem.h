@@ -3,6 +3,7 @@
 #define RO_CORE_PROBLEM_H
 
 #include "core/cluster.h"
+#include "linalg/parallel.h"
 
 #include <riemopt/constraints.h>
 
@@ -75,9 +76,6 @@ ro_status ro_problem_staff(const ro_problem *p, ro_workspace *w);
 /* Readies a workspace and a point over x, outside a solver. Destroy *w in either case. */
 ro_status ro_problem_visit(const ro_problem *p, const double *x, uint64_t seed, ro_point *point,
                            ro_workspace **w);
-
-/* Monotonic seconds. */
-double ro_clock(void);
 
 /* These give means over the terms. A point that is rejected, or where a result is not finite, is
  * RO_UNDEFINED; a callback that stops the solve gives RO_CANCELLED. */

@@ -4,17 +4,8 @@
 #include "core/team.h"
 #include "linalg/vector.h"
 
-#include <time.h>
-
 enum { MOST_PARTS = 64 };
 static const double worth_threads = 3e-5; /* seconds: several times what waking them costs */
-
-double ro_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 void ro_forget_error(const ro_problem *p)
 {

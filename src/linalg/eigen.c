@@ -5,6 +5,7 @@
 #include "linalg/eigen.h"
 
 #include "linalg/blas.h"
+#include "linalg/split.h"
 #include "linalg/vector.h"
 
 #include <float.h>
@@ -37,6 +38,7 @@ static void normalize(const ro_tridiagonal *t, double *centre, double *radius)
     for (size_t i = 0; *radius > 0 && i < t->n; i++) {
         t->d[i] = (t->d[i] - *centre) / *radius;
         t->e[i] /= *radius;
+        t->couplings[i + 1] = -(t->e[i] * t->e[i] + 0x1p-120);
     }
 }
 
@@ -73,18 +75,48 @@ static bool divide_and_conquer(const ro_tridiagonal *t, ro_mat Z, ro_arena *a)
     return true;
 }
 
-static bool find_vectors(const ro_tridiagonal *t, const double *values, ro_mat V, double *work,
-                         ro_arena *a)
+/* The stages that take each eigenvalue on its own, and so can be split. */
+typedef struct {
+    enum { BISECT, TWIST, RESTORE } stage;
+    const ro_tridiagonal *t;
+    double *values, *z, *work;
+} strips;
+
+static void strip_piece(const void *context, double from, double to)
+{
+    const strips *s = context;
+    const size_t n = s->t->n, padded = (n + RO_MOST_LANES - 1) / RO_MOST_LANES * RO_MOST_LANES;
+    const size_t first = ro_min(ro_share(from, padded), n), end = ro_min(ro_share(to, padded), n);
+    if (s->stage == BISECT)
+        ro_kernels.spectral->bisect(s->t, first, end, s->values);
+    else if (s->stage == TWIST)
+        ro_kernels.spectral->twist(s->t, first, end, s->values, s->z, s->work);
+    else
+        ro_kernels.spectral->restore(s->t, first, end, s->z);
+}
+
+static void run(strips s)
+{
+    const size_t n = s.t->n, flops[] = {[BISECT] = 400, [TWIST] = 200, [RESTORE] = 2 * n};
+    ro_split_anywhere(flops[s.stage] * n * n, strip_piece, &s);
+}
+
+static bool twist(const ro_tridiagonal *t, double *values, ro_mat Z, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    for (size_t i = 1; i < t->n; i++)
+        if (!(values[i] - values[i - 1] > 1e-12))
+            return false;
+    run((strips){TWIST, t, values, Z.v, ro_arena_take(a, t->n * t->row)});
+    return true;
+}
+
+static bool find_vectors(const ro_tridiagonal *t, double *values, ro_mat V, ro_arena *a)
 {
     const ro_mat Z = square_in(t, take_zeros(a, t->n * t->row));
-    bool apart = true;
-    for (size_t i = 1; i < t->n; i++)
-        apart = apart && values[i] - values[i - 1] > 1e-12;
-    if (apart)
-        ro_kernels.spectral->twist(t, values, Z.v, work);
-    if (!(apart && orthogonalize(Z, a)) && !divide_and_conquer(t, Z, a))
+    if (!(twist(t, values, Z, a) && orthogonalize(Z, a)) && !divide_and_conquer(t, Z, a))
         return false;
-    ro_kernels.spectral->restore(t, Z.v);
+    run((strips){RESTORE, t, .z = Z.v});
     ro_mat_copy(ro_adj(Z), V);
     return true;
 }
@@ -94,10 +126,14 @@ bool ro_mat_eigen_in_lanes(ro_mat A, double *values, bool vectors, ro_arena *a)
     RO_ARENA_FRAME(a);
     /* An odd number of cache lines to a row spreads a column over the cache. */
     const size_t n = A.rows, row = ((n / RO_MOST_LANES + 1) | 1) * RO_MOST_LANES;
-    double *numbers = take_zeros(a, 4 * row), *found = numbers + 3 * row;
-    double *work = ro_arena_take(a, 2UL * RO_MOST_LANES * row);
-    const ro_tridiagonal t = {n,       row,           take_zeros(a, row * row),
-                              numbers, numbers + row, numbers + 2 * row};
+    double *found = take_zeros(a, 5 * row);
+    const ro_tridiagonal t = {n,
+                              row,
+                              .reflections = take_zeros(a, row * row),
+                              .taus = found + row,
+                              .d = found + 2 * row,
+                              .e = found + 3 * row,
+                              .couplings = found + 4 * row};
 
     ro_mat_mirror(A);
     const double norm = ro_mat_norm(A);
@@ -105,14 +141,14 @@ bool ro_mat_eigen_in_lanes(ro_mat A, double *values, bool vectors, ro_arena *a)
         return false;
     const double scale = ldexp(1, ilogb(fmax(norm, DBL_MIN)));
     ro_mat_scale(1 / scale, A, square_in(&t, t.reflections));
-    ro_kernels.spectral->tridiagonalize(&t, work);
+    ro_kernels.spectral->tridiagonalize(&t, ro_arena_take(a, 4 * row));
 
     double centre, radius;
     normalize(&t, &centre, &radius);
-    ro_kernels.spectral->bisect(&t, found, work);
+    run((strips){BISECT, &t, .values = found});
     for (size_t i = 0; i < n; i++) {
         found[i] = i && found[i] < found[i - 1] ? found[i - 1] : found[i]; /* by rounding */
         values[i] = (centre + radius * found[i]) * scale;
     }
-    return !vectors || find_vectors(&t, found, A, work, a);
+    return !vectors || find_vectors(&t, found, A, a);
 }

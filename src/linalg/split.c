@@ -2,8 +2,6 @@
 
 #include "linalg/blas.h"
 
-enum { MOST_PIECES = 64 };
-
 static _Thread_local size_t allowed; /* pieces; 0 outside a stretch that splits */
 static _Thread_local bool in_piece;  /* which is not split again */
 
@@ -29,36 +27,27 @@ size_t ro_split_threads(void)
 typedef struct {
     ro_piece_fn fn;
     const void *context;
-    double from, to;
-} piece;
+    size_t pieces;
+} work;
 
-static void run_piece(void *record)
-{
-    const piece *p = record;
-    in_piece = true;
-    p->fn(p->context, p->from, p->to);
-    in_piece = false;
-}
-
-static void run_item(void *pieces, size_t item, size_t thread)
+static void run_piece(void *context, size_t piece, size_t thread)
 {
     (void)thread;
-    run_piece((piece *)pieces + item);
+    const work *w = context;
+    in_piece = true;
+    w->fn(w->context, (double)piece / (double)w->pieces, (double)(piece + 1) / (double)w->pieces);
+    in_piece = false;
 }
 
 static void split(size_t flops, size_t threads, ro_piece_fn fn, const void *context)
 {
-    const size_t count = ro_min(flops / (RO_SPLIT_FLOPS / 2), ro_min(threads, MOST_PIECES));
-    if (count < 2 || in_piece) {
+    work w = {fn, context, ro_min(flops / (RO_SPLIT_FLOPS / 2), threads)};
+    if (w.pieces < 2 || in_piece)
         fn(context, 0, 1);
-        return;
-    }
-    piece pieces[MOST_PIECES];
-    for (size_t i = 0; i < count; i++)
-        pieces[i] =
-            (piece){fn, context, (double)i / (double)count, (double)(i + 1) / (double)count};
-    if (allowed || !ro_blas_run(count, run_piece, pieces, sizeof *pieces))
-        ro_parallel_for(count, count, run_item, pieces);
+    else if (allowed)
+        ro_parallel_for(w.pieces, w.pieces, run_piece, &w);
+    else
+        ro_parallel_anywhere(w.pieces, run_piece, &w);
 }
 
 void ro_split(size_t flops, ro_piece_fn fn, const void *context)

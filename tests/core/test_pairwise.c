@@ -29,6 +29,24 @@ Test(pairwise, spd_matrices_near_and_far)
         }
 }
 
+/* Two tight clusters far apart, where the squares about the centre cancel. */
+Test(pairwise, flat_metrics_keep_the_digits_of_near_pairs)
+{
+    enum { N = 5, SIZE = N * N, COUNT = 14 };
+    double *points = spd_cloud(N, COUNT, 1e-4);
+    for (size_t e = 0; e < (size_t)COUNT / 2 * SIZE; e++)
+        points[e] *= 1e3;
+    for (size_t k = 0; k < 2; k++) {
+        ro_manifold *m;
+        assert_ok(ro_spd_create(&m, N, k ? "metric=log-cholesky" : "metric=log-euclidean"));
+        check_table(m, COUNT, points, 0, NULL);
+        check_table(m, 5, points, 9, points + (size_t)5 * SIZE);
+        assert_refused(ro_pairwise_dist(m, 2, points, 1, gaussians(SIZE), doubles(2)),
+                       RO_NOT_ON_MANIFOLD, "b, sample 0");
+        ro_manifold_destroy(m);
+    }
+}
+
 Test(pairwise, any_manifold_with_a_distance)
 {
     enum { COUNT = 90, SIZE = 12 };

@@ -130,6 +130,27 @@ Test(metrics, coordinates_measure_the_distance_and_can_be_undone)
 }
 
 /* The midpoint G of A and B has G A^-1 G = B. */
+/* Commuting matrices have the mean (sum w A^1/2)^2, at conditions that the fast start cannot reach.
+ */
+Test(metrics, the_bures_wasserstein_mean_of_graded_diagonals)
+{
+    static const double units[] = {1e-100, 1, 1e100};
+    for (size_t u = 0; u < LENGTH(units); u++) {
+        double *points = doubles((size_t)COUNT * SIZE), *want = doubles(SIZE), weights[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            weights[i] = (double)i;
+            for (size_t j = 0; j < N; j++) {
+                const double root = pow(1e-2, (double)j) * (double)(1 + (i + j) % 5);
+                points[i * SIZE + j * (N + 1)] = units[u] * root * root;
+                want[j * (N + 1)] += weights[i] / 210 * root;
+            }
+        }
+        const double *mean = mean_under("metric=bures-wasserstein", points, weights);
+        for (size_t e = 0; e < SIZE; e += N + 1)
+            cr_expect_float_eq(mean[e] / units[u] / (want[e] * want[e]), 1, 1e-9);
+    }
+}
+
 Test(metrics, interpolation_gives_the_geometric_mean)
 {
     ro_manifold *m;

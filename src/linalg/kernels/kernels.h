@@ -77,20 +77,20 @@ typedef struct {
     size_t n;
     size_t row; /* the stride of every matrix: over n, and a multiple of RO_MOST_LANES */
     double *reflections, *taus, *d, *e;
+    double *couplings; /* -e_(i-1)^2, kept off 0 so that no two minors in a row vanish */
 } ro_tridiagonal;
 
-/* Arrays are aligned as an arena aligns them, and padded with zeros to `row`. `work` has
- * 2 RO_MOST_LANES rows. */
+/* Arrays are aligned as an arena aligns them, and padded with zeros to `row`. */
 typedef struct {
-    /* `reflections` first holds the whole of A, with a norm near 1. */
+    /* `reflections` first holds the whole of A, with a norm near 1. `work` has four rows. */
     void (*tridiagonalize)(const ro_tridiagonal *t, double *work);
 
-    /* T's eigenvalues, which are known to lie within (-1, 1); and its eigenvectors, as columns. */
-    void (*bisect)(const ro_tridiagonal *t, double *values, double *work);
-    void (*twist)(const ro_tridiagonal *t, const double *values, double *z, double *work);
-
-    /* Z = Q Z */
-    void (*restore)(const ro_tridiagonal *t, double *z);
+    /* For the ranks from `first`, a multiple of RO_MOST_LANES, to `end`: T's eigenvalues, which
+     * are known to lie within (-1, 1); its eigenvectors, as columns of Z; and Z = Q Z. */
+    void (*bisect)(const ro_tridiagonal *t, size_t first, size_t end, double *values);
+    void (*twist)(const ro_tridiagonal *t, size_t first, size_t end, const double *values,
+                  double *z, double *work /* like Z */);
+    void (*restore)(const ro_tridiagonal *t, size_t first, size_t end, double *z);
 } ro_spectral_kernels;
 
 /* Work on a pack of `lanes` real symmetric n x n matrices, one in each vector lane: entry e of

@@ -109,10 +109,8 @@ INLINE lane rescaler(lane x)
 }
 
 /* The eigenvalues below x are as many as the changes of sign among the leading minors of T - x
- * (Sturm). Their recurrence needs no division, but a floor under e^2 and a new scale now and then.
- */
-INLINE void count_below(const ro_tridiagonal *t, const double *squares, size_t vectors,
-                        const lane *x, counter *counts)
+ * (Sturm). Their recurrence needs no division, but a new scale now and then. */
+INLINE void count_below(const ro_tridiagonal *t, size_t vectors, const lane *x, counter *counts)
 {
     lane minor[ABREAST], earlier[ABREAST];
     EACH (v, vectors) {
@@ -123,7 +121,7 @@ INLINE void count_below(const ro_tridiagonal *t, const double *squares, size_t v
     for (size_t first = 0; first < t->n; first += 8) {
         for (size_t i = first; i < ro_min(first + 8, t->n); i++)
             EACH (v, vectors) {
-                const lane known = squares[i] * earlier[v];
+                const lane known = t->couplings[i] * earlier[v];
                 earlier[v] = minor[v];
                 minor[v] = (t->d[i] - x[v]) * minor[v] + known;
                 counts[v] += ((counter)minor[v] ^ (counter)earlier[v]) >> 63;
@@ -136,8 +134,7 @@ INLINE void count_below(const ro_tridiagonal *t, const double *squares, size_t v
     }
 }
 
-INLINE void bisect_some(const ro_tridiagonal *t, const double *squares, size_t first,
-                        size_t vectors, double *values)
+INLINE void bisect_some(const ro_tridiagonal *t, size_t first, size_t vectors, double *values)
 {
     lane x[ABREAST];
     counter counts[ABREAST], ranks[ABREAST];
@@ -148,7 +145,7 @@ INLINE void bisect_some(const ro_tridiagonal *t, const double *squares, size_t f
     double step = 1;
     for (int bit = 0; bit <= DBL_MANT_DIG; bit++) {
         step /= 2;
-        count_below(t, squares, vectors, x, counts);
+        count_below(t, vectors, x, counts);
         EACH (v, vectors)
             x[v] += choose((mask)counts[v] > (mask)ranks[v], splat(-step), splat(step));
     }
@@ -156,9 +153,9 @@ INLINE void bisect_some(const ro_tridiagonal *t, const double *squares, size_t f
         store(values + first + v * LANES, x[v]);
 }
 
-/* Calls fn on the columns from `first`, in as few strips as can be, with a constant width. */
-#define EACH_STRIP(n, first, vectors, call)                                                        \
-    for (size_t first = 0, left = vectors_in(n); left > 0;) {                                      \
+/* Makes the call on each strip of the columns from `first` to `end`, with a constant width. */
+#define EACH_STRIP(first, end, vectors, call)                                                      \
+    for (size_t left = vectors_in((end) - (first)); left > 0;) {                                   \
         const size_t wanted = left <= ABREAST ? left : left == ABREAST + 1 ? left / 2 : ABREAST;   \
         EACH (vectors, ABREAST + 1)                                                                \
             if ((vectors) > 0 && (vectors) == wanted)                                              \
@@ -167,13 +164,8 @@ INLINE void bisect_some(const ro_tridiagonal *t, const double *squares, size_t f
         left -= wanted;                                                                            \
     }
 
-static void bisect(const ro_tridiagonal *t, double *values, double *work)
-{
-    work[0] = 0;
-    for (size_t i = 1; i < t->n; i++)
-        work[i] = -(t->e[i - 1] * t->e[i - 1] + 0x1p-120);
-    EACH_STRIP(t->n, first, vectors, bisect_some(t, work, first, vectors, values))
-}
+static void bisect(const ro_tridiagonal *t, size_t first, size_t end, double *values){
+    EACH_STRIP(first, end, vectors, bisect_some(t, first, vectors, values))}
 
 INLINE lane as_pivot(lane x)
 {
@@ -188,41 +180,44 @@ INLINE lane flushed(lane x)
 
 /* T - x is factored from both ends. Where the two meet with the least pivot, the eigenvector is
  * large: it is set to 1 there, and the factors give the rest (Parlett and Dhillon, 1997). */
-static void twist_some(const ro_tridiagonal *t, lane x, lane *z, lane *down, lane *up)
+static void twist_some(const ro_tridiagonal *t, lane x, lane *z, lane *up)
 {
     const size_t last = t->n - 1, row = t->row / LANES;
     const double *d = t->d, *e = t->e;
+    lane *down = z; /* until the vector takes its place */
     lane top = d[0] - x, bottom = d[last] - x;
     for (size_t i = 0, k = last - 1; i < last; i++, k--) {
-        down[i] = e[i] / as_pivot(top);
-        top = d[i + 1] - x - e[i] * down[i];
-        up[k] = e[k] / as_pivot(bottom);
-        bottom = d[k] - x - e[k] * up[k];
+        const lane lower = down[i * row] = e[i] / as_pivot(top);
+        const lane upper = up[k * row] = e[k] / as_pivot(bottom);
+        top = d[i + 1] - x - e[i] * lower;
+        bottom = d[k] - x - e[k] * upper;
     }
     lane least = lane_abs(top), meeting = splat((double)last), from_above = splat(0);
     for (size_t i = 0; i < last; i++) {
-        const lane pivot = d[i] - x - e[i] * up[i] - from_above;
-        from_above = e[i] * down[i];
-        meeting = choose(lane_abs(pivot) < least, splat((double)i), meeting);
-        least = lane_min(lane_abs(pivot), least);
+        const lane pivot = lane_abs(d[i] - x - e[i] * up[i * row] - from_above);
+        from_above = e[i] * down[i * row];
+        meeting = choose(pivot < least, splat((double)i), meeting);
+        least = lane_min(pivot, least);
     }
-    lane entry = down[last] = splat(1); /* the vector takes the place of `down` */
+    lane entry = z[last * row] = splat(1);
     for (size_t i = last; i-- > 0;)
-        down[i] = entry = choose((double)i < meeting, flushed(-down[i] * entry), splat(1));
+        z[i * row] = entry = choose((double)i < meeting, flushed(-down[i * row] * entry), splat(1));
     lane square = entry * entry;
     for (size_t i = 1; i <= last; i++) {
-        down[i] = entry = choose((double)i > meeting, flushed(-up[i - 1] * entry), down[i]);
+        entry = choose((double)i > meeting, flushed(-up[(i - 1) * row] * entry), z[i * row]);
+        z[i * row] = entry;
         square += entry * entry;
     }
     const lane scale = 1 / lane_sqrt(square);
     for (size_t i = 0; i <= last; i++)
-        z[i * row] = scale * down[i];
+        z[i * row] *= scale;
 }
 
-static void twist(const ro_tridiagonal *t, const double *values, double *z, double *work)
+static void twist(const ro_tridiagonal *t, size_t first, size_t end, const double *values,
+                  double *z, double *work)
 {
-    for (size_t j = 0; j < t->n; j += LANES)
-        twist_some(t, load(values + j), (lane *)(z + j), (lane *)work, (lane *)work + t->n);
+    for (size_t j = first; j < end; j += LANES)
+        twist_some(t, load(values + j), (lane *)(z + j), (lane *)(work + j));
 }
 
 /* A pass applies one reflection, and takes the inner products for the next. */
@@ -249,9 +244,9 @@ INLINE void restore_some(const ro_tridiagonal *t, size_t vectors, double *z)
     }
 }
 
-static void restore(const ro_tridiagonal *t, double *z)
+static void restore(const ro_tridiagonal *t, size_t first, size_t end, double *z)
 {
-    EACH_STRIP(t->n, first, vectors, restore_some(t, vectors, z + first))
+    EACH_STRIP(first, end, vectors, restore_some(t, vectors, z + first))
 }
 
 const ro_spectral_kernels RO_KERNEL(ro_spectral) = {tridiagonalize, bisect, twist, restore};
