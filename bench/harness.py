@@ -1,11 +1,13 @@
 """Timing side by side: flags, thread settings, and the table of ratios."""
 
 import argparse
+import ctypes
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +19,11 @@ Work = Callable[[], object]
 
 TURNS = 3
 CORES = len(os.sched_getaffinity(0))
+
+# Freed memory stays with the process, or the peers would pay for page faults on their temporaries.
+LIBC, M_TRIM_THRESHOLD, M_MMAP_MAX = ctypes.CDLL(None), -1, -4
+LIBC.mallopt(M_TRIM_THRESHOLD, -1)
+LIBC.mallopt(M_MMAP_MAX, 0)
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,20 @@ def compare(ours: Work, peers: dict[str, Work], budget: float) -> tuple[Timing, 
     }
 
 
+def peak_memory(work: Work) -> int:
+    """The most bytes that a call adds to the process."""
+
+    def resident(key: str) -> int:
+        status = Path("/proc/self/status").read_text()
+        return 1024 * int(re.findall(rf"{key}:\s*(\d+)", status)[0])
+
+    LIBC.malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # the peak starts again
+    before = resident("VmRSS")
+    work()
+    return max(resident("VmHWM") - before, 0)
+
+
 def show(seconds: float) -> str:
     unit, factor = ("s", 1.0) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
     return f"{seconds * factor:.3g} {unit}"
@@ -118,25 +139,41 @@ class Table:
         self.quick: bool = flags.quick
         self.budget = 0.15 if flags.quick else 0.7
         print(f"\n## {title}\n")
+        blas = (pool for pool in pools().info() if pool["user_api"] == "blas")
         print(
             f"riemopt {lib.ro_version().decode()}, {lib.ro_kernels_name().decode()} kernels,",
-            f"OpenBLAS for {lib.ro_blas_name().decode()}, {CORES} cores\n",
+            f"{CORES} cores, OpenBLAS",
+            ", ".join(sorted(f"{pool['version']} for {pool.get('architecture')}" for pool in blas)),
         )
-        print("| Work | riemopt | Fastest peer | Ratio (quartiles) | Target | Others |")
-        print("| --- | --- | --- | --- | --- | --- |", flush=True)
+        print("\n| Work | riemopt | Memory | Fastest peer | Ratio (quartiles) | Target | Others |")
+        print("| --- " * 7 + "|", flush=True)
 
     def wants(self, name: str, large: bool = False) -> bool:
         return self.only in name and not (large and self.quick)
 
-    def row(self, name: str, ours: Work, peers: dict[str, Work], target: float | None) -> float:
-        """Times contenders whose answers the caller has verified. Returns the ratio."""
-        own, timings = compare(ours, peers, self.budget)
+    def row(
+        self,
+        name: str,
+        ours: Work,
+        peers: dict[str, Work],
+        target: float | None,
+        calls: int = 1,
+        memory: int | None = None,
+    ) -> float:
+        """Times contenders whose answers the caller has verified. Returns the ratio.
+
+        `ours` makes so many `calls`. Its `memory` is measured here unless it is another process's.
+        """
+        all_calls, timings = compare(ours, peers, self.budget)
+        own = Timing(*(seconds / calls for seconds in astuple(all_calls)))
+        memory = peak_memory(ours) if memory is None else memory
         timed = [(timing, peer) for peer, timing in timings.items()]
         (best, fastest), *others = sorted(timed, key=lambda pair: pair[0].median)
         ratio = best.median / own.median
         cells = [
             name,
             show(own.median),
+            f"{memory / 1e6:.0f} MB" if memory >= 1e6 else "",
             f"{fastest} {show(best.median)}",
             f"**{ratio:.3g}×** ({best.low / own.high:.3g} to {best.high / own.low:.3g})",
             "" if target is None else f"{target:g}×" + ("" if ratio >= target else ", missed"),

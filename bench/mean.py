@@ -1,16 +1,13 @@
 """The Fréchet mean of SPD matrices, and all pairs of distances, beside the Python peers."""
 
-import subprocess
 import sys
 import warnings
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import datasets
 import numpy as np
 import pymanopt
-from harness import Table, Work, parse_flags
+from harness import Table, Work, parse_flags, peak_memory
 from library import Array, call, create, lib
 from pyriemann.geometry.distance import pairwise_distance
 from pyriemann.geometry.mean import mean_riemann
@@ -115,23 +112,6 @@ def pairwise_row(table: Table, name: str, samples: Array, target: float) -> None
     table.row(name, ours, {"pyRiemann": peer}, target)
 
 
-def peak_memory(samples: Array) -> float:
-    """The peak that the mean adds to a fresh process, plus the input, over the input."""
-    program = (
-        "import re, sys, numpy as np; from library import call, create\n"
-        "def kilobytes(key): return int(re.search(key + r':\\s*(\\d+)',"
-        " open('/proc/self/status').read())[1])\n"
-        "a = np.load(sys.argv[1]); m = create('spd', a.shape[1], None); x = a[0].copy()\n"
-        "before = kilobytes('VmRSS')\n"
-        "call('ro_frechet_mean', m, len(a), a, None, None, x, None)\n"
-        "print(1 + 1024 * (kilobytes('VmHWM') - before) / a.nbytes)"
-    )
-    with TemporaryDirectory() as folder:
-        np.save(f"{folder}/samples.npy", samples)
-        command = [sys.executable, "-B", "-c", program, f"{folder}/samples.npy"]
-        return float(subprocess.check_output(command, cwd=Path(__file__).parent))
-
-
 def main() -> None:
     warnings.simplefilter("ignore")
     flags = parse_flags(__doc__)
@@ -157,7 +137,8 @@ def main() -> None:
             pairwise_row(table, name, datasets.spd_cloud(n, 1000), target)
     if table.wants("Memory", large=True):
         for n, count in ((3, 1000000), (5, 200000), (22, 10000)):
-            ratio = peak_memory(datasets.spd_cloud(n, count))
+            samples = datasets.spd_cloud(n, count)
+            ratio = 1 + peak_memory(partial(our_mean, samples)) / samples.nbytes
             print(f"\nMemory, n = {n}, {count} matrices: {ratio:.2f} times the input, with it")
 
 

@@ -13,7 +13,7 @@ import geoopt
 import numpy as np
 import torch
 import twins
-from harness import CORES, Table, Work, measure, parse_flags, settle, show, threads
+from harness import CORES, Table, Work, measure, parse_flags, settle, threads
 from library import BUILD, Array, call, create, lib
 from pymanopt import manifolds
 from pyriemann.geometry import distance, tangentspace
@@ -72,7 +72,8 @@ class Call:
     name: str
     arguments: list[Any]
 
-    def seconds(self, budget: float) -> float:
+    def repeated(self) -> tuple[Work, int]:
+        """Some milliseconds of calls, and their number."""
         addresses = [a.ctypes.data if isinstance(a, np.ndarray) else a for a in self.arguments]
         pointers = (ctypes.c_void_p * len(addresses))(*addresses)
         function = getattr(lib, self.name)
@@ -84,7 +85,11 @@ class Call:
         start = time.perf_counter()
         run(1)
         times = max(1, int(3e-3 / (time.perf_counter() - start)))
-        return measure(partial(run, times), budget).median / times
+        return partial(run, times), times
+
+    def seconds(self, budget: float) -> float:
+        work, times = self.repeated()
+        return measure(work, budget).median / times
 
 
 @dataclass
@@ -215,21 +220,15 @@ def single_operations(flags: argparse.Namespace) -> None:
     shapes = [(20, 3), (1000, 10), (2016, 256), (512, 512)]
     groups = [(f"frames {shape}", frame_contests(*shape), shape[1] > 10) for shape in shapes]
     groups += [(f"SPD ({n})", spd_contests(n), n > 22) for n in (5, 22, 64, 256)]
+    table.budget /= 3
     ratios = {}
     for group, entries, large in groups:
         if not table.wants(f"single {group}", large):
             continue
-        labels, contests = zip(*entries, strict=True)
-        budget = table.budget / (2 if large else 7)
-        own = time_ours([c.checked for c in contests], budget)
-        for label, ours, (best, peer) in zip(
-            labels, own, time_peers(contests, budget), strict=True
-        ):
+        for label, entry in entries:
             name, target = f"{label} {group.partition(' ')[2]}", 1 if "nn dist" in label else 1.3
-            ratios[name] = best / ours
-            missed = "" if ratios[name] >= target else ", missed"
-            cells = [name, show(ours), f"{peer} {show(best)}", f"**{ratios[name]:.3g}×**"]
-            print("| " + " | ".join(cells) + f" | {target:g}×{missed} | |", flush=True)
+            work, calls = entry.checked.repeated()
+            ratios[name] = table.row(name, work, entry.peers, target, calls)
     summarize("On arrays", ratios, 3, 1.3)
 
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import datasets
 import numpy as np
-from harness import Table, parse_flags
+from harness import Table, measure, parse_flags, show
 from library import BUILD, Array
 
 MEAN_SCRIPT = """import sys, numpy as np; from pyriemann.geometry.mean import mean_riemann
@@ -38,13 +38,13 @@ def process_row(table: Table, name: str, kind: str, data: Array, folder: Path) -
     ours = partial(program, kind, source, "--out", own, *flags)
     script = PCA_SCRIPT if kind == "pca" else MEAN_SCRIPT
     theirs = partial(run, sys.executable, "-c", script, source, other)
-    name += f" (peak {ours() / 1e6:.0f} MB against {theirs() / 1e6:.0f})"
+    memory = ours()
+    peer = f"{'scikit-learn' if flags else 'pyRiemann'} script of {theirs() / 1e6:.0f} MB,"
     np.testing.assert_allclose(np.load(own), np.load(other), atol=1e-3 if flags else 1e-5)
-    peer = "scikit-learn script" if flags else "pyRiemann script"
-    table.row(name, ours, {peer: theirs}, 2)
+    table.row(name, ours, {peer: theirs}, 2, memory=memory)
     if not flags and len(data) < 1000:
         plotted = partial(ours, "--plot", folder / "gap.png")
-        table.row("The same with a plot; the script has none", plotted, {peer: theirs}, 2)
+        table.row("The same with a plot; the script has none", plotted, {peer: theirs}, 2, memory=plotted())
 
 
 def csv_row(table: Table, name: str, data: Array, form: str, folder: Path) -> None:
@@ -53,9 +53,9 @@ def csv_row(table: Table, name: str, data: Array, form: str, folder: Path) -> No
     np.savetxt(source, data, fmt=form, delimiter=",")
     ours = partial(program, "pca", source, "--rank", 1, "--centre", centre)
     theirs = partial(np.loadtxt, source, delimiter=",")
-    ours()
+    memory = ours()
     np.testing.assert_allclose(np.load(centre), theirs().mean(axis=0), atol=1e-12)
-    table.row(name, ours, {"numpy.loadtxt": theirs}, 1)
+    table.row(name, ours, {"numpy.loadtxt": theirs}, 1, memory=memory)
 
 
 def main() -> None:
@@ -63,14 +63,20 @@ def main() -> None:
     with TemporaryDirectory() as place:
         folder = Path(place)
         for n, count in ((22, 301), (5, 100001)):
-            if table.wants(name := f"riemopt-mean, {count} × {n} × {n}", large=count > 1000):
+            if table.wants(name := f"riemopt-mean, {count} × {n} × {n}", large=True):
                 process_row(table, name, "mean", datasets.spd_cloud(n, count), folder)
         for count, n in ((501, 30), (100001, 300)):
-            if table.wants(name := f"riemopt-pca, {count} × {n}", large=True):
+            if table.wants(name := f"riemopt-pca, {count} × {n}", large=count > 1000):
                 process_row(table, name, "pca", datasets.decaying(count, n), folder)
         for form in ("%.18e", "%d"):
             if table.wants(name := f"Reading CSV, 50001 × 60, written as `{form}`", large=True):
                 csv_row(table, name, 100 * datasets.decaying(50001, 60), form, folder)
+    for kind in ("spdnet", "siamese"):
+        name = f"riemopt-{kind}"
+        if table.wants(name, large=True) and (BUILD / name).exists():
+            work = partial(program, kind)
+            seconds, memory = show(measure(work, 0).median), work() / 1e6
+            print(f"\n{name} on its own example, with no peer: {seconds}, {memory:.0f} MB")
 
 
 if __name__ == "__main__":
