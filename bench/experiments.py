@@ -81,8 +81,8 @@ def yale_b(samples: Array, p: int = 256) -> Experiment:
         curvature=2 * float(variances[-1]),
         batch=128,
         passes=30,
-        steps=(1, 2, 4, 8),
-        decays=(0, 0.1, 0.3),
+        steps=(2, 4, 8, 16, 32, 64),
+        decays=(0, 0.1, 0.3, 1),
     )
 
 

@@ -9,8 +9,8 @@ RO_BEGIN_API
 /* The library's version, such as "0.1.0". */
 const char *ro_version(void);
 
-/* Our vector kernels in use: "avx2" or "portable". The environment variable RIEMOPT_KERNELS,
- * read once, can ask for a lesser set than the processor runs. */
+/* Our vector kernels in use: "avx512", "avx2" or "portable". The environment variable
+ * RIEMOPT_KERNELS, read once, can ask for a lesser set than the processor runs. */
 const char *ro_kernels_name(void);
 
 /* The processor that OpenBLAS chose its kernels for. An old name on a new machine is slow. */

@@ -75,7 +75,7 @@ static void blas_lower_piece(const void *context, double from, double to)
     const bool gram =
         p->A.v == p->B.v && p->A.stride == p->B.stride && p->A.adjoint != p->B.adjoint;
     const size_t stair = gram ? end : 64 * ro_blas_threads();
-    for (size_t top = first, bottom = first; top < end; top = bottom) {
+    for (size_t top = first, bottom = 0; top < end; top = bottom) {
         bottom = ro_min(top + stair, end);
         const size_t width = gram ? top : bottom, height = bottom - top;
         ro_blas_gemm(p->alpha, rows_of(p->A, top, bottom), cols_of(p->B, 0, width), p->beta,

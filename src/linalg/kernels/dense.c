@@ -2,7 +2,10 @@
 #include "linalg/kernels/kernels.h"
 #include "linalg/kernels/lane.h"
 
-enum { CHAINS = 4 }; /* independent sums, to hide the latency of an addition */
+enum {
+    CHAINS = 4,
+    ROUND = CHAINS * LANES
+}; /* independent sums, to hide the latency of an addition */
 
 static void add(size_t n, double a, const double *x, double b, const double *y, double *out)
 {
@@ -35,7 +38,7 @@ INLINE double sum_products(size_t n, const double *x, const double *y)
 {
     lane sums[CHAINS] = {0};
     size_t i = 0;
-    for (; i + CHAINS * LANES <= n; i += CHAINS * LANES)
+    for (; i + ROUND <= n; i += ROUND)
         EACH (c, CHAINS)
             sums[c] += load(x + i + c * LANES) * load(y + i + c * LANES);
     for (; i + LANES <= n; i += LANES)

@@ -6,6 +6,7 @@
 
 enum {
     MOST_VECTORS = REGISTERS == 32 ? 4 : 3, /* across a tile */
+    MOST_WIDTH = MOST_VECTORS * LANES,
     MOST_ROWS = 8,
     DEPTH = LANES == 8 ? 128 : 256, /* of a panel */
     BLOCK_ROWS = 240,
@@ -129,13 +130,12 @@ static void pack(const ro_operand *b, panel *q, double *room)
  * another panel. */
 INLINE void multiply_block(const ro_product *p, const panel *block)
 {
-    _Alignas(lane) double room[DEPTH * MOST_VECTORS * LANES];
+    _Alignas(lane) double room[DEPTH * MOST_WIDTH];
     const size_t end = p->lower ? ro_min(p->end_col, block->end_row) : p->end_col;
-    const bool scattered = (block->end - block->first) * p->b.row > NEAR &&
-                           p->b.row > MOST_VECTORS * LANES &&
-                           block->end_row - block->first_row > 2 * MOST_ROWS;
+    const bool scattered = (block->end - block->first) * p->b.row > NEAR && p->b.row > MOST_WIDTH &&
+                           block->end_row - block->first_row > 2UL * MOST_ROWS;
     for (size_t j = p->first_col; j < end;) {
-        const size_t left = p->end_col - j, most = MOST_VECTORS * LANES;
+        const size_t left = p->end_col - j, most = MOST_WIDTH;
         panel q = *block;
         q.col = j;
         q.width = left <= most ? left : left <= most + LANES ? most - LANES : most;
@@ -184,8 +184,8 @@ typedef double quad __attribute__((vector_size(4 * sizeof(double))));
 
 /* Entry by entry, because a masked load waits for a nearby store to reach the cache. */
 #define QUAD(from, step, n)                                                                        \
-    ((quad){(from)[0], (from)[step], (n) > 2 ? (from)[2 * (step)] : 0,                             \
-            (n) > 3 ? (from)[3 * (step)] : 0})
+    ((quad){(from)[0], (from)[step], (n) > 2 ? (from)[2UL * (step)] : 0,                           \
+            (n) > 3 ? (from)[3UL * (step)] : 0})
 
 INLINE void finish_row(double *c, const quad *sum, double beta, size_t n)
 {

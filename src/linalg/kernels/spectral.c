@@ -159,7 +159,7 @@ INLINE void bisect_some(const ro_tridiagonal *t, size_t first, size_t vectors, d
         const size_t wanted = left <= ABREAST ? left : left == ABREAST + 1 ? left / 2 : ABREAST;   \
         EACH (vectors, ABREAST + 1)                                                                \
             if ((vectors) > 0 && (vectors) == wanted)                                              \
-                call;                                                                              \
+                (call);                                                                            \
         (first) += wanted * LANES;                                                                 \
         left -= wanted;                                                                            \
     }
