@@ -24,11 +24,10 @@ typedef struct {
 static block block_at(const ro_manifold *m, size_t first)
 {
     const size_t n = width(m), left = ((const ro_shape *)m->data)->rows - first;
-    const size_t rows = ro_min(left, MOST_ROWS);
-    return (block){rows < 2 || rows * n <= BLOCK_SIZE ? rows
-                   : 8 * n > BLOCK_SIZE               ? 1
-                                                      : BLOCK_SIZE / n / 8 * 8,
-                   n, first, first * n};
+    if (left < 2)
+        return (block){left, n, first, first * n};
+    const size_t fitting = ro_max(BLOCK_SIZE / n / RO_MOST_LANES * RO_MOST_LANES, 1);
+    return (block){ro_min(left, ro_min(fitting, MOST_ROWS)), n, first, first * n};
 }
 
 #define EACH_BLOCK(b, m)                                                                           \
@@ -219,25 +218,35 @@ static void measure_angles(size_t rows, size_t n, const double *x, const double 
     ro_vec_combine(RO_ANGLE, rows, a.sine, a.cosine, angles);
 }
 
-/* The cosine alone leaves about eps t / sin t in the square of an angle t. That is too much only
- * near pi, or if most angles are small. */
+/* sine^2 = |x|^2 |y|^2 - cosine^2 leaves about eps t / sin t in the square of an angle t. That is
+ * too much only near pi, or if most angles are small. */
+static void find_angles(block b, const double *x, const double *y, double *normal, double *angles)
+{
+    arc a;
+    dot(b, x, y, a.cosine);
+    if (b.rows == 1 && fabs(*a.cosine) < 0.7) { /* which spares two passes over a long row */
+        *angles = acos(*a.cosine);
+        return;
+    }
+    dot(b, x, x, a.sine);
+    dot(b, y, y, angles);
+    ro_vec_combine(RO_TIMES, b.rows, a.sine, angles, a.sine);
+    ro_vec_combine(RO_ARC, b.rows, a.sine, a.cosine, angles);
+    if (b.rows == 1 || ro_vec_dot(b.rows, angles, angles) < 0.6 * (double)b.rows)
+        measure_angles(b.rows, b.n, x + b.at, y + b.at, normal, angles);
+    else if (!ro_vec_within(b.rows, angles, 0, 3.13))
+        for (size_t i = 0, at = b.at; i < b.rows; i++, at += b.n)
+            if (angles[i] > 3.13)
+                measure_angles(1, b.n, x + at, y + at, normal, angles + i);
+}
+
 static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
 {
-    double *all = ro_scratch(w, ro_matrix(x).rows);
+    double *angles = ro_scratch(w, ro_matrix(x).rows);
     double *normal = ro_scratch(w, block_at(x->manifold, 0).rows * width(x->manifold));
-    EACH_BLOCK (b, x->manifold) {
-        const double *from = x->values + b.at, *to = y->values + b.at;
-        double *angles = all + b.first;
-        dot(b, x->values, y->values, angles);
-        ro_vec_map(RO_ACOS, b.rows, angles, angles);
-        if (ro_vec_dot(b.rows, angles, angles) < 0.6 * (double)b.rows)
-            measure_angles(b.rows, b.n, from, to, normal, angles);
-        else
-            for (size_t i = 0; i < b.rows; i++)
-                if (angles[i] > (b.rows > 1 ? 3.13 : 2.4))
-                    measure_angles(1, b.n, from + i * b.n, to + i * b.n, normal, angles + i);
-    }
-    *d = ro_vec_norm(ro_matrix(x).rows, all);
+    EACH_BLOCK (b, x->manifold)
+        find_angles(b, x->values, y->values, normal, angles + b.first);
+    *d = ro_vec_norm(ro_matrix(x).rows, angles);
     return RO_OK;
 }
 

@@ -47,6 +47,8 @@ static void destroy(void *created)
     free(c);
 }
 
+/* `relate` gives logarithms, of which exp(l / 2) are the roots that `add_logs` then composes. Lanes
+ * that it doubts are good enough for a start. */
 static ro_status root_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
 {
     const cloud *c = context;
@@ -89,12 +91,15 @@ static ro_status iterate(cloud *c, ro_mat X, ro_mat next, ro_workspace *w)
     return ro_cone_factorize(next, inverse, W);
 }
 
-/* From the arithmetic mean, for as long as the steps shrink. */
+/* From the arithmetic mean, while the steps shrink and the next would be above rounding. For two
+ * samples a point on their geodesic is exact. */
 static ro_status estimate(void *created, double *x, ro_workspace *w)
 {
     cloud *c = created;
     RO_ARENA_FRAME(&w->arena);
     const ro_stack *s = &c->stack;
+    if (s->count <= 2)
+        return ro_cloud_by_log.estimate(c->by_log, x, w);
     const ro_mat X = ro_mat_real(x, s->n, s->n), next = ro_mat_like(&w->arena, X);
     ro_mat_zero(X);
     for (size_t i = 0; i < s->count; i++)
@@ -106,7 +111,7 @@ static ro_status estimate(void *created, double *x, ro_workspace *w)
         ro_mat_add(1, next, -1, X, X);
         const double change = ro_mat_norm(X) / ro_mat_norm(next);
         ro_mat_copy(next, X);
-        if (change > 0.9 * last || change * fmin(change / last, 1) < 1e-14 * (step > 0))
+        if (change > 0.9 * last || (step > 0 && change * change / last < 1e-14))
             break;
         last = change;
     }

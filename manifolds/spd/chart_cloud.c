@@ -100,32 +100,30 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
 
 const ro_cloud_ops ro_chart_cloud = {create, destroy, estimate, sum, hessian, NULL};
 
-/* Moves the images by -centre, and gives their squared lengths. */
-static void centre_on(const cloud *c, const double *centre, double *squares)
+/* The images less the centre, and after them their squared lengths, in `room`. */
+static ro_mat centred(const cloud *c, const double *centre, double *room)
 {
     const size_t size = c->m->sizes.point_size;
     for (size_t i = 0; i < c->count; i++)
-        ro_vec_add(size, 1, image(c, i), -1, centre, image(c, i));
-    ro_rows_dot(c->count, size, c->images, c->images, size, squares);
+        ro_vec_add(size, 1, image(c, i), -1, centre, room + i * size);
+    ro_rows_dot(c->count, size, room, room, size, room + c->count * size);
+    return ro_mat_real(room, c->count, size);
 }
 
 /* |a - b|^2 = |a|^2 + |b|^2 - 2 a.b about the centre of a, but for the pairs where that cancels. */
-static void measure(const cloud *a, const cloud *b, double *squares, double *d, ro_workspace *w)
+static void measure(const cloud *a, const cloud *b, double *room, double *d, ro_workspace *w)
 {
     const size_t size = a->m->sizes.point_size;
     double *centre = image(a, a->count), *chord = ro_scratch(w, size);
-    double *of_b = a == b ? squares : squares + a->count;
     ro_vec_scale(size, 1 / (double)a->count, centre, centre);
-    centre_on(a, centre, squares);
-    if (a != b)
-        centre_on(b, centre, of_b);
-    (a == b ? ro_mat_mul_lower : ro_mat_mul)(-2, ro_mat_real(a->images, a->count, size),
-                                             ro_adj(ro_mat_real(b->images, b->count, size)), 0,
-                                             ro_mat_real(d, a->count, b->count));
+    const ro_mat A = centred(a, centre, room);
+    const ro_mat B = a == b ? A : centred(b, centre, room + a->count * (size + 1));
+    const double *of_a = ro_mat_at(A, A.rows, 0), *of_b = ro_mat_at(B, B.rows, 0);
+    (a == b ? ro_mat_mul_lower : ro_mat_mul)(-2, A, ro_adj(B), 0, ro_mat_real(d, A.rows, B.rows));
     for (size_t i = 0; i < a->count; i++, d += b->count) {
         const size_t end = a == b ? i : b->count;
         for (size_t j = 0; j < end; j++) {
-            const double both = squares[i] + of_b[j];
+            const double both = of_a[i] + of_b[j];
             d[j] += both;
             if (!(d[j] > both / 32 && both < 1e300)) {
                 ro_vec_add(size, 1, image(a, i), -1, image(b, j), chord);
@@ -141,13 +139,13 @@ ro_status ro_chart_pairwise_dist(const ro_manifold *m, size_t count_a, const dou
 {
     cloud rows = {m, "a, sample", count_a, a, NULL, NULL};
     cloud cols = {m, "b, sample", count_b, b, NULL, NULL};
-    double *squares = ro_doubles(count_a + count_b);
-    ro_status status = squares ? place(&rows, w) : ro_no_memory();
+    double *room = ro_doubles((count_a + (b ? count_b : 0)) * (m->sizes.point_size + 1));
+    ro_status status = room ? place(&rows, w) : ro_no_memory();
     if (status == RO_OK && b)
         status = place(&cols, w);
-    if (status == RO_OK && squares)
-        measure(&rows, b ? &cols : &rows, squares, d, w);
-    free(squares);
+    if (status == RO_OK && room)
+        measure(&rows, b ? &cols : &rows, room, d, w);
+    free(room);
     free(rows.images);
     free(cols.images);
     return status;

@@ -11,7 +11,6 @@
 enum {
     SMALL_FACTOR = 32, /* up to these orders our kernels are faster than LAPACK */
     SMALL_EIGEN = 96,
-    CACHED_EIGEN = 768,
     THREADED = 400, /* below this order BLAS threads slow a factorization down */
     PANEL = 64      /* at least LAPACK's block size */
 };
@@ -123,20 +122,27 @@ void ro_mat_invert_lower(ro_mat L)
     invert_in_bands(L);
 }
 
-/* (A^-1)_jj is the squared length of column j of the inverse factor. */
+/* (A^-1)_jj is the squared length of column j of the inverse factor, which alone may overflow. */
 double ro_mat_inflation(ro_mat A, ro_mat inverse_factor)
 {
     enum { STRIP = 64 };
-    double sum = 0, squares[RO_COMPLEX * STRIP];
+    const size_t halve = A.field == RO_COMPLEX;
+    double sum = 0, diagonal[RO_COMPLEX * STRIP], weighed[RO_COMPLEX * STRIP];
     for (size_t first = 0; first < A.cols; first += STRIP) {
         const size_t width = A.field * ro_min(A.cols - first, STRIP);
-        ro_vec_zero(width, squares);
+        for (size_t j = 0; j < width; j++)
+            diagonal[j] = *ro_mat_at(A, first + (j >> halve), first + (j >> halve));
         for (size_t i = first; i < A.rows; i++) {
             const double *row = ro_mat_at(inverse_factor, i, first);
-            ro_vec_add_products(width, row, row, squares);
+            const size_t count = ro_min(A.field * (i + 1 - first), width);
+            if (count < RO_MOST_LANES) {
+                for (size_t j = 0; j < count; j++)
+                    sum += row[j] * diagonal[j] * row[j];
+            } else {
+                ro_vec_combine(RO_TIMES, count, row, diagonal, weighed);
+                sum += ro_vec_dot(count, weighed, row);
+            }
         }
-        for (size_t j = 0, halve = A.field == RO_COMPLEX; j < width; j++)
-            sum += squares[j] * *ro_mat_at(A, first + (j >> halve), first + (j >> halve));
     }
     return sum;
 }
@@ -159,11 +165,28 @@ static void sort_eigenpairs(ro_mat V, double *values, bool vectors)
     }
 }
 
+/* With few lanes it pays only at high orders. And it finds every value to eps times the largest,
+ * where the other methods keep more of the small ones if the diagonal is graded. */
+static bool suits_bisection(ro_mat A)
+{
+    enum { LEAST_ORDER_ON_8_LANES = 12, LARGEST_ORDER = 768 };
+    const size_t narrowing = RO_MOST_LANES / ro_kernels.wide->lanes;
+    if (A.field != RO_REAL || A.rows < LEAST_ORDER_ON_8_LANES * narrowing * narrowing ||
+        A.rows > LARGEST_ORDER)
+        return false;
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < A.rows; i++) {
+        const double size = fabs(*ro_mat_at(A, i, i));
+        least = size < least ? size : least;
+        most = size > most ? size : most;
+    }
+    return most < 1e5 * least;
+}
+
 static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    const size_t lanes = ro_kernels.wide->lanes; /* with few, bisection pays only at high orders */
-    if (A.field == RO_REAL && A.rows <= CACHED_EIGEN && A.rows * lanes * lanes >= 768)
+    if (suits_bisection(A))
         return ro_mat_eigen_in_lanes(A, values, vectors, a);
     if (fits_kernel(A, SMALL_EIGEN)) {
         if (!ro_kernels.small->eigen(A.rows, A.v, values, vectors, ro_arena_take(a, 2 * A.rows)))

@@ -132,7 +132,7 @@ double ro_mat_norm(ro_mat A);
 /* out_j = Re A_j^H B_j for each column j. `out` has room for a row. */
 void ro_mat_column_dots(ro_mat A, ro_mat B, double *out);
 
-/* ---- Products. They run on our kernel, or if large and complex on BLAS. */
+/* ---- Products. product.c says which run on our kernel, and which on BLAS. */
 
 /* C = alpha A B + beta C. With beta 0, C is not read. */
 static inline void ro_mat_mul(double alpha, ro_mat A, ro_mat B, double beta, ro_mat C)

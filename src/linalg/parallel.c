@@ -7,6 +7,7 @@
 #include "linalg/blas.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -26,6 +27,19 @@ typedef struct {
 
 static _Thread_local account openmp = {0.003, 0}, blas = {0.003, 0};
 static _Thread_local double openmp_needed_at = -INFINITY;
+
+/* OpenMP's threads do not survive a fork, and a child that called on them would wait for ever. */
+static void leave_openmp(void)
+{
+    if (openmp_needed_at > -INFINITY)
+        openmp.alone_until = INFINITY;
+    openmp_needed_at = -INFINITY;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, leave_openmp);
+}
 
 double ro_clock(void)
 {
@@ -118,7 +132,7 @@ void ro_parallel_for(size_t count, size_t threads, ro_item_fn fn, void *context)
 {
     const loop l = loop_of(count, threads, fn, context);
     run(&l, &openmp);
-    if (l.threads > 1)
+    if (l.threads > 1 && openmp.alone_until < INFINITY)
         openmp_needed_at = ro_clock();
 }
 

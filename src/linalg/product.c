@@ -160,7 +160,8 @@ void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta
                      bool lower)
 {
     const size_t work = flops(*A, *B) >> (lower + A->triangular + B->triangular);
-    if (C->cols == 1 && !A->triangular && multiply_column(alpha, *A, *B, beta, *C))
+    if (C->cols == 1 && !A->triangular && !B->triangular &&
+        multiply_column(alpha, *A, *B, beta, *C))
         return;
     if (!suits_kernel(*A, *B)) {
         multiply_otherwise(&(const product){alpha, beta, *A, *B, *C}, work, lower);

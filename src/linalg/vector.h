@@ -61,14 +61,14 @@ static inline double ro_vec_dot(size_t n, const double *x, const double *y)
     return (n < RO_LONG_VECTOR ? ro_kernels.dense->dot : ro_long_dot)(n, x, y);
 }
 
-/* Entry by entry: out = x y; x / y; log(x / y), with all its digits when x is near y; or the angle
- * from 0 to pi with sine x and cosine y. */
+/* Entry by entry: out = x y; x / y; log(x / y), with all its digits when x is near y; the angle
+ * from 0 to pi of the vector (y, x); or that of a vector (y, .) whose squared length is x. */
 static inline void ro_vec_combine(ro_map f, size_t n, const double *x, const double *y, double *out)
 {
     ro_kernels.dense->map(f, n, x, y, out);
 }
 
-/* The other maps, of x alone. RO_ACOS first brings x within [-1, 1]. */
+/* The other maps, of x alone. */
 static inline void ro_vec_map(ro_map f, size_t n, const double *x, double *out)
 {
     ro_kernels.dense->map(f, n, x, x, out);

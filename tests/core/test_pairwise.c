@@ -41,6 +41,10 @@ Test(pairwise, flat_metrics_keep_the_digits_of_near_pairs)
         assert_ok(ro_spd_create(&m, N, k ? "metric=log-cholesky" : "metric=log-euclidean"));
         check_table(m, COUNT, points, 0, NULL);
         check_table(m, 5, points, 9, points + (size_t)5 * SIZE);
+        double *outlier = copy_of((size_t)4 * SIZE, points);
+        for (size_t e = 0; e < SIZE; e++)
+            outlier[e] *= 1e40;
+        check_table(m, 4, outlier, 0, NULL);
         assert_refused(ro_pairwise_dist(m, 2, points, 1, gaussians(SIZE), doubles(2)),
                        RO_NOT_ON_MANIFOLD, "b, sample 0");
         ro_manifold_destroy(m);

@@ -5,6 +5,9 @@
 #include "linalg/vector.h"
 #include "support/checks.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define FOR_EVERY_SET()                                                                            \
     for (size_t set_ = 0; ro_kernel_set_at(set_) && (ro_kernels = *ro_kernel_set_at(set_)).name;   \
          set_++)
@@ -164,6 +167,38 @@ Test(kernels, the_eigensolver_in_lanes)
         cr_assert(ro_vec_within(20, values, 0, 0));
         cr_assert_not(in_lanes(ro_mat_real(spoilt, 20, 20), values, &(ro_arena){0}));
     }
+}
+
+Test(kernels, a_graded_diagonal_keeps_its_small_eigenvalues)
+{
+    enum { N = 64 };
+    const ro_mat A = ro_mat_real(doubles((size_t)N * N), N, N);
+    double *values = doubles(N);
+    for (size_t i = 0; i < N; i++)
+        *ro_mat_at(A, i, i) = pow(1.6, (double)i);
+    cr_assert(ro_mat_eigh(A, values, &(ro_arena){0}));
+    for (size_t i = 0; i < N; i++)
+        cr_assert_float_eq(values[i] / pow(1.6, (double)i), 1, 1e-13);
+}
+
+Test(kernels, a_forked_child_can_go_on_working)
+{
+    const size_t n = 4UL * RO_LONG_VECTOR;
+    const double *x = gaussians(n), want = ro_vec_dot(n, x, x);
+    for (int turn = 0; turn < 2; turn++) {
+        RO_THREADING(2, true);
+        cr_assert_eq(ro_vec_dot(n, x, x), want);
+    }
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        const bool same = ro_vec_dot(n, x, x) == want;
+        RO_THREADING(2, true);
+        _exit(!(same && ro_vec_dot(n, x, x) == want));
+    }
+    int status;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_assert_eq(status, 0);
 }
 
 Test(kernels, transposes_and_rows)

@@ -135,3 +135,36 @@ Test(input, a_step_of_any_length_ends_on_the_manifold_or_is_refused)
 {
     for_each_manifold(6, 3, ends_or_refuses);
 }
+
+/* Single precision leaves rows a little off unit length, which an arc cosine would magnify. */
+Test(input, lengths_within_the_slack_do_not_move_a_distance)
+{
+    enum { ROWS = 64 };
+    ro_manifold *m;
+    assert_ok(ro_circle_create(&m, ROWS, NULL));
+    static const double angles[] = {1e-9, 0.5, 2, 3.12, 3.1415};
+    for (size_t k = 0; k < LENGTH(angles); k++) {
+        double x[ROWS][2], y[ROWS][2], d;
+        for (size_t i = 0; i < ROWS; i++) {
+            x[i][0] = 1 + 4e-6;
+            x[i][1] = 0;
+            y[i][0] = (1 + 4e-6) * cos(angles[k]);
+            y[i][1] = (1 + 4e-6) * sin(angles[k]);
+        }
+        assert_ok(ro_dist(m, *x, *y, &d));
+        cr_expect_float_eq(d / 8, angles[k], 1e-5 * fmin(angles[k], M_PI - angles[k]));
+    }
+    ro_manifold_destroy(m);
+}
+
+Test(input, a_matrix_near_the_least_double_is_definite)
+{
+    ro_manifold *m;
+    double d;
+    assert_ok(ro_spd_create(&m, 2, NULL));
+    const double x[] = {1e-306, 0.9999e-306, 0.9999e-306, 1e-306};
+    const double y[] = {4 * x[0], 4 * x[1], 4 * x[2], 4 * x[3]};
+    assert_ok(ro_dist(m, x, y, &d));
+    cr_expect_float_eq(d, sqrt(2) * log(4), 1e-9);
+    ro_manifold_destroy(m);
+}

@@ -105,6 +105,11 @@ static inline lane angle_of(lane sine, lane cosine)
     return choose(cosine < 0, M_PI - acute, acute);
 }
 
+static inline lane arc_of(lane square, lane cosine)
+{
+    return angle_of(lane_sqrt(lane_max(square - cosine * cosine, splat(0))), cosine);
+}
+
 #define OF_FIRST(name, formula)                                                                    \
     static inline lane name(lane x, lane y)                                                        \
     {                                                                                              \
@@ -114,7 +119,6 @@ static inline lane angle_of(lane sine, lane cosine)
 
 OF_FIRST(exp_of, lane_exp(x))
 OF_FIRST(cos_of, lane_cos(x))
-OF_FIRST(acos_of, lane_acos(lane_max(lane_min(x, splat(1)), splat(-1))))
 OF_FIRST(sinc_of, choose(x == 0, splat(1), lane_sin(x) / x))
 OF_FIRST(sqrt_of, lane_sqrt(x))
 OF_FIRST(sign_of, with_sign(splat(1), x))
@@ -130,9 +134,9 @@ static void map(ro_map f, size_t n, const double *x, const double *y, double *ou
         CASE(RO_OVER, quotient_of);
         CASE(RO_LOG_RATIO, log_ratio_of);
         CASE(RO_ANGLE, angle_of);
+        CASE(RO_ARC, arc_of);
         CASE(RO_EXP, exp_of);
         CASE(RO_COS, cos_of);
-        CASE(RO_ACOS, acos_of);
         CASE(RO_SINC, sinc_of);
         CASE(RO_SQRT, sqrt_of);
         CASE(RO_SIGN, sign_of);

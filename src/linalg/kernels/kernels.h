@@ -28,9 +28,9 @@ typedef enum {
     RO_OVER,
     RO_LOG_RATIO,
     RO_ANGLE,
+    RO_ARC,
     RO_EXP,
     RO_COS,
-    RO_ACOS,
     RO_SINC,
     RO_SQRT,
     RO_SIGN

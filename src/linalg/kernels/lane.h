@@ -179,7 +179,6 @@ LANE_FUNCTION(log)
 LANE_FUNCTION(exp)
 LANE_FUNCTION(sin)
 LANE_FUNCTION(cos)
-LANE_FUNCTION(acos)
 LANE_FUNCTION(atan)
 
 /* Of the lanes of a and then b, every other one from the first, or from the second if `odd`. */

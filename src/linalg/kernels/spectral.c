@@ -164,8 +164,10 @@ INLINE void bisect_some(const ro_tridiagonal *t, size_t first, size_t vectors, d
         left -= wanted;                                                                            \
     }
 
-static void bisect(const ro_tridiagonal *t, size_t first, size_t end, double *values){
-    EACH_STRIP(first, end, vectors, bisect_some(t, first, vectors, values))}
+static void bisect(const ro_tridiagonal *t, size_t first, size_t end, double *values)
+{
+    EACH_STRIP(first, end, vectors, bisect_some(t, first, vectors, values));
+}
 
 INLINE lane as_pivot(lane x)
 {
@@ -246,7 +248,7 @@ INLINE void restore_some(const ro_tridiagonal *t, size_t vectors, double *z)
 
 static void restore(const ro_tridiagonal *t, size_t first, size_t end, double *z)
 {
-    EACH_STRIP(first, end, vectors, restore_some(t, vectors, z + first))
+    EACH_STRIP(first, end, vectors, restore_some(t, vectors, z + first));
 }
 
 const ro_spectral_kernels RO_KERNEL(ro_spectral) = {tridiagonalize, bisect, twist, restore};
