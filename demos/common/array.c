@@ -47,18 +47,21 @@ const char *input_name(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-void shard_range(const read_request *request, size_t total, size_t *first, size_t *count)
+void array_choose_shard(array *a, const read_request *request)
 {
+    a->total = a->shape[0];
+    const bool squares =
+        request->whole_squares && a->rank == 2 && a->shape[1] && a->total % a->shape[1] == 0;
+    const size_t rows = squares ? a->shape[1] : 1, groups = a->total / rows;
     const size_t shards = request->shards ? request->shards : 1, shard = request->shard;
-    const size_t longer = total % shards;
-    *first = shard * (total / shards) + (shard < longer ? shard : longer);
-    *count = total / shards + (shard < longer);
+    const size_t longer = groups % shards;
+    a->first = rows * (shard * (groups / shards) + size_min(shard, longer));
+    a->shape[0] = rows * (groups / shards + (shard < longer));
 }
 
 void array_keep_shard(array *a, const read_request *request)
 {
-    a->total = a->shape[0];
-    shard_range(request, a->total, &a->first, &a->shape[0]);
+    array_choose_shard(a, request);
     if (a->first)
         memmove(a->values, a->values + a->first * array_sample_size(a),
                 array_size(a) * sizeof *a->values);
@@ -110,8 +113,6 @@ static ro_status read_source(source *s, const read_request *request, array *a)
     if ((request->columns || request->header_given) && reader != read_table)
         return FAIL(RO_BAD_OPTION, "--columns and --header are for text tables, and this is none");
     TRY(reader(s, request, a));
-    if (!a->total)
-        array_keep_shard(a, request);
     if (!a->total || !array_sample_size(a))
         return FAIL(RO_IO_ERROR, "the array is empty");
     return check_finite(a);

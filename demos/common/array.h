@@ -30,6 +30,7 @@ typedef struct {
     bool header_given;
     size_t header_lines;  /* the lines of a table above its data */
     size_t shard, shards; /* keep one of `shards` nearly equal runs of samples */
+    bool whole_squares;   /* cut a table that may be squares, one under another, between them */
 } read_request;
 
 /* `path` is "-" for standard input, and may be gzipped. Its content tells the format. `request`
@@ -37,17 +38,16 @@ typedef struct {
 ro_status array_read(const char *path, const read_request *request, array *a);
 void array_free(array *a);
 
-/* Allocates the values for the rank and shape that are set, and leaves them unset. */
+/* Allocates or resizes the values for the rank and shape that are set. New ones are unset. */
 ro_status array_allocate(array *a);
 
 /* The numbers in one sample, and in all. SIZE_MAX if that overflows. */
 size_t array_sample_size(const array *a);
 size_t array_size(const array *a);
 
-/* The range of `total` samples that a request's shard covers. */
-void shard_range(const read_request *request, size_t total, size_t *first, size_t *count);
-
-/* Cuts a whole array down to the request's shard. */
+/* Turns the shape of a whole array into that of the request's shard, and sets `first` and `total`.
+ * The second form also drops the values of the other shards. */
+void array_choose_shard(array *a, const read_request *request);
 void array_keep_shard(array *a, const read_request *request);
 
 /* "576 x 22 x 22", with the file's count of samples. Returns `text`. */

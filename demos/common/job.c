@@ -104,8 +104,8 @@ ro_status list_image_samples(const char *path, const read_request *request, path
     TRY(path_is_folder(path) ? list_images(path, images) : path_list_add(images, path));
     if (images->count == 0)
         return FAIL(RO_IO_ERROR, "%s: the folder holds no images", path);
-    a->total = images->count;
-    shard_range(request, a->total, &a->first, &a->shape[0]);
+    a->shape[0] = images->count;
+    array_choose_shard(a, request);
     return RO_OK;
 }
 

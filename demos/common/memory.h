@@ -4,6 +4,11 @@
 
 #include "common/report.h"
 
+static inline size_t size_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
 /* a * b, or SIZE_MAX if that overflows, which no allocation or file can then satisfy. */
 size_t size_product(size_t a, size_t b);
 

@@ -1,6 +1,7 @@
 #include "mean/samples.h"
 
 #include "common/job.h"
+#include "common/memory.h"
 #include "common/parallel.h"
 #include "mean/descriptor.h"
 #include "mean/example.h"
@@ -76,36 +77,33 @@ static ro_status describe_stack(array *a)
     return status;
 }
 
-/* The share of the array's n x n blocks that are symmetric. */
-static double symmetric_share(const array *a, size_t n)
+/* The share of the file's first n x n blocks that are symmetric, on whichever ranks they lie. */
+static ro_status symmetric_share(const array *a, size_t n, double *share)
 {
-    const size_t all = array_size(a) / (n * n), count = all < 100 ? all : 100;
-    size_t symmetric = 0;
-    for (size_t i = 0; i < count; i++)
-        symmetric += is_nearly_symmetric(n, a->values + i * n * n);
-    return count ? (double)symmetric / (double)count : 1;
+    const size_t size = array_sample_size(a), first = a->first * size / (n * n);
+    const size_t count = size_min(a->total * size / (n * n), 100);
+    *share = 0;
+    for (size_t i = 0; first + i < count && i < array_size(a) / (n * n); i++)
+        *share += is_nearly_symmetric(n, a->values + i * n * n);
+    TRY(ranks_sum(1, share));
+    *share /= (double)count;
+    return RO_OK;
 }
 
-static bool looks_like_images(const array *a)
+static ro_status looks_like_images(const array *a, bool *answer)
 {
     enum { MOST_CHANNELS = 4 }; /* height x width x 3 is one colour image, and no stack */
-    return a->rank == 3 && levels_of(a->stored) && a->shape[2] > MOST_CHANNELS &&
-           (a->shape[1] != a->shape[2] || symmetric_share(a, a->shape[1]) < 0.5);
-}
-
-/* Stacked matrices straddle the shards of rows, so these are cut again from the whole table. */
-static ro_status read_all_rows(const char *path, read_request request, array *a)
-{
-    if (a->shape[0] == a->total)
-        return RO_OK;
-    request.shard = request.shards = 0;
-    array_free(a);
-    return array_read(path, &request, a);
+    const bool may_be = a->rank == 3 && levels_of(a->stored) && a->shape[2] > MOST_CHANNELS;
+    double share = 0;
+    if (may_be && a->shape[1] == a->shape[2])
+        TRY(symmetric_share(a, a->shape[1], &share));
+    *answer = may_be && share < 0.5;
+    return RO_OK;
 }
 
 /* A table has a matrix in each row, or its matrices one under another. Where its shape allows
  * both, symmetry tells. */
-static ro_status fold_table(const char *path, const read_request *request, array *a)
+static ro_status fold_table(array *a)
 {
     const size_t width = array_sample_size(a), root = (size_t)lround(sqrt((double)width));
     const bool in_rows = root * root == width, stacked = a->total % width == 0;
@@ -113,15 +111,18 @@ static ro_status fold_table(const char *path, const read_request *request, array
         return FAIL(RO_BAD_ARGUMENT,
                     "this is no set of square matrices: a table needs the n^2 entries of a matrix "
                     "in each row, or matrices of n rows one under another");
-    if (stacked)
-        TRY(read_all_rows(path, *request, a));
-    const bool by_rows =
-        in_rows && (!stacked || symmetric_share(a, root) >= symmetric_share(a, width));
+    double for_rows = in_rows, for_stack = stacked;
+    if (in_rows && stacked) {
+        TRY(symmetric_share(a, root, &for_rows));
+        TRY(symmetric_share(a, width, &for_stack));
+    }
+    const bool by_rows = for_rows >= for_stack;
+    const size_t rows = by_rows ? 1 : width;
     a->rank = 3;
-    a->shape[0] /= by_rows ? 1 : width;
+    a->first /= rows;
+    a->total /= rows;
+    a->shape[0] /= rows;
     a->shape[1] = a->shape[2] = by_rows ? root : width;
-    if (stacked)
-        array_keep_shard(a, request);
     return RO_OK;
 }
 
@@ -136,15 +137,16 @@ static ro_status check_square(const array *a)
                                  "of grey images, count x height x width");
 }
 
-static ro_status load_file(const char *path, const read_request *request, bool as_images, array *a)
+static ro_status load_file(const char *path, read_request request, bool as_images, array *a)
 {
-    TRY(array_read(path, request, a));
+    request.whole_squares = true;
+    TRY(array_read(path, &request, a));
     char shape[SHAPE_TEXT_SIZE];
     array_shape_text(a, shape);
-    as_images = as_images || looks_like_images(a);
-    TRY(ranks_any(&as_images));
+    if (!as_images)
+        TRY(looks_like_images(a, &as_images));
     const ro_status status = as_images      ? describe_stack(a)
-                             : a->rank <= 2 ? fold_table(path, request, a)
+                             : a->rank <= 2 ? fold_table(a)
                                             : check_square(a);
     if (status != RO_OK)
         return FAIL(status, "%s: read %s, but %s", input_name(path), shape, ro_last_error());
@@ -160,7 +162,7 @@ ro_status load_samples(const char *path, const read_request *request, bool as_im
 {
     if (path)
         return path_holds_images(path) ? load_images(path, request, s)
-                                       : load_file(path, request, as_images, &s->matrices);
+                                       : load_file(path, *request, as_images, &s->matrices);
     TRY(make_example(&s->matrices));
     note("no input, so the built-in example: %zu generated matrices of %zu x %zu",
          s->matrices.shape[0], s->matrices.shape[1], s->matrices.shape[2]);

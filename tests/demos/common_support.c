@@ -77,27 +77,55 @@ int shell(const char *line)
     return WIFEXITED(outcome) ? WEXITSTATUS(outcome) : -1;
 }
 
+/* Every file is read whole, and again as each of three shards. */
+enum { SHARDS = 3 };
+
+static read_request shard_of(const read_request *request, size_t shard)
+{
+    read_request part = request ? *request : (read_request){0};
+    part.shard = shard % SHARDS;
+    part.shards = shard < SHARDS ? SHARDS : 0;
+    return part;
+}
+
 void expect_array(const char *path, const read_request *request, const char *shape,
                   const double *values, double tolerance)
 {
-    array a;
-    char text[SHAPE_TEXT_SIZE];
-    cr_assert_eq(array_read(path, request, &a), RO_OK, "%s\n%.200s", ro_last_error(),
-                 text_of(path));
-    cr_assert_str_eq(array_shape_text(&a, text), shape, "%s is %s, not %s\n%.200s", path, text,
-                     shape, text_of(path));
-    for (size_t i = 0; i < array_size(&a); i++)
-        cr_assert(fabs(a.values[i] - values[i]) <= tolerance, "%s: entry %zu is %.17g, not %.17g",
-                  path, i, a.values[i], values[i]);
-    array_free(&a);
+    for (size_t shard = 0, next = 0; shard <= SHARDS; shard++) {
+        const read_request part = shard_of(request, shard);
+        array a;
+        char text[SHAPE_TEXT_SIZE];
+        cr_assert_eq(array_read(path, &part, &a), RO_OK, "%s\n%.200s", ro_last_error(),
+                     text_of(path));
+        cr_assert_str_eq(array_shape_text(&a, text), shape, "%s is %s, not %s\n%.200s", path, text,
+                         shape, text_of(path));
+        cr_assert(part.shards ? a.first == next : a.shape[0] == next && a.total == next);
+        next += a.shape[0];
+        const double *wanted = values + a.first * array_sample_size(&a);
+        for (size_t i = 0; i < array_size(&a); i++)
+            if (!(fabs(a.values[i] - wanted[i]) <= tolerance))
+                cr_assert_fail("%s, shard %zu: entry %zu is %.17g, not %.17g", path, shard, i,
+                               a.values[i], wanted[i]);
+        array_free(&a);
+    }
 }
 
 void expect_refusal(const char *path, const read_request *request, const char *cause)
 {
-    array a;
-    cr_assert_neq(array_read(path, request, &a), RO_OK, "no refusal for '%s'", cause);
-    cr_expect(strstr(ro_last_error(), path) && strstr(ro_last_error(), cause), "'%s' lacks '%s'",
-              ro_last_error(), cause);
+    size_t refusals = 0;
+    for (size_t shard = 0; shard <= SHARDS; shard++) {
+        const read_request part = shard_of(request, shard);
+        array a;
+        const ro_status status = array_read(path, &part, &a);
+        array_free(&a);
+        if (status == RO_OK && part.shards)
+            continue;
+        refusals++;
+        cr_assert_neq(status, RO_OK, "no refusal for '%s'", cause);
+        cr_expect(strstr(ro_last_error(), path) && strstr(ro_last_error(), cause),
+                  "'%s' lacks '%s'", ro_last_error(), cause);
+    }
+    cr_expect_geq(refusals, 2, "no shard is refused for '%s'", cause);
 }
 
 void expect_exit(const char *line, int status, const char *cause)

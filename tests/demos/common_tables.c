@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "common/formats/cell.h"
 #include "demos/common_support.h"
 
@@ -140,4 +142,33 @@ Test(tables, lines_may_straddle_the_buffer)
     expect_array("t.tsv", NULL, "9 x 20000", values, 0);
     cr_assert_eq(array_write("t.txt", "x", 2, (size_t[]){COLUMNS, ROWS}, values), RO_OK);
     expect_array("t.txt", NULL, "20000 x 9", values, 0);
+}
+
+Test(tables, a_shard_is_found_past_comments_and_rows_of_two_lines)
+{
+    enum { ROWS = 3 * 1024 + 2 };
+    static double values[ROWS];
+    FILE *file = fopen("t.csv", "w");
+    cr_assert(file);
+    fputs("remark,x\r\n", file);
+    for (size_t i = 0; i < ROWS; i++)
+        fprintf(file, i % 7 ? "a,%g\r\n" : "\"b\r\n# c\",%g\r\n# d\r\n,\r\n",
+                values[i] = (double)i);
+    fprintf(file, "Total,%d\r\n", ROWS * (ROWS - 1) / 2);
+    cr_assert_eq(fclose(file), 0);
+    expect_array("t.csv", NULL, "3074 x 1", values, 0);
+#if HAVE_ZLIB
+    cr_assert_eq(shell("gzip t.csv"), 0);
+    expect_array("t.csv.gz", NULL, "3074 x 1", values, 0);
+#endif
+}
+
+Test(tables, a_shard_can_hold_whole_squares)
+{
+    put_text("t.csv", "1,2\n3,4\n5,6\n7,8\n9,10\n11,12\n");
+    array a;
+    const read_request second = {.shard = 1, .shards = 2, .whole_squares = true};
+    cr_assert_eq(array_read("t.csv", &second, &a), RO_OK);
+    cr_expect(a.first == 4 && a.shape[0] == 2 && a.values[0] == 9);
+    array_free(&a);
 }

@@ -20,6 +20,12 @@ same_on_three_ranks ./riemopt-mean "$work/two.csv"
 same_on_three_ranks ./riemopt-mean "$work/five.csv" --median
 same_on_three_ranks ./riemopt-pca "$work/five.csv" --rank 2 --set tol=0
 
+# Eight rows of four are two matrices one under another, or eight of order 2: symmetry tells.
+printf '%s\n' 9,1,2,3 1,8,4,2 2,4,7,1 3,2,1,6 5,0,1,0 0,5,0,2 1,0,5,0 0,2,0,5 >"$work/stacked.csv"
+same_on_three_ranks ./riemopt-mean "$work/stacked.csv"
+head -n 3 "$work/five.csv" | cat - "$work/five.csv" >"$work/eight.csv"
+same_on_three_ranks ./riemopt-mean "$work/eight.csv"
+
 # A fault in the last shard ends every rank, with its message.
 echo '1,5,5,1' >>"$work/five.csv"
 if launch 3 ./riemopt-mean "$work/five.csv" >/dev/null 2>"$work/log"; then

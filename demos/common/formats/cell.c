@@ -1,5 +1,6 @@
 #include "common/formats/cell.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -114,13 +115,16 @@ cell_kind read_cell(const char *text, double *value)
     const bool typographic = *text == *TYPOGRAPHIC_MINUS && !strncmp(text, TYPOGRAPHIC_MINUS, 3);
     const char *rest = text + (typographic ? 3 : *text == '-' || *text == '+');
     decimal d = {0};
-    *value = NAN;
+    if (value)
+        *value = NAN;
     if (!scan_decimal(rest, &d))
         return other_kind(text, rest);
-    const double size = decimal_value(rest, &d);
+    const bool surely_finite = d.count + labs(d.power) < DBL_MAX_10_EXP;
+    const double size = value || !surely_finite ? decimal_value(rest, &d) : 0;
     if (!isfinite(size))
         return CELL_GARBLED;
-    *value = typographic || *text == '-' ? -size : size;
+    if (value)
+        *value = typographic || *text == '-' ? -size : size;
     if (d.mark != ',')
         return d.mark || d.exponent_letter ? CELL_POINT : CELL_WHOLE;
     const bool grouped = d.count - d.whole_count == 3 && d.whole_count >= 1 && d.whole_count <= 3 &&

@@ -21,7 +21,8 @@ static inline bool is_number(cell_kind kind)
     return kind < CELL_EMPTY;
 }
 
-/* `text` has no blanks around it. The value is the nearest double, or NaN if it is no number. */
+/* `text` has no blanks around it. The value is the nearest double, or NaN if it is no number.
+ * With `value` NULL the conversion is spared. */
 cell_kind read_cell(const char *text, double *value);
 
 /* Whether `text` starts with an error of a spreadsheet, such as #N/A. */

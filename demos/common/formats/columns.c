@@ -1,14 +1,18 @@
 #include "common/formats/columns.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { TITLE_SIZE = 80, MOST_NOTES = 8 };
 
-void tally_row(column *columns, size_t width, const row *r, size_t line)
+void tally_row(column *columns, size_t width, const row *r, size_t index, size_t line)
 {
+    columns[0].uneven |= r->cells[0].value != (double)(index + 1);
     for (size_t j = 0; j < width; j++) {
         const cell_kind kind = r->cells[j].kind;
+        columns[j].sum = index ? columns[j].sum + columns[j].last : 0;
+        columns[j].last = r->cells[j].value;
         if (columns[j].count[kind]++ == 0) {
             columns[j].first_line[kind] = line;
             snprintf(columns[j].example[kind], EXAMPLE_SIZE, "%s", row_text(r, j));
@@ -63,18 +67,14 @@ ro_status pick_columns(column *columns, size_t width, const char *list)
 }
 
 /* Whether the first column is the index that pandas and R write without a heading. */
-static bool starts_with_index(const column *columns, const layout *l, const array *a)
+static bool starts_with_index(const column *columns, const layout *l, size_t rows)
 {
     if (l->row_names || !columns[0].name || l->width < 2)
         return l->row_names;
     if (!*columns[0].name)
         return *columns[1].name && *columns[l->width - 1].name;
-    if (*columns[l->width - 1].name || a->shape[0] < 2)
-        return false;
-    for (size_t i = 0; i < a->shape[0]; i++) /* a header that is one name short */
-        if (a->values[i * l->width] != (double)(i + 1))
-            return false;
-    return columns[0].count[CELL_WHOLE] == a->shape[0];
+    return !*columns[l->width - 1].name && rows >= 2 && /* a header that is one name short */
+           !columns[0].uneven && columns[0].count[CELL_WHOLE] == rows;
 }
 
 /* Why a column is not data; NULL if it is. */
@@ -90,13 +90,13 @@ static const char *reason_to_leave_out(const column *c, size_t rows)
     return NULL;
 }
 
-void pick_data_columns(column *columns, const layout *l, const array *a, const char *file)
+void pick_data_columns(column *columns, const layout *l, size_t rows, const char *file)
 {
     size_t left_out = 0;
     for (size_t j = 0; j < l->width; j++) {
-        const char *reason = j == 0 && starts_with_index(columns, l, a)
+        const char *reason = j == 0 && starts_with_index(columns, l, rows)
                                  ? "is an unnamed index"
-                                 : reason_to_leave_out(&columns[j], a->shape[0]);
+                                 : reason_to_leave_out(&columns[j], rows);
         char text[TITLE_SIZE];
         columns[j].wanted = !reason;
         if (reason && ++left_out <= MOST_NOTES)
@@ -104,6 +104,16 @@ void pick_data_columns(column *columns, const layout *l, const array *a, const c
     }
     if (left_out > MOST_NOTES)
         note("%s: left out %zu more such columns", file, left_out - MOST_NOTES);
+}
+
+bool ends_in_summary(const column *columns, size_t width, size_t rows)
+{
+    for (const column *c = columns; c < columns + width; c++) {
+        const double as_mean = c->last * (double)(rows - 1);
+        if (c->wanted && fmin(fabs(c->last - c->sum), fabs(as_mean - c->sum)) > 5e-3 * fabs(c->sum))
+            return false;
+    }
+    return rows > 2;
 }
 
 typedef struct {

@@ -7,8 +7,8 @@
 
 enum { BIG_ENDIAN_MACHINE = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 
-/* A reader fills the rank, the shape and the values, which the caller frees after a failure too.
- * One that reads only the shard sets `first` and `total` as well. */
+/* A reader fills the array with the request's shard, and never holds the others. The caller frees
+ * the values after a failure too. */
 typedef ro_status (*reader_fn)(source *s, const read_request *request, array *a);
 
 ro_status read_npy(source *s, const read_request *request, array *a);

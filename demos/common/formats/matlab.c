@@ -43,7 +43,6 @@ typedef struct {
     const char *wanted; /* or NULL */
     char best[NAME_SIZE], list[LIST_SIZE], refusal[2 * NAME_SIZE];
     size_t best_axes, rivals, count;
-    array shape;
 } search;
 
 static size_t long_axes(const array *a)
@@ -73,7 +72,6 @@ static void consider(search *q, matvar_t *v, const char *name)
         return;
     q->rivals = long_axes(&a) == q->best_axes ? q->rivals + 1 : 1;
     q->best_axes = long_axes(&a);
-    q->shape = a;
     snprintf(q->best, sizeof q->best, "%s", name);
 }
 
@@ -115,30 +113,32 @@ static ro_status choose(mat_t *file, search *q)
 }
 
 /* `fields` is what follows the top variable's name, or NULL. */
-static ro_status extract(matvar_t *v, char *fields, array *a)
+static ro_status extract(mat_t *file, matvar_t *v, char *fields, const read_request *request,
+                         array *a)
 {
     while (v && fields)
         v = Mat_VarGetStructFieldByName(v, strsep(&fields, "."), 0);
-    array read = {0};
-    if (!v || *complaint || variable_shape(v, &read) != RO_OK ||
-        memcmp(read.shape, a->shape, sizeof read.shape) != 0)
+    /* In level 4, a sparse matrix has its true shape only once it is read. */
+    if (!v || (v->class_type == MAT_C_SPARSE && Mat_VarReadDataAll(file, v) != 0) ||
+        variable_shape(v, a) != RO_OK)
         return damaged();
-    a->stored = read.stored;
-    return variable_values(v, a);
+    array_choose_shard(a, request);
+    TRY(array_allocate(a));
+    const ro_status status = variable_values(file, v, a);
+    return *complaint ? damaged() : status;
 }
 
-static ro_status read_variable(mat_t *file, const char *file_name, const char *wanted, array *a)
+static ro_status read_variable(mat_t *file, const char *file_name, const read_request *request,
+                               array *a)
 {
-    search q = {.wanted = wanted};
+    search q = {.wanted = request->variable};
     TRY(choose(file, &q));
-    if (!wanted && (q.count > 1 || *q.refusal))
+    if (!q.wanted && (q.count > 1 || *q.refusal))
         note("%s: took the variable %s; --variable picks another", file_name, q.best);
-    *a = q.shape;
-    TRY(array_allocate(a));
     char *fields = q.best;
     *complaint = '\0';
-    matvar_t *v = Mat_VarRead(file, strsep(&fields, "."));
-    const ro_status status = extract(v, fields, a);
+    matvar_t *v = Mat_VarReadInfo(file, strsep(&fields, "."));
+    const ro_status status = extract(file, v, fields, request, a);
     Mat_VarFree(v);
     return status;
 }
@@ -154,7 +154,7 @@ ro_status read_matlab(source *s, const read_request *request, array *a)
     if (!file)
         return FAIL(RO_IO_ERROR, "the file is cut off, or not in a binary format of MATLAB's "
                                  "(in Octave, use save -v7)");
-    const ro_status status = read_variable(file, s->name, request->variable, a);
+    const ro_status status = read_variable(file, s->name, request, a);
     Mat_Close(file);
     return status;
 }

@@ -11,7 +11,7 @@
  * those of a cell array are its cells. */
 ro_status variable_shape(matvar_t *v, array *a);
 
-/* Fills the allocated array from a variable that has been read in full. */
-ro_status variable_values(matvar_t *v, array *a);
+/* Reads the samples of an allocated shard, given the variable's description. */
+ro_status variable_values(mat_t *file, matvar_t *v, array *a);
 
 #endif

@@ -56,11 +56,17 @@ static bool is_whole(double value, double least, double most)
     return value >= least && value <= most && value == floor(value);
 }
 
+static void add_to_shard(size_t i, size_t j, double value, array *a)
+{
+    if (i >= a->first && i - a->first < a->shape[0])
+        a->values[(i - a->first) * a->shape[1] + j] += value;
+}
+
 static void add_entry(const banner *b, size_t i, size_t j, double value, array *a)
 {
-    a->values[i * a->shape[1] + j] += value;
+    add_to_shard(i, j, value, a);
     if (b->mirror && i != j)
-        a->values[j * a->shape[1] + i] += b->mirror * value;
+        add_to_shard(j, i, b->mirror * value, a);
 }
 
 static ro_status read_sparse(source *s, const banner *b, size_t entries, array *a)
@@ -68,10 +74,9 @@ static ro_status read_sparse(source *s, const banner *b, size_t entries, array *
     while (entries--) {
         double entry[3] = {0, 0, 1};
         TRY(read_numbers(s, b->pattern ? 2 : 3, entry));
-        if (!is_whole(entry[0], 1, (double)a->shape[0]) ||
-            !is_whole(entry[1], 1, (double)a->shape[1]))
+        if (!is_whole(entry[0], 1, (double)a->total) || !is_whole(entry[1], 1, (double)a->shape[1]))
             return FAIL(RO_IO_ERROR, "line %zu: (%g, %g) is outside the %zu x %zu matrix", s->line,
-                        entry[0], entry[1], a->shape[0], a->shape[1]);
+                        entry[0], entry[1], a->total, a->shape[1]);
         add_entry(b, (size_t)entry[0] - 1, (size_t)entry[1] - 1, entry[2], a);
     }
     return RO_OK;
@@ -80,7 +85,7 @@ static ro_status read_sparse(source *s, const banner *b, size_t entries, array *
 static ro_status read_dense(source *s, const banner *b, array *a)
 {
     for (size_t j = 0; j < a->shape[1]; j++)
-        for (size_t i = b->mirror ? j + (b->mirror < 0) : 0; i < a->shape[0]; i++) {
+        for (size_t i = b->mirror ? j + (b->mirror < 0) : 0; i < a->total; i++) {
             double entry[3] = {0};
             TRY(read_numbers(s, 1, entry));
             add_entry(b, i, j, entry[0], a);
@@ -90,7 +95,6 @@ static ro_status read_dense(source *s, const banner *b, array *a)
 
 ro_status read_matrix_market(source *s, const read_request *request, array *a)
 {
-    (void)request;
     banner b;
     TRY(read_banner(s, &b));
     double sizes[3] = {0};
@@ -104,6 +108,7 @@ ro_status read_matrix_market(source *s, const read_request *request, array *a)
     a->rank = 2;
     a->shape[0] = (size_t)sizes[0];
     a->shape[1] = (size_t)sizes[1];
+    array_choose_shard(a, request);
     TRY(array_allocate(a));
     memset(a->values, 0, array_size(a) * sizeof *a->values);
     TRY(b.sparse ? read_sparse(s, &b, (size_t)sizes[2], a) : read_dense(s, &b, a));

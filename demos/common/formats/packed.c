@@ -106,7 +106,7 @@ static ro_status read_elements(source *s, element_type type, size_t count, doubl
         return source_read(s, out, count * sizeof *out);
     long double chunk[CHUNK];
     for (size_t done = 0; done < count; done += CHUNK) {
-        const size_t part = count - done < CHUNK ? count - done : CHUNK;
+        const size_t part = size_min(count - done, CHUNK);
         TRY(source_read(s, chunk, part * type.size));
         if (type.swapped)
             swap_bytes((unsigned char *)chunk, type.size, part);
@@ -129,7 +129,7 @@ static ro_status read_columns(source *s, size_t together, double *block, array *
 {
     const size_t rows = a->shape[0], columns = array_sample_size(a);
     for (size_t first = 0; first < columns; first += together) {
-        const size_t count = columns - first < together ? columns - first : together;
+        const size_t count = size_min(columns - first, together);
         size_t places[MOST_COLUMNS];
         for (size_t j = 0; j < count; j++) {
             TRY(read_run(s, a, 1, block + j * rows));
@@ -167,8 +167,7 @@ ro_status read_packed(source *s, bool column_major, const read_request *request,
             RO_IO_ERROR,
             "the file is cut off: its header claims %s numbers in %zu bytes, and %zu follow",
             array_shape_text(a, shape), bytes, s->size - s->position);
-    a->total = a->shape[0];
-    shard_range(request, a->total, &a->first, &a->shape[0]);
+    array_choose_shard(a, request);
     TRY(array_allocate(a));
     TRY(column_major && array_sample_size(a) > 1 ? read_column_major(s, a)
                                                  : read_run(s, a, array_sample_size(a), a->values));

@@ -52,7 +52,8 @@ static void add_cell(void *field, size_t size, void *data)
 
     cell *c = &r->cells[r->count++];
     c->start = r->text_size;
-    c->kind = read_cell(copy, &c->value);
+    c->value = 0;
+    c->kind = read_cell(copy, r->kinds_only && r->count > 1 ? NULL : &c->value);
     r->text_size += size + 1;
     r->numbers += is_number(c->kind);
     r->texts += c->kind == CELL_TEXT;

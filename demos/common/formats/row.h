@@ -22,6 +22,7 @@ typedef struct {
     size_t filled; /* the count without the empty cells at the end */
     size_t numbers, texts;
     bool quote_open; /* the line ended inside quotes */
+    bool kinds_only; /* set it to convert no cell but the first, which may count the rows */
 
     char *text;
     size_t text_size, text_capacity, cell_capacity;

@@ -66,6 +66,21 @@ void source_close(source *s)
     progress_erase();
 }
 
+ro_status source_return(source *s, size_t position, size_t line)
+{
+#if HAVE_ZLIB
+    const bool moved = gzrewind(s->zipped) == 0;
+#else
+    const bool moved = lseek(s->descriptor, 0, SEEK_SET) == 0;
+#endif
+    if (!moved)
+        return FAIL(RO_IO_ERROR, "a pipe cannot be read twice, as a shard needs: name a file");
+    s->position = s->start = s->end = 0;
+    s->ended = false;
+    s->line = line;
+    return source_read(s, NULL, position);
+}
+
 /* Reads up to `size` bytes past the buffer, and sets s->ended when there are none. */
 static ro_status fetch(source *s, char *out, size_t size, size_t *got)
 {

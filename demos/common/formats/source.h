@@ -26,6 +26,9 @@ typedef struct {
 ro_status source_open(source *s, const char *path);
 void source_close(source *s);
 
+/* Goes back to an earlier position and line, which a pipe cannot. */
+ro_status source_return(source *s, size_t position, size_t line);
+
 /* The next bytes, at least `size` unless the file ends, without taking them. A span is valid
  * until the next call. */
 ro_status source_peek(source *s, size_t size, span *bytes);
