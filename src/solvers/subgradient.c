@@ -1,14 +1,21 @@
 /* Descent along aggregated subgradients (Wolfe, 1975; Grohs and Hosseini, 2016), for a cost with
  * kinks. A step of a set length is tried along -a. If it fails, a becomes the shortest vector
  * between itself and the subgradient found there, and so turns along the kink. When that leaves
- * next to nothing, there is no descent within the length, and it is cut. */
-#include "solvers/method.h"
+ * next to nothing, there is no descent within the length, and it is cut.
+ *
+ * Showing that takes many subgradients, and how many is a matter of rounding. So a line search goes
+ * first, for as long as it finds flat ground: the same aggregate is then the conjugate gradient. */
+#include "solvers/line_search.h"
+
+static const double flat = 0.1; /* the share of the slope that a smooth step may leave */
 
 typedef struct {
     uint64_t patience;
 
     double length;
-    ro_iterate trial;
+    bool conjugate;     /* the last step was smooth, and left its aggregate at s->now */
+    size_t next_search; /* the iteration from which a line search is tried again */
+    ro_line line;
     double *aggregate, *other, *step;
 } subgradient;
 
@@ -20,7 +27,7 @@ static const ro_option options[] = {
 static void allocate(ro_solver *s, void *state)
 {
     subgradient *g = state;
-    g->trial = ro_solver_new_iterate(s);
+    g->line = ro_line_allocate(s);
     g->aggregate = ro_pool_vector(&s->pool);
     g->other = ro_pool_vector(&s->pool);
     g->step = ro_pool_vector(&s->pool);
@@ -60,16 +67,70 @@ static ro_status start(ro_solver *s, void *state)
     return RO_OK;
 }
 
-/* Takes in the trial's subgradient. It is of no use if it still descends along the step. */
-static ro_status gather(ro_solver *s, subgradient *g, double norm, bool *useful)
+/* Makes the aggregate, of this norm, the shortest vector between itself and `v`, which may be
+ * g->other. Returns false, and leaves it, if `v` still descends along it. */
+static bool gather(ro_solver *s, subgradient *g, double norm, const double *v)
 {
-    RO_TRY(ro_point_transport(g->trial.point, s->now.point, g->trial.grad, g->other, s->w));
-    ro_vec_add(s->size, 1 / norm, g->aggregate, -1 / norm, g->other, g->other);
+    ro_vec_add(s->size, 1 / norm, g->aggregate, -1 / norm, v, g->other);
     const double drop = ro_solver_inner(s, g->aggregate, g->other) / norm;
-    *useful = drop > 0.25;
+    if (!(drop > 0.25))
+        return false;
     const double share = fmin(1, drop / ro_solver_inner(s, g->other, g->other));
-    if (*useful)
-        ro_vec_add(s->size, 1, g->aggregate, -share * norm, g->other, g->aggregate);
+    ro_vec_add(s->size, 1, g->aggregate, -share * norm, g->other, g->aggregate);
+    return true;
+}
+
+/* Takes the step if the search ends where the slope vanishes. At a kink it does not, or only after
+ * next to no way. */
+static ro_status smooth_step(ro_solver *s, subgradient *g)
+{
+    if (!g->conjugate)
+        ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    const double norm = ro_solver_norm(s, g->aggregate);
+    ro_vec_scale(s->size, -1 / norm, g->aggregate, g->step);
+    const double slope = ro_solver_inner(s, s->now.grad, g->step);
+    g->line.t = g->length;
+    RO_TRY(ro_line_wolfe(s, &g->line, g->step, slope, flat));
+    g->conjugate = g->line.t > 1e-4 * g->length && fabs(g->line.slope) <= flat * -slope;
+    if (!g->conjugate)
+        return RO_OK;
+    RO_SWAP(ro_iterate, s->now, g->line.end);
+    /* The next step is about |grad| / curvature, which can fall far short of the minimizer. A sheer
+     * drop of the gradient may only be the foot of a wall. */
+    const double fall = fmax(s->now.grad_norm / -slope, 1e-5);
+    s->radius = 1e3 * fall * (g->length + g->line.t); /* one short step is no proof */
+    g->length = fmin(fall * g->line.t, ro_solver_reach(s));
+    ro_vec_scale(s->size, -norm, g->line.carried, g->aggregate);
+    const bool restart = s->result.iterations % ro_manifold_dimension(s->problem->manifold) == 0;
+    if (restart || !gather(s, g, ro_solver_norm(s, g->aggregate), s->now.grad))
+        ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    return RO_OK;
+}
+
+static ro_status kinked_step(ro_solver *s, subgradient *g)
+{
+    ro_iterate *trial = &g->line.trial;
+    ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    double norm = s->now.grad_norm;
+    bool useful = true;
+    for (uint64_t k = 0; useful && k < g->patience && norm > 1e-6 * s->now.grad_norm; k++) {
+        ro_vec_scale(s->size, -g->length / norm, g->aggregate, g->step);
+        double change;
+        RO_TRY(ro_solver_try_change(s, g->step, trial, g->other, &change));
+        if (change <= -0.1 * g->length * norm) {
+            RO_SWAP(ro_iterate, s->now, *trial);
+            s->radius += g->length;
+            g->length *= k == 0 ? 2 : 1.2;
+            return RO_OK;
+        }
+        if (change < INFINITY)
+            RO_TRY(ro_point_transport(trial->point, s->now.point, trial->grad, g->other, s->w));
+        useful = change < INFINITY && gather(s, g, norm, g->other);
+        norm = ro_solver_norm(s, g->aggregate);
+    }
+    if (useful || norm < 0.1 * s->now.grad_norm)
+        s->radius = g->length;
+    g->length /= 2;
     return RO_OK;
 }
 
@@ -78,28 +139,13 @@ static ro_status step(ro_solver *s, void *state)
     subgradient *g = state;
     if (ro_solver_negligible(s, g->length))
         return ro_solver_halt(s, RO_STOP_STALLED);
-    ro_vec_copy(s->size, s->now.grad, g->aggregate);
-    double norm = s->now.grad_norm;
-    bool useful = true;
-    for (uint64_t k = 0; useful && k < g->patience && norm > 1e-6 * s->now.grad_norm; k++) {
-        ro_vec_scale(s->size, -g->length / norm, g->aggregate, g->step);
-        double change;
-        RO_TRY(ro_solver_try_change(s, g->step, &g->trial, g->other, &change));
-        if (change <= -0.1 * g->length * norm) {
-            RO_SWAP(ro_iterate, s->now, g->trial);
-            s->radius += g->length;
-            g->length *= k == 0 ? 2 : 1.2;
+    if (s->result.iterations >= g->next_search) {
+        RO_TRY(smooth_step(s, g));
+        if (g->conjugate)
             return RO_OK;
-        }
-        useful = change < INFINITY;
-        if (useful)
-            RO_TRY(gather(s, g, norm, &useful));
-        norm = ro_solver_norm(s, g->aggregate);
+        g->next_search = 2 * s->result.iterations;
     }
-    if (useful || norm < 0.1 * s->now.grad_norm)
-        s->radius = g->length;
-    g->length /= 2;
-    return RO_OK;
+    return kinked_step(s, g);
 }
 
 const ro_method ro_subgradient = {.name = "subgradient",

@@ -28,6 +28,16 @@ Test(defaults, pca_callback)
     }
 }
 
+/* Its steps across kinks are chaotic, and a smooth cost must not need them. */
+Test(defaults, subgradients_from_many_starts)
+{
+    for (uint64_t seed = 2; seed < 22; seed++) {
+        fixture *f = small_pca(100, 12, 3, 1);
+        assert_ok(ro_random_point(f->manifold, seed, f->x));
+        check_at_every_scale(f, "subgradient");
+    }
+}
+
 Test(defaults, sphere)
 {
     FOR_EVERY_SOLVER (name)
