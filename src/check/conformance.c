@@ -91,11 +91,15 @@ static ro_status try_laws(ro_trial *t, const settings *s, ro_conformance *report
     const ro_law_rule *const tables[] = {ro_algebraic_laws, ro_differential_laws};
     char verdict[RO_MESSAGE_SIZE] = "";
     for (size_t i = 0; i < 2; i++)
-        for (const ro_law_rule *rule = tables[i]; rule->operation; rule++)
-            if (!(rule->needs & ~has))
-                record((ro_law){rule->operation, rule->statement, try_law(t, s, rule),
-                                rule->tolerance},
-                       t, report, verdict);
+        for (const ro_law_rule *rule = tables[i]; rule->operation; rule++) {
+            if (rule->needs & ~has)
+                continue;
+            const double error = try_law(t, s, rule);
+            if (t->status == RO_NO_MEMORY) /* which is no verdict on the manifold */
+                return ro_fail(RO_NO_MEMORY, "%s", t->message);
+            record((ro_law){rule->operation, rule->statement, error, rule->tolerance}, t, report,
+                   verdict);
+        }
     const ro_arena *a = &t->w->arena;
     t->status = RO_OK;
     record((ro_law){"scratch_size", "covers what every operation takes",
@@ -118,7 +122,8 @@ ro_status ro_check_manifold(const ro_manifold *m, const char *options, ro_confor
     ro_trial t = {.m = m};
     ro_status status = ro_workspace_create_sized(&t.w, scratch, 0);
     if (status == RO_OK)
-        status = ro_workspace_create_sized(&t.store, 64 * m->sizes.point_size, 0);
+        status = ro_workspace_create_sized(
+            &t.store, 64 * (ro_trial_longest(m) + m->sizes.factors_size + RO_ARENA_ALIGNMENT), 0);
     if (status == RO_OK)
         status = try_laws(&t, &s, report);
     ro_workspace_destroy(t.w);

@@ -26,6 +26,9 @@ typedef ro_status ro_carry_fn(const ro_point *, const ro_point *, const double *
 /* Returns whether `status` is RO_OK. */
 bool ro_trial_note(ro_trial *t, ro_status status);
 
+/* The doubles in the longest kind of array. */
+size_t ro_trial_longest(const ro_manifold *m);
+
 /* Zeros, and standard normal numbers, enough for any kind of array. */
 double *ro_trial_zeros(ro_trial *t);
 double *ro_trial_noise(ro_trial *t);

@@ -14,7 +14,7 @@ bool ro_trial_note(ro_trial *t, ro_status status)
     return status == RO_OK;
 }
 
-static size_t longest(const ro_manifold *m)
+size_t ro_trial_longest(const ro_manifold *m)
 {
     const ro_manifold_sizes *s = &m->sizes;
     const size_t vector = s->tangent_size > s->ambient_size ? s->tangent_size : s->ambient_size;
@@ -23,15 +23,15 @@ static size_t longest(const ro_manifold *m)
 
 double *ro_trial_zeros(ro_trial *t)
 {
-    double *zeros = ro_scratch(t->store, longest(t->m));
-    ro_vec_zero(longest(t->m), zeros);
+    double *zeros = ro_scratch(t->store, ro_trial_longest(t->m));
+    ro_vec_zero(ro_trial_longest(t->m), zeros);
     return zeros;
 }
 
 double *ro_trial_noise(ro_trial *t)
 {
     double *noise = ro_trial_zeros(t);
-    ro_random_normal(t->w, longest(t->m), noise);
+    ro_random_normal(t->w, ro_trial_longest(t->m), noise);
     return noise;
 }
 
