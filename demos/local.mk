@@ -15,6 +15,7 @@ libdemo_la_SOURCES = \
     demos/common/image.c demos/common/image.h demos/common/image_read.c \
     demos/common/interrupt.c demos/common/interrupt.h \
     demos/common/job.c demos/common/job.h \
+    demos/common/matrix.c demos/common/matrix.h \
     demos/common/memory.c demos/common/memory.h \
     demos/common/output.c demos/common/output.h \
     demos/common/parallel.c demos/common/parallel.h \
@@ -54,7 +55,6 @@ riemopt_mean_SOURCES = \
     demos/mean/descriptor.c demos/mean/descriptor.h \
     demos/mean/example.c demos/mean/example.h \
     demos/mean/main.c \
-    demos/mean/matrix.c demos/mean/matrix.h \
     demos/mean/samples.c demos/mean/samples.h
 
 bin_PROGRAMS += riemopt-pca
@@ -110,6 +110,20 @@ tests_demos_programs_CPPFLAGS += -DMPIRUN='"$(MPIRUN)"'
 tests_demos_programs_SOURCES += tests/demos/common_ranks.c
 endif
 EXTRA_tests_demos_programs_DEPENDENCIES = riemopt-mean$(EXEEXT) riemopt-pca$(EXEEXT)
+
+# failing-NAME is riemopt-NAME with the library linked in, and allocations that fail in turn.
+failing_flags = -Wl,--wrap=main,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=realloc \
+    -Wl,--wrap=reallocarray,--wrap=strdup,--wrap=strndup,--wrap=free
+failing_libs = libdemo.la libinternal.la $(demo_libs)
+check_PROGRAMS += failing-mean failing-pca
+failing_mean_SOURCES = tests/demos/failing.c
+failing_mean_LDFLAGS = $(failing_flags)
+failing_mean_LDADD = $(riemopt_mean_OBJECTS) $(failing_libs)
+failing_mean_DEPENDENCIES = riemopt-mean$(EXEEXT)
+failing_pca_SOURCES = tests/demos/failing.c
+failing_pca_LDFLAGS = $(failing_flags)
+failing_pca_LDADD = $(riemopt_pca_OBJECTS) $(failing_libs)
+failing_pca_DEPENDENCIES = riemopt-pca$(EXEEXT)
 endif
 
 include tests/fuzz/local.mk

@@ -15,6 +15,9 @@ typedef struct {
     size_t size;  /* in bytes */
 } element_type;
 
+/* IEEE 754's binary16. */
+double half_to_double(uint16_t bits);
+
 /* Row-major and finite. The first axis counts the samples. */
 typedef struct {
     size_t rank, shape[MAX_RANK];
@@ -30,6 +33,7 @@ typedef struct {
     bool header_given;
     size_t header_lines;  /* the lines of a table above its data */
     size_t shard, shards; /* keep one of `shards` nearly equal runs of samples */
+    bool labels;          /* a table's column called "label" or "class" is the data */
     bool whole_squares;   /* cut a table that may be squares, one under another, between them */
 } read_request;
 

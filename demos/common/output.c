@@ -98,8 +98,13 @@ ro_status output_check(const char *path)
 ro_status output_check_distinct(const char *path, const char *input)
 {
     struct stat a, b;
-    if (path && input && stat(path, &a) == 0 && stat(input, &b) == 0 && S_ISREG(a.st_mode) &&
-        a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+    if (!path || !input)
+        return RO_OK;
+    const bool exists = stat(path, &a) == 0;
+    if (!exists && strcmp(path, input) == 0)
+        return FAIL(RO_BAD_OPTION, "%s is named for two files", path);
+    if (exists && stat(input, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+        a.st_ino == b.st_ino)
         return FAIL(RO_BAD_OPTION, "writing %s would replace the input %s", path, input);
     return RO_OK;
 }

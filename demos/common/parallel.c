@@ -3,6 +3,7 @@
 #include "common/progress.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 /* Under this many seconds of work, starting threads costs more than they save. */
 static const double WORTH_THREADS = 0.005;
@@ -13,24 +14,38 @@ typedef struct {
     sample_fn fn;
     void *data;
     atomic_size_t next, failed;
+    ro_status status; /* of that sample */
+    char message[RO_TEXT_SIZE];
 } loop;
+
+static void keep_failure(loop *l, size_t index, ro_status status)
+{
+#ifdef _OPENMP
+#pragma omp critical(keep_failure)
+#endif
+    if (index < atomic_load(&l->failed)) {
+        atomic_store(&l->failed, index);
+        l->status = status;
+        snprintf(l->message, sizeof l->message, "%s", ro_last_error());
+    }
+}
 
 /* Does the next run of samples. Returns whether there was one. */
 static bool work(loop *l)
 {
     const size_t first = atomic_fetch_add(&l->next, l->run_length);
-    size_t failed = atomic_load(&l->failed);
-    for (size_t i = first; i < first + l->run_length && i < failed; i++)
-        if (l->fn(i, l->data) != RO_OK)
-            while (i < failed && !atomic_compare_exchange_weak(&l->failed, &failed, i))
-                continue;
+    for (size_t i = first; i < first + l->run_length && i < atomic_load(&l->failed); i++) {
+        const ro_status status = l->fn(i, l->data);
+        if (status != RO_OK)
+            keep_failure(l, i, status);
+    }
     progress_update((double)first / (double)l->count, "%zu of %zu", first, l->count);
-    return first < failed;
+    return first < atomic_load(&l->failed);
 }
 
 ro_status for_each_sample(const char *label, size_t count, sample_fn fn, void *data)
 {
-    loop l = {count, count / RUNS + 1, fn, data, 0, count};
+    loop l = {count, count / RUNS + 1, fn, data, 0, count, RO_OK, ""};
     progress_begin(label);
     const double began = clock_seconds();
     bool more = true;
@@ -42,11 +57,5 @@ ro_status for_each_sample(const char *label, size_t count, sample_fn fn, void *d
     while (work(&l))
         continue;
     progress_erase();
-    /* The message belongs to the thread that failed, so this one makes it again. */
-    const size_t failed = atomic_load(&l.failed);
-    if (failed == count)
-        return RO_OK;
-    const ro_status status = fn(failed, data);
-    return status != RO_OK ? status
-                           : FAIL(RO_IO_ERROR, "sample %zu failed, though not twice", failed);
+    return l.status == RO_OK ? RO_OK : FAIL(l.status, "%s", l.message);
 }

@@ -7,7 +7,7 @@
 typedef ro_status (*sample_fn)(size_t index, void *data);
 
 /* Calls `fn` on each index below `count`, under a progress bar. Returns the failure of the lowest
- * index that has one, for which `fn` runs a second time. */
+ * index that has one. */
 ro_status for_each_sample(const char *label, size_t count, sample_fn fn, void *data);
 
 #endif

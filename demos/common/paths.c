@@ -91,16 +91,6 @@ static ro_status visit_entries(const char *folder, visit_fn visit, void *data)
     return status;
 }
 
-static ro_status add_if_folder(const char *path, void *list)
-{
-    return path_is_folder(path) ? path_list_add(list, path) : RO_OK;
-}
-
-ro_status list_folders(const char *folder, path_list *list)
-{
-    return visit_entries(folder, add_if_folder, list);
-}
-
 static bool has_image_ending(const char *path)
 {
     static const char *const endings[] = {".jpg", ".jpeg", ".jpe", ".jfif", ".png",

@@ -34,7 +34,4 @@ void path_list_free(path_list *list);
  * the litter of archivers are passed over silently, and other files with one note. */
 ro_status list_images(const char *folder, path_list *list);
 
-/* The folders directly in `folder`, as whole paths, without hidden ones. */
-ro_status list_folders(const char *folder, path_list *list);
-
 #endif

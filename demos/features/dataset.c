@@ -1,5 +1,6 @@
 #include "features/dataset.h"
 
+#include "common/memory.h"
 #include "common/progress.h"
 #include "features/threads.h"
 
@@ -69,7 +70,7 @@ static ro_status scan(dataset *d, batch_fn visit, void *context, float *values)
     const size_t total = d->count, floats = sample_floats(d);
     size_t kept = 0;
     for (size_t first = 0; first < total; first += SCAN_BATCH) {
-        const size_t count = total - first < SCAN_BATCH ? total - first : SCAN_BATCH, start = kept;
+        const size_t count = size_min(total - first, SCAN_BATCH), start = kept;
         TRY(parallel_for(count, fetch_or_name, &(request){d, NULL, first, values}));
         for (size_t k = 0; k < count; k++) {
             if (d->samples[first + k].file.broken)
@@ -92,7 +93,7 @@ static ro_status scan(dataset *d, batch_fn visit, void *context, float *values)
 ro_status dataset_scan(dataset *d, const char *label, batch_fn visit, void *context)
 {
     float *values;
-    TRY(allocate_floats(&values, d->count < SCAN_BATCH ? d->count : SCAN_BATCH, sample_floats(d)));
+    TRY(allocate_floats(&values, size_min(d->count, SCAN_BATCH), sample_floats(d)));
     progress_begin(label);
     const ro_status status = scan(d, visit, context, values);
     progress_erase();

@@ -1,5 +1,6 @@
 /* Data sets from the user's folders and files. */
 #include "common/array.h"
+#include "common/matrix.h"
 #include "common/memory.h"
 #include "features/dataset.h"
 
@@ -90,19 +91,16 @@ ro_status dataset_create(dataset *d, size_t count, map_shape shape)
     return RO_OK;
 }
 
-static ro_status check_symmetric(const array *a)
+static ro_status symmetrize_all(array *a)
 {
     const size_t n = a->shape[1];
     for (size_t k = 0; k < a->shape[0]; k++) {
-        const double *x = a->values + k * n * n;
-        for (size_t i = 0; i < n; i++) {
+        double *x = a->values + k * n * n;
+        for (size_t i = 0; i < n; i++)
             if (x[i * (n + 1)] < 0)
                 return FAIL(RO_BAD_ARGUMENT, "matrix %zu has a negative diagonal entry", k);
-            for (size_t j = 0; j < i; j++)
-                if (fabs(x[i * n + j] - x[j * n + i]) >
-                    1e-4 * sqrt(x[i * (n + 1)]) * sqrt(x[j * (n + 1)]))
-                    return FAIL(RO_BAD_ARGUMENT, "matrix %zu is not symmetric", k);
-        }
+        if (symmetrize(n, x) != RO_OK)
+            return FAIL(RO_BAD_ARGUMENT, "sample %zu (counting from 0): %s", k, ro_last_error());
     }
     return RO_OK;
 }
@@ -119,13 +117,15 @@ static ro_status shape_of(const array *a, array_kind kind, map_shape *shape)
     if (kind == ARRAY_MATRICES && (a->rank != 3 || a->shape[1] != a->shape[2]))
         return FAIL(RO_BAD_ARGUMENT, "it is %s, but matrices are count x n x n",
                     array_shape_text(a, text));
-    return kind == ARRAY_MATRICES ? check_symmetric(a) : RO_OK;
+    return RO_OK;
 }
 
-static ro_status take_array(dataset *d, const array *a, array_kind kind)
+static ro_status take_array(dataset *d, array *a, array_kind kind)
 {
     map_shape shape;
     TRY(shape_of(a, kind, &shape));
+    if (kind == ARRAY_MATRICES)
+        TRY(symmetrize_all(a));
     TRY(dataset_create(d, a->shape[0], shape));
     double largest = 0;
     for (size_t i = 0, size = array_size(a); i < size; i++) {
@@ -159,7 +159,10 @@ static const char *number_name(double label, char name[32])
 static ro_status take_labels(dataset *d, const array *a, double *sorted)
 {
     const size_t count = array_size(a);
-    if (count != d->count || (a->shape[0] != count && a->shape[0] != 1))
+    if (a->shape[0] != count && a->shape[0] != 1)
+        return FAIL(RO_BAD_ARGUMENT, "it has %zu numbers in each row, but labels are one column",
+                    array_sample_size(a));
+    if (count != d->count)
         return FAIL(RO_BAD_ARGUMENT, "it has %zu labels, for %zu samples", count, d->count);
     memcpy(sorted, a->values, count * sizeof(double));
     gsl_sort(sorted, 1, count);
@@ -179,7 +182,7 @@ static ro_status take_labels(dataset *d, const array *a, double *sorted)
 ro_status dataset_read_labels(dataset *d, const char *path)
 {
     array a;
-    TRY(array_read(path, NULL, &a));
+    TRY(array_read(path, &(read_request){.labels = true}, &a));
     double *sorted = NULL;
     ro_status status = resize_numbers(&sorted, d->count);
     if (status == RO_OK)

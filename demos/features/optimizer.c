@@ -81,7 +81,7 @@ ro_status optimizer_add(optimizer *o, parameter *first, double share)
     for (parameter *p = first; p; p = p->next)
         for (size_t i = 0; p->gradient && p->role == PARAMETER_FREE && i < p->count;
              i += BLOCK_SIZE)
-            TRY(add_block(o, p, i, p->count - i < BLOCK_SIZE ? p->count - i : BLOCK_SIZE, share));
+            TRY(add_block(o, p, i, size_min(p->count - i, BLOCK_SIZE), share));
     return RO_OK;
 }
 

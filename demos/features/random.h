@@ -3,12 +3,21 @@
 
 #include <gsl/gsl_rng.h>
 
-/* A Mersenne twister, whose numbers NumPy's RandomState gives too. Free it with gsl_rng_free. */
-static inline gsl_rng *seeded_random(size_t seed)
+/* In our own memory, since gsl_rng_alloc aborts when it fails. */
+typedef struct {
+    gsl_rng generator;
+    unsigned long state[624 + 1]; /* the words, and the place among them */
+} twister;
+
+static inline gsl_rng *seed_twister(twister *t, size_t seed)
 {
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-    gsl_rng_set(random, seed);
-    return random;
+    t->generator = (gsl_rng){gsl_rng_mt19937, t->state};
+    gsl_rng_set(&t->generator, seed);
+    return &t->generator;
 }
+
+/* A Mersenne twister, whose numbers NumPy's RandomState gives too. It lasts to the end of the
+ * caller's block. */
+#define SEEDED_RANDOM(seed) seed_twister(&(twister){0}, seed)
 
 #endif

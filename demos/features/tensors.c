@@ -1,5 +1,6 @@
 #include "features/tensors.h"
 
+#include "common/array.h"
 #include "common/memory.h"
 
 #include <cJSON.h>
@@ -87,8 +88,6 @@ ro_status tensors_shape(const tensors *t, const char *name, size_t rank, dimensi
     return found->bytes ? RO_OK : FAIL(RO_BAD_ARGUMENT, "the tensor %s is empty", name);
 }
 
-enum { SHAPE_TEXT_SIZE = TENSOR_MAX_RANK * 24 };
-
 static const char *shape_text(dimensions shape, char text[SHAPE_TEXT_SIZE])
 {
     char *end = text;
@@ -96,15 +95,6 @@ static const char *shape_text(dimensions shape, char text[SHAPE_TEXT_SIZE])
     for (size_t i = 0; i < shape.rank; i++)
         end += sprintf(end, i ? " x %zu" : "%zu", shape.sizes[i]);
     return text;
-}
-
-static float from_half(uint16_t bits)
-{
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const float size = exponent == 31 ? INFINITY
-                       : exponent     ? ldexpf((float)(1024 + fraction), exponent - 25)
-                                      : ldexpf((float)fraction, -24);
-    return bits >> 15 ? -size : size;
 }
 
 static float real_entry(const tensor *item, size_t index)
@@ -121,7 +111,7 @@ static float real_entry(const tensor *item, size_t index)
         entry.word = (uint32_t)entry.half << 16;
         return entry.single;
     }
-    return item->type == TENSOR_F16 ? from_half(entry.half) : (float)entry.wide;
+    return (float)(item->type == TENSOR_F16 ? half_to_double(entry.half) : entry.wide);
 }
 
 ro_status tensors_get(const tensors *t, const char *name, tensor_type type, dimensions shape,

@@ -3,9 +3,10 @@
 #ifndef FEATURES_TENSORS_H
 #define FEATURES_TENSORS_H
 
+#include "common/array.h"
 #include "common/paths.h"
 
-enum { TENSOR_MAX_RANK = 8, TENSOR_NAME_SIZE = 128 };
+enum { TENSOR_MAX_RANK = MAX_RANK, TENSOR_NAME_SIZE = 128 };
 
 typedef enum {
     TENSOR_F32,

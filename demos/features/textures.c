@@ -80,12 +80,11 @@ static ro_status add_texture(void *context, size_t index)
     const studio *s = context;
     image picture;
     TRY(image_create(&picture, TEXTURE_SIZE, TEXTURE_SIZE, IMAGE_RGB, 0));
-    gsl_rng *random = seeded_random(index + 2);
+    gsl_rng *random = SEEDED_RANDOM(index + 2);
     s->d->samples[index].label = index % TEXTURE_KINDS;
     paint_texture(index % TEXTURE_KINDS, random, &picture);
     const ro_status status =
         extractor_run(s->e, thread_number(), &picture, s->d->values + index * sample_floats(s->d));
-    gsl_rng_free(random);
     image_free(&picture);
     return status;
 }
@@ -93,9 +92,7 @@ static ro_status add_texture(void *context, size_t index)
 ro_status texture_dataset(dataset *d, extractor *e, size_t each)
 {
     tensors weights = {0};
-    gsl_rng *random = seeded_random(1);
-    ro_status status = random_vgg(&weights, random);
-    gsl_rng_free(random);
+    ro_status status = random_vgg(&weights, SEEDED_RANDOM(1));
     if (status == RO_OK)
         status = extractor_create(e, &weights, TEXTURE_SIZE);
     tensors_free(&weights);

@@ -1,11 +1,11 @@
 #include "mean/samples.h"
 
 #include "common/job.h"
+#include "common/matrix.h"
 #include "common/memory.h"
 #include "common/parallel.h"
 #include "mean/descriptor.h"
 #include "mean/example.h"
-#include "mean/matrix.h"
 
 #include <float.h>
 #include <math.h>
@@ -184,7 +184,10 @@ static ro_status symmetrize_sample(size_t index, void *data)
 {
     const samples *s = data;
     const size_t n = s->matrices.shape[1];
-    return blame_sample(s, index, symmetrize(n, s->matrices.values + index * n * n));
+    ro_status status = symmetrize(n, s->matrices.values + index * n * n);
+    if (status != RO_OK)
+        status = FAIL(status, "%s, or add --images if these are images", ro_last_error());
+    return blame_sample(s, index, status);
 }
 
 static ro_status check_sample(size_t index, void *data)

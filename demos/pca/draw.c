@@ -1,5 +1,6 @@
 #include "pca/draw.h"
 
+#include "common/memory.h"
 #include "common/plot.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ static void write_axis(FILE *data, size_t height, size_t width, size_t stride, c
 ro_status draw_basis(const char *picture, const char *source, size_t height, size_t width,
                      size_t rank, const double *basis)
 {
-    const size_t count = rank < MOST_DRAWN ? rank : MOST_DRAWN;
+    const size_t count = size_min(rank, MOST_DRAWN);
     const size_t rows = (size_t)ceil(sqrt((double)count / 2.5)),
                  columns = (count + rows - 1) / rows;
     const double tile = fmin((double)PICTURE_WIDTH / (double)columns, 300);

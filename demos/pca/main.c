@@ -66,7 +66,7 @@ static ro_status parse(program *p, int argc, char **argv)
 
 static ro_status settle_rank(program *p)
 {
-    const size_t count = p->samples.total, fewer = count < p->n ? count : p->n;
+    const size_t count = p->samples.total, fewer = size_min(count, p->n);
     if (count < 2)
         return FAIL(RO_BAD_ARGUMENT, "there is one sample, and PCA needs two or more, a row each");
     if (p->rank > p->n)

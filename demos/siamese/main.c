@@ -73,8 +73,8 @@ static ro_status print_embedded(const job *j, const char *name, float *vectors)
 static ro_status start(job *j)
 {
     const labelled *t = &j->samples.training, set = measured(j, NULL, 0);
-    const size_t most = t->length < t->count - 1 ? t->length : t->count - 1;
-    j->dimensions = j->dimensions < most ? j->dimensions : most;
+    const size_t most = size_min(t->length, t->count - 1);
+    j->dimensions = size_min(j->dimensions, most);
     TRY(resize_numbers(&j->numbers, t->count * t->length));
     TRY(resize_numbers(&j->basis, t->length * j->dimensions));
     for (size_t i = 0; i < t->count * t->length; i++)

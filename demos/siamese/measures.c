@@ -53,7 +53,7 @@ static double claim(const labelled *s, const float *centres, size_t k, float *co
 static double seed_centres(const labelled *s, size_t seed, float *centres, float *costs,
                            size_t *clusters)
 {
-    gsl_rng *random = seeded_random(seed);
+    gsl_rng *random = SEEDED_RANDOM(seed);
     double total = 0;
     for (size_t k = 0; k < s->classes; k++) {
         size_t i = k ? 0 : gsl_rng_uniform_int(random, s->count);
@@ -63,7 +63,6 @@ static double seed_centres(const labelled *s, size_t seed, float *centres, float
         memcpy(centres + k * s->length, s->vectors + i * s->length, s->length * sizeof(float));
         total = claim(s, centres, k, costs, clusters);
     }
-    gsl_rng_free(random);
     return total;
 }
 

@@ -70,14 +70,12 @@ static ro_status descend(run *r, embedding *e, schedule s, double *loss)
 
 ro_status embedding_train(embedding *e, const labelled *training, schedule s, double *loss)
 {
-    run r = {.training = training,
-             .random = seeded_random(s.seed),
-             .optimizer.settings = {"nag", 0.9, 0}};
+    gsl_rng *random = SEEDED_RANDOM(s.seed);
+    run r = {.training = training, .random = random, .optimizer.settings = {"nag", 0.9, 0}};
     progress_begin("training");
     const ro_status status = descend(&r, e, s, loss);
     progress_erase();
     optimizer_free(&r.optimizer);
-    gsl_rng_free(r.random);
     free(r.members);
     free(r.x);
     return status;

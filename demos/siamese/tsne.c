@@ -1,5 +1,6 @@
 #include "siamese/tsne.h"
 
+#include "common/memory.h"
 #include "common/plot.h"
 #include "features/products.h"
 #include "features/random.h"
@@ -73,10 +74,9 @@ ro_status tsne(const labelled *set, float *places)
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < i; j++)
             p[i * n + j] = p[j * n + i] = (p[i * n + j] + p[j * n + i]) / (float)(2 * n);
-    gsl_rng *random = seeded_random(1);
+    gsl_rng *random = SEEDED_RANDOM(1);
     for (size_t i = 0; i < 2 * n; i++)
         places[i] = (float)gsl_ran_gaussian(random, 1e-4);
-    gsl_rng_free(random);
     for (size_t step = 0; step < STEPS; step++) {
         const float boost = step < EARLY_STEPS ? EXAGGERATION : 1, rate = (float)n / boost;
         const float total = forces(n, p, places, pull, push);
@@ -148,7 +148,7 @@ static ro_status draw(const char *picture, const picture_job *j, const char *con
 ro_status plot_tsne(const char *picture, const labelled sets[2], const char *const titles[2],
                     char *const *names)
 {
-    picture_job j = {sets, sets->count < MOST_POINTS ? sets->count : MOST_POINTS, NULL};
+    picture_job j = {sets, size_min(sets->count, MOST_POINTS), NULL};
     TRY(allocate_floats(&j.places, 4, j.count));
     ro_status status = parallel_for(2, place_set, &j);
     if (status == RO_OK)

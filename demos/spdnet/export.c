@@ -1,6 +1,7 @@
 /* riemopt-spdnet features */
 #include "common/array.h"
 #include "common/memory.h"
+#include "common/output.h"
 #include "spdnet/commands.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ static ro_status export(job *j, const inputs *in, const char *out, const char *l
     TRY(inputs_check_output(in, out));
     if (labels)
         TRY(array_check_output(labels));
+    TRY(output_check_distinct(labels, out));
     TRY(inputs_open(in, labels != NULL, out, &j->data, &j->source));
     TRY(resize_numbers(&j->values, size_product(d->count, sample_floats(d))));
     TRY(dataset_scan(&j->data, "features", keep_maps, j));

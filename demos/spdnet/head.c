@@ -1,5 +1,6 @@
 #include "spdnet/head.h"
 
+#include "common/memory.h"
 #include "features/threads.h"
 
 #include <stdlib.h>
@@ -31,7 +32,7 @@ void head_free(head *h)
 ro_status head_reserve(head *h, size_t slots, size_t shards, bool training)
 {
     release_room(h);
-    TRY(chain_reserve(&h->layers, slots, shards < slots ? shards : slots, training));
+    TRY(chain_reserve(&h->layers, slots, size_min(shards, slots), training));
     TRY(classifier_reserve(&h->top, slots, training));
     if (training)
         TRY(allocate_floats(&h->dvectors, slots, h->top.features));

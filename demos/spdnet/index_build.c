@@ -33,7 +33,7 @@ static size_t taken_of(const builder *b, size_t seen)
 static ro_status start_sample(builder *b, size_t total, size_t most, size_t length)
 {
     b->total = total;
-    b->most = most < total ? most : total;
+    b->most = size_min(most, total);
     b->taken = 0;
     return resize_numbers(&b->samples, size_product(b->most, length));
 }
@@ -165,18 +165,13 @@ static ro_status describe_all(builder *b, const char *label)
     return status;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* n descriptors span n - 1 dimensions, and one or two leave nothing worth a PCA. */
 static ro_status fit_global(builder *b, size_t dimensions)
 {
     image_index *x = b->x;
     const size_t length = x->layers.out.columns;
     TRY(start_sample(b, index_regions(x), DESCRIPTOR_SAMPLES, length));
-    const size_t rank = b->most < 3 ? 0 : smaller(smaller(dimensions, length), b->most - 1);
+    const size_t rank = b->most < 3 ? 0 : size_min(size_min(dimensions, length), b->most - 1);
     TRY(add_projection(x, &x->global, "global", length, rank));
     if (rank == 0)
         return RO_OK;
@@ -192,7 +187,7 @@ static ro_status build(builder *b, const index_recipe *recipe)
     const size_t channels = d->shape.channels, cells = sample_floats(d) / channels;
     if (recipe->proposals)
         TRY(read_proposals(recipe->proposals, d, &b->proposal_count, &b->proposals));
-    TRY(add_projection(x, &x->local, "local", channels, smaller(recipe->channels, channels)));
+    TRY(add_projection(x, &x->local, "local", channels, size_min(recipe->channels, channels)));
     TRY(index_prepare(x, recipe->layers, d->shape));
     TRY(start_sample(b, d->count * cells, x->local.basis ? LOCAL_SAMPLES : 0, channels));
     TRY(dataset_scan(d, "features", sample_locations, b));

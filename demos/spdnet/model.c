@@ -18,7 +18,7 @@ extent input_extent(const inputs *in, const dataset *d)
                     d->shape.height * d->shape.width};
 }
 
-static const char *input_name(extent in)
+static const char *form_name(extent in)
 {
     return in.form == FORM_MATRIX ? "matrices" : "maps";
 }
@@ -41,9 +41,9 @@ static ro_status load(model *m, const tensors *file, extent in)
         return FAIL(RO_BAD_ARGUMENT, "damaged: its layers are not described");
     size_t channels;
     TRY(tensors_get_count(file, "input.channels", &channels));
-    if (strcmp(input, input_name(in)) != 0 || channels != in.rows)
+    if (strcmp(input, form_name(in)) != 0 || channels != in.rows)
         return FAIL(RO_BAD_ARGUMENT, "it takes %s of %zu channels, but these are %s of %zu", input,
-                    channels, input_name(in), in.rows);
+                    channels, form_name(in), in.rows);
     TRY(tensors_get_strings(file, "classes", &m->classes));
     dimensions weight;
     TRY(tensors_shape(file, "classifier.weight", 2, &weight));
@@ -70,7 +70,7 @@ ro_status model_open(model *m, const char *path, const inputs *in, bool need_lab
 ro_status model_write(const model *m, tensors *file, const char *path)
 {
     const chain *layers = &m->head.layers;
-    TRY(tensors_set_text(file, "input", input_name(layers->in)));
+    TRY(tensors_set_text(file, "input", form_name(layers->in)));
     TRY(tensors_set_text(file, "layers", layers->text));
     TRY(tensors_set_count(file, "input.channels", layers->in.rows));
     TRY(tensors_copy_strings(file, "classes", &m->classes));

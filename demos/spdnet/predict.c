@@ -1,4 +1,5 @@
 /* riemopt-spdnet predict, and evaluate */
+#include "common/memory.h"
 #include "common/plot.h"
 #include "common/progress.h"
 #include "features/threads.h"
@@ -20,7 +21,7 @@ typedef struct {
 static ro_status open_job(job *j, bool need_labels)
 {
     TRY(model_open(&j->model, j->path, &j->in, need_labels, &j->data));
-    const size_t slots = j->data.count < SCAN_BATCH ? j->data.count : SCAN_BATCH;
+    const size_t slots = size_min(j->data.count, SCAN_BATCH);
     return head_reserve(&j->model.head, slots, threads_count(), false);
 }
 

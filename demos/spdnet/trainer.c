@@ -17,11 +17,6 @@ enum {
 };
 static const double least_gain = 0.01; /* in the mean loss */
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 void tally_add(tally *sum, const classifier *top, const size_t *labels, size_t *confusion)
 {
     for (size_t i = 0; i < top->count; i++) {
@@ -48,7 +43,7 @@ static ro_status calibrate(trainer *t, size_t samples)
 {
     classifier *top = &t->model->head.top;
     for (size_t first = 0; top->scale && first < samples; first += t->recipe.batch) {
-        TRY(run_batch(t, smaller(t->recipe.batch, samples - first), t->split + first, true));
+        TRY(run_batch(t, size_min(t->recipe.batch, samples - first), t->split + first, true));
         classifier_calibrate(top, first);
         progress_update((double)first / (double)samples, "calibrating");
     }
@@ -61,7 +56,7 @@ ro_status trainer_measure(trainer *t, tally *result, size_t *confusion)
     *result = (tally){0, 0, 0};
     for (size_t first = t->training < end ? t->training : 0; first < end;
          first += t->recipe.batch) {
-        TRY(run_batch(t, smaller(t->recipe.batch, end - first), t->split + first, false));
+        TRY(run_batch(t, size_min(t->recipe.batch, end - first), t->split + first, false));
         tally_add(result, &t->model->head.top, t->labels, confusion);
     }
     return RO_OK;
@@ -103,10 +98,9 @@ static ro_status train_batch(trainer *t, size_t count, const size_t *chosen)
 /* The order depends on the seed and the epoch alone, so a checkpoint need not hold it. */
 static void shuffle(trainer *t)
 {
-    gsl_rng *random = seeded_random(t->recipe.seed + 65537 * (t->epochs + 1));
+    gsl_rng *random = SEEDED_RANDOM(t->recipe.seed + 65537 * (t->epochs + 1));
     memcpy(t->order, t->split, t->training * sizeof(size_t));
     gsl_ran_shuffle(random, t->order, t->training, sizeof(size_t));
-    gsl_rng_free(random);
 }
 
 static size_t steps_an_epoch(const trainer *t)
@@ -143,7 +137,7 @@ static ro_status train_epoch(trainer *t)
                         at->current.training.loss / at->current.training.count);
     }
     progress_begin(label);
-    TRY(calibrate(t, smaller(t->training, CALIBRATION_SAMPLES)));
+    TRY(calibrate(t, size_min(t->training, CALIBRATION_SAMPLES)));
     return t->training < t->data->count ? trainer_measure(t, &at->current.validation, NULL) : RO_OK;
 }
 

@@ -55,17 +55,12 @@ ro_status trainer_start(trainer *t)
     TRY(resize_block((void **)&t->split, 3 * count, sizeof(size_t)));
     t->order = t->split + count;
     t->labels = t->order + count;
-    gsl_rng *random = seeded_random(t->recipe.seed);
-    ro_status status = hold_out(t, random);
-    if (status == RO_OK)
-        status = chain_initialize(layers, random);
-    gsl_rng_free(random);
-    TRY(status);
+    gsl_rng *random = SEEDED_RANDOM(t->recipe.seed);
+    TRY(hold_out(t, random));
+    TRY(chain_initialize(layers, random));
     if (t->recipe.batch > t->training)
         t->recipe.batch = t->training;
-    t->at =
-        (position){.shards = threads_count() < t->recipe.batch ? threads_count() : t->recipe.batch,
-                   .best = INFINITY};
+    t->at = (position){.shards = size_min(threads_count(), t->recipe.batch), .best = INFINITY};
     t->optimizer.settings = t->recipe.optimizer;
     return layers->layers[0].type == &whiten_layer ? whiten(t, &layers->layers[0]) : RO_OK;
 }

@@ -135,3 +135,10 @@ void expect_exit(const char *line, int status, const char *cause)
     cr_expect(got == status && strstr(messages, cause) && !strstr(messages, "Sanitizer"),
               "%s\nended with %d, not %d and '%s':\n%s", line, got, status, cause, messages);
 }
+
+void expect_to_survive_failures(const char *arguments)
+{
+    char line[1024];
+    snprintf(line, sizeof line, "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 failing-%s", arguments);
+    expect_exit(line, 0, "survived");
+}

@@ -34,4 +34,7 @@ void expect_refusal(const char *path, const read_request *request, const char *c
 /* Asserts a command's exit status, and that its messages have `cause`. */
 void expect_exit(const char *line, int status, const char *cause);
 
+/* Runs "failing-" and `arguments`: a program under tests/demos/failing.c. */
+void expect_to_survive_failures(const char *arguments);
+
 #endif

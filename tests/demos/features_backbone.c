@@ -129,9 +129,8 @@ Test(backbones, resnet_of_bottlenecks)
 
 Test(backbones, vgg)
 {
-    gsl_rng *random = seeded_random(1);
+    gsl_rng *random = SEEDED_RANDOM(1);
     OK(random_vgg(&file, random));
-    gsl_rng_free(random);
     expect_plain_answers(13, 6, 64, 3);
 }
 

@@ -1,5 +1,6 @@
 /* Tensor files, and the measures of a ranking. */
 #include "demos/features_support.h"
+#include "features/random.h"
 #include "features/ranking.h"
 
 #include <math.h>
@@ -97,4 +98,10 @@ Test(features, rankings_are_scored_as_by_hand)
     cr_expect_float_eq(scores[0].average_precision, (1. / 2 + 2. / 4) / 2, 1e-15);
     cr_expect_float_eq(scores[1].average_precision, (1 + 2. / 3 + 3. / 5) / 3, 1e-15);
     cr_expect(recall_at(1, 3, scores) == 0.5 && recall_at(2, 3, scores) == 1);
+}
+
+Test(generator, is_the_twister_of_numpy)
+{
+    cr_assert_leq(gsl_rng_mt19937->size, sizeof(twister){0}.state);
+    cr_expect_eq(gsl_rng_get(SEEDED_RANDOM(1)), 1791095845);
 }

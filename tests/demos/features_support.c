@@ -13,10 +13,9 @@ static void add_random(tensors *file, const char *module, const char *field, dim
     snprintf(name, sizeof name, "%s.%s", module, field);
     void *room;
     OK(tensors_reserve(file, name, TENSOR_F32, shape, &room));
-    gsl_rng *random = seeded_random(file->count);
+    gsl_rng *random = SEEDED_RANDOM(file->count);
     for (size_t i = 0; i < dimensions_count(shape); i++)
         ((float *)room)[i] = (float)gsl_ran_flat(random, low, high);
-    gsl_rng_free(random);
 }
 
 static void add_unit(tensors *file, const char *block, const char *conv, const char *norm,
@@ -53,10 +52,9 @@ void random_resnet(tensors *file, bool bottleneck)
 void put_backbone(void)
 {
     tensors file = {0};
-    gsl_rng *random = seeded_random(1);
+    gsl_rng *random = SEEDED_RANDOM(1);
     OK(random_vgg(&file, random));
     OK(tensors_write(&file, "vgg.safetensors"));
-    gsl_rng_free(random);
     tensors_free(&file);
 }
 
@@ -65,7 +63,7 @@ void put_textures(const char *folder, size_t each, size_t seed)
     enum { SIDE = 32, HEADER = 13, BYTES = SIDE * SIDE * IMAGE_RGB };
     image picture;
     OK(image_create(&picture, SIDE, SIDE, IMAGE_RGB, 0));
-    gsl_rng *random = seeded_random(seed);
+    gsl_rng *random = SEEDED_RANDOM(seed);
     mkdir(folder, 0777);
     for (size_t i = 0; i < 3 * each; i++) {
         const size_t kind = (size_t[]){0, 2, 5}[i / each];
@@ -79,7 +77,6 @@ void put_textures(const char *folder, size_t each, size_t seed)
         OK(path_format(path, "%s/%s/%zu.ppm", folder, texture_names[kind], i % each));
         put_bytes(path, file, sizeof file);
     }
-    gsl_rng_free(random);
     image_free(&picture);
 }
 

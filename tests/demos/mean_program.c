@@ -181,3 +181,12 @@ Test(mean, a_limit_or_an_interrupt_saves_the_best_point)
     expect_array("a.npy", NULL, "8 x 8", mean.values, mean.values[0]);
     array_free(&mean);
 }
+
+Test(mean, each_allocation_may_fail)
+{
+    put_stack(2, 2, PAIR);
+    cr_assert_eq(array_write("w.npy", "w", 1, (size_t[]){2}, (double[]){3, 1}), RO_OK);
+    expect_to_survive_failures("mean a.npy --weights w.npy --set tol=1e-9 --out m.npy");
+    put_npy("images.npy", "|u1", false, "1, 4, 4", "a smooth picture", 16);
+    expect_to_survive_failures("mean images.npy --images --shrinkage 0.1 --solver cg,bb");
+}

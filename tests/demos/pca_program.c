@@ -97,3 +97,9 @@ Test(pca, help_lists_every_solver)
     expect_exit("riemopt-pca --version", 0, "");
     cr_expect(strstr(text_of("out"), ro_version()) && strstr(text_of("out"), ro_blas_name()));
 }
+
+Test(pca, each_allocation_may_fail)
+{
+    put_samples();
+    expect_to_survive_failures("pca a.npy --rank 2 --test a.npy --scores s.npy");
+}

@@ -111,6 +111,7 @@ Test(siamese, every_layer_learns_what_carries_over_to_new_classes)
             mean += (j < COLUMNS ? rows[i][j] : 1) * layer.values[j * COLUMNS] / 80;
     cr_expect_float_eq(mean, 0, 1e-3);
     array_free(&layer);
+    expect_to_survive_failures("siamese --features x.npy --labels y.npy --steps 2 --out layer.npy");
     expect_exit(RUN "--layer sphere", 2, "not 'sphere'");
     expect_exit(RUN "--train-classes 7", 1, "of 8 classes");
 }

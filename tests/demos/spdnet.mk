@@ -21,5 +21,15 @@ tests_demos_networks_SOURCES = \
     tests/demos/spdnet_layers.c \
     tests/demos/spdnet_program.c
 EXTRA_tests_demos_networks_DEPENDENCIES = riemopt-spdnet$(EXEEXT) riemopt-siamese$(EXEEXT)
+
+check_PROGRAMS += failing-spdnet failing-siamese
+failing_spdnet_SOURCES = tests/demos/failing.c
+failing_spdnet_LDFLAGS = $(failing_flags)
+failing_spdnet_LDADD = $(riemopt_spdnet_OBJECTS) libhead.la libfeatures.la $(failing_libs)
+failing_spdnet_DEPENDENCIES = riemopt-spdnet$(EXEEXT)
+failing_siamese_SOURCES = tests/demos/failing.c
+failing_siamese_LDFLAGS = $(failing_flags)
+failing_siamese_LDADD = $(riemopt_siamese_OBJECTS) libsiamese.la libfeatures.la $(failing_libs)
+failing_siamese_DEPENDENCIES = riemopt-siamese$(EXEEXT)
 endif
 endif

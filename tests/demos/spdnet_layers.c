@@ -17,13 +17,13 @@ static float in[MOST], din[MOST];
 static void set_up(void)
 {
     threads_start(2);
-    random_numbers = seeded_random(7);
+    static twister state;
+    random_numbers = seed_twister(&state, 7);
 }
 
 static void tear_down(void)
 {
     chain_free(&net);
-    gsl_rng_free(random_numbers);
 }
 
 TestSuite(layers, .init = set_up, .fini = tear_down);

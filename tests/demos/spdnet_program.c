@@ -129,6 +129,51 @@ Test(spdnet, matrices_are_classified_at_any_scale)
     expect_exit("riemopt-spdnet predict --model m --features x.npy", 1, "takes matrices");
 }
 
+Test(spdnet, labels_may_have_a_header_and_an_index)
+{
+    put_matrices(1);
+    expect_done("riemopt-spdnet train" MATRICES "--epochs 1 --out a");
+    expect_done(
+        "{ echo id,label; grep -n . y.csv | tr : ,; } > z.csv && riemopt-spdnet train" MATRICES
+        "--labels z.csv --epochs 1 --out b && cmp a b");
+    expect_exit("paste y.csv y.csv > z.csv; riemopt-spdnet train" MATRICES "--labels z.csv --out b",
+                1, "labels are one column");
+}
+
+Test(spdnet, matrices_may_be_symmetric_only_to_the_digits_saved)
+{
+    put_text("y.csv", "0\n1\n");
+    double x[] = {1, 0.501, 0.502, 1, 2, 0, 0, 1};
+    OK(array_write("x.npy", "x", 3, (size_t[]){2, 2, 2}, x));
+    expect_done("riemopt-spdnet train" MATRICES "--epochs 1 --out m");
+    x[5] = 0.5;
+    OK(array_write("x.npy", "x", 3, (size_t[]){2, 2, 2}, x));
+    expect_exit("riemopt-spdnet train" MATRICES "--out m", 1, "sample 1");
+}
+
+#define FEW " --images test --backbone vgg.safetensors --size 32 "
+
+Test(spdnet, each_allocation_of_a_classifier_may_fail)
+{
+    expect_done("rm -r test/*/[23].ppm test/noise");
+    expect_to_survive_failures("spdnet train" FEW
+                               "--layers conv:4,rbf,transform:3,relu,triangle,l2 "
+                               "--epochs 1 --fine-tune 1 --out m");
+    expect_to_survive_failures("spdnet evaluate --model m --images test");
+    expect_to_survive_failures("spdnet features" FEW "--out maps.npy");
+    put_matrices(1);
+    expect_to_survive_failures("spdnet train" MATRICES "--epochs 1 --out m --resume");
+}
+
+Test(spdnet, each_allocation_of_a_search_may_fail)
+{
+    expect_done("rm -r test/*/[23].ppm test/noise");
+    put_text("boxes.csv", "dots/1.ppm,4,8,20,20\n");
+    expect_to_survive_failures("spdnet index" FEW "--channels 4 --proposals boxes.csv --out index");
+    expect_to_survive_failures("spdnet search --index index test/dots/0.ppm");
+    expect_to_survive_failures("spdnet evaluate --index index");
+}
+
 Test(spdnet, search_finds_the_query_and_its_kind)
 {
     expect_exit(INDEX "--out index", 0, "30 descriptors of 29 numbers");

@@ -78,25 +78,26 @@ static bool starts_with_index(const column *columns, const layout *l, size_t row
 }
 
 /* Why a column is not data; NULL if it is. */
-static const char *reason_to_leave_out(const column *c, size_t rows)
+static const char *reason_to_leave_out(const column *c, size_t rows, bool labels)
 {
     const size_t absent = c->count[CELL_EMPTY] + c->count[CELL_MISSING];
     if (c->count[CELL_EMPTY] == rows)
         return "is empty";
     if (2 * c->count[CELL_TEXT] > rows - absent)
         return "holds labels or dates";
-    if (c->name && is_label_heading(c->name) && c->count[CELL_WHOLE] == rows)
+    if (c->name && is_label_heading(c->name) && !(labels && is_class_heading(c->name)) &&
+        c->count[CELL_WHOLE] == rows)
         return "labels the rows";
     return NULL;
 }
 
-void pick_data_columns(column *columns, const layout *l, size_t rows, const char *file)
+void pick_data_columns(column *columns, const layout *l, size_t rows, bool labels, const char *file)
 {
     size_t left_out = 0;
     for (size_t j = 0; j < l->width; j++) {
         const char *reason = j == 0 && starts_with_index(columns, l, rows)
                                  ? "is an unnamed index"
-                                 : reason_to_leave_out(&columns[j], rows);
+                                 : reason_to_leave_out(&columns[j], rows, labels);
         char text[TITLE_SIZE];
         columns[j].wanted = !reason;
         if (reason && ++left_out <= MOST_NOTES)

@@ -13,14 +13,18 @@ typedef struct {
     row rows[MOST_LINES];
 } preview;
 
+bool is_class_heading(const char *name)
+{
+    return strcasecmp(name, "label") == 0 || strcasecmp(name, "class") == 0;
+}
+
 bool is_label_heading(const char *name)
 {
-    static const char *const headings[] = {"id",   "index", "label",     "class",
-                                           "name", "date",  "Unnamed: 0"};
+    static const char *const headings[] = {"id", "index", "name", "date", "Unnamed: 0"};
     for (size_t i = 0; i < sizeof headings / sizeof *headings; i++)
         if (strcasecmp(name, headings[i]) == 0)
             return true;
-    return false;
+    return is_class_heading(name);
 }
 
 static ro_status add_line(preview *p, span line, size_t number)

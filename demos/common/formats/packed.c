@@ -7,7 +7,7 @@
 
 enum { CHUNK = 4096, MOST_COLUMNS = 16 };
 
-static double half_to_double(uint16_t bits)
+double half_to_double(uint16_t bits)
 {
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
     if (exponent == 31)

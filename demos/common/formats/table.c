@@ -215,7 +215,7 @@ static ro_status fill(source *s, const read_request *request, table *t, array *a
     TRY(survey(s, t, sharded ? NULL : a));
     note_other_lines(t, s->name);
     if (!request->columns)
-        pick_data_columns(t->columns, &t->layout, t->rows, s->name);
+        pick_data_columns(t->columns, &t->layout, t->rows, request->labels, s->name);
     TRY(check_columns(t->columns, &t->layout));
     TRY(find_shape(s, t, a));
     array_choose_shard(a, request);

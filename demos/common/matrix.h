@@ -1,6 +1,6 @@
 /* Tests of one n x n matrix from a user's file. */
-#ifndef MEAN_MATRIX_H
-#define MEAN_MATRIX_H
+#ifndef DEMOS_MATRIX_H
+#define DEMOS_MATRIX_H
 
 #include "common/report.h"
 

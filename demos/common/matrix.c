@@ -1,4 +1,4 @@
-#include "mean/matrix.h"
+#include "common/matrix.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,7 +45,7 @@ ro_status symmetrize(size_t n, double *a)
     if (find_asymmetry(n, a, &i, &j))
         return FAIL(RO_NOT_ON_MANIFOLD,
                     "the matrix is not symmetric: entry (%zu, %zu) is %g, and (%zu, %zu) is %g. "
-                    "Save (A + A^T) / 2 if that is meant, or add --images if these are images",
+                    "Save (A + A^T) / 2 if that is meant",
                     j, i, a[j * n + i], i, j, a[i * n + j]);
     for (i = 1; i < n; i++)
         for (j = 0; j < i; j++)
