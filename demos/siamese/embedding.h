@@ -51,7 +51,8 @@ typedef struct {
     double rate, margin;
 } schedule;
 
-/* `loss` gets the mean loss of the last tenth of the steps. */
+/* `loss` gets the mean loss of the last tenth of the steps. After Ctrl-C it returns RO_CANCELLED,
+ * with the layer as far as it got. */
 ro_status embedding_train(embedding *e, const labelled *training, schedule s, double *loss);
 
 #endif

@@ -1,5 +1,6 @@
 /* riemopt-siamese: learns a metric with the Stiefel and quotient layers of Roy et al. (2019). */
 #include "common/array.h"
+#include "common/interrupt.h"
 #include "common/memory.h"
 #include "common/plot.h"
 #include "features/ranking.h"
@@ -92,6 +93,7 @@ static ro_status start(job *j)
         normalize(set.length, j->vectors[2] + i * set.length);
     TRY(print_row("input", measured(j, j->vectors[2], set.length)));
     TRY(embedding_create(&j->embedding, LAYER_FREE, t->length, j->dimensions, j->basis));
+    catch_interrupts(); /* from here on there is a layer to save */
     return print_embedded(j, "pca", j->vectors[0]);
 }
 
@@ -116,10 +118,12 @@ static ro_status learn(job *j, size_t index)
     embedding_free(&j->embedding);
     TRY(embedding_create(&j->embedding, j->kinds[index], j->samples.all.length, j->dimensions,
                          j->basis));
-    TRY(blame(name, embedding_train(&j->embedding, &j->samples.training, j->schedule, &loss)));
-    note("%s: the triplet loss ends at %.4f", name, loss);
-    if (index == 0 && j->out)
+    const ro_status status =
+        embedding_train(&j->embedding, &j->samples.training, j->schedule, &loss);
+    if (index == 0 && j->out && (status == RO_OK || status == RO_CANCELLED))
         TRY(write_layer(j));
+    TRY(blame(name, status));
+    note("%s: the triplet loss ends at %.4f", name, loss);
     return print_embedded(j, name, j->vectors[index ? 2 : 1]);
 }
 

@@ -1,3 +1,4 @@
+#include "common/interrupt.h"
 #include "common/memory.h"
 #include "common/progress.h"
 #include "features/optimizer.h"
@@ -56,6 +57,8 @@ static ro_status descend(run *r, embedding *e, schedule s, double *loss)
     const size_t watched = (s.steps + 9) / 10;
     *loss = 0;
     for (size_t step = 0; step < s.steps; step++) {
+        if (interrupted())
+            return FAIL(RO_CANCELLED, "interrupted after %zu steps", step);
         draw_batch(r, s.batch);
         embed(e, s.batch, r->x, r->out, r->norms);
         const double value = triplet_loss(&batch, s.margin, r->dout);
