@@ -24,6 +24,7 @@ libdemo_la_SOURCES = \
     demos/common/plot.c demos/common/plot.h \
     demos/common/progress.c demos/common/progress.h \
     demos/common/ranks.c demos/common/ranks.h \
+    demos/common/reading_flags.c demos/common/reading_flags.h \
     demos/common/report.c demos/common/report.h \
     demos/common/runs.c demos/common/runs.h demos/common/runs_plot.c \
     demos/common/formats/absent.c \
@@ -72,9 +73,12 @@ if MAKE_MAN_PAGES
 man1_MANS = $(man_pages)
 endif
 CLEANFILES += $(man_pages)
+# $(call make_man_page,PROGRAM,HELP_OPTION)
+make_man_page = $(AM_V_GEN)$(HELP2MAN) --no-info --libtool --source='$(PACKAGE_STRING)' \
+    --version-string='$(VERSION)' --help-option='$2' --output=$@ \
+    --name="$$(./$1 $2 | sed -n '/^Usage/d; /^[A-Z]/{s/\..*//p;q;}')" ./$1
 riemopt-%.1: riemopt-%$(EXEEXT)
-	$(AM_V_GEN)$(HELP2MAN) --no-info --libtool --source='$(PACKAGE_STRING)' --output=$@ \
-	    --name="$$(./$< --help | sed -n '/^Usage/d; /^[A-Z]/{s/\.$$//p;q;}')" ./$<
+	$(call make_man_page,$<,--help)
 
 if HAVE_CRITERION
 check_PROGRAMS += tests/demos/common

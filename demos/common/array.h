@@ -33,7 +33,7 @@ typedef struct {
     bool header_given;
     size_t header_lines;  /* the lines of a table above its data */
     size_t shard, shards; /* keep one of `shards` nearly equal runs of samples */
-    bool labels;          /* a table's column called "label" or "class" is the data */
+    bool labels;          /* prefer the column headed "label" or "class", or MATLAB's vector */
     bool whole_squares;   /* cut a table that may be squares, one under another, between them */
 } read_request;
 

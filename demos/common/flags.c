@@ -134,3 +134,14 @@ ro_status parse_flags(const command *c, int argc, char **argv, operands *rest)
     *rest = (operands){(size_t)(argc - optind), argv + optind};
     return RO_OK;
 }
+
+const flag *join_flags(const flag *first, const flag *second, flag all[MAX_FLAGS + 1])
+{
+    size_t count = 0;
+    while (first->name && count < MAX_FLAGS)
+        all[count++] = *first++;
+    while (second->name && count < MAX_FLAGS)
+        all[count++] = *second++;
+    all[count] = (flag){0};
+    return all;
+}

@@ -44,6 +44,9 @@ typedef struct {
  * prints and exits. Wrong usage is RO_BAD_OPTION. */
 ro_status parse_flags(const command *c, int argc, char **argv, operands *rest);
 
+/* Copies two tables into `all`, and returns it. */
+const flag *join_flags(const flag *first, const flag *second, flag all[MAX_FLAGS + 1]);
+
 /* A row of help in two columns, wrapped; and the rows of one of the library's option tables. */
 void print_help_row(const char *term, const char *text);
 void print_option_help(const ro_option *table);

@@ -1,21 +1,14 @@
 #include "common/job.h"
 
 #include "common/plot.h"
+#include "common/reading_flags.h"
 
 #include <string.h>
 
 enum { MOST_FILES = 16 };
 
-static size_t add_flags(flag all[MAX_FLAGS + 1], size_t count, const flag *table)
-{
-    while (table->name && count < MAX_FLAGS)
-        all[count++] = *table++;
-    return count;
-}
-
 static ro_status parse_command_line(job *j, command c, int argc, char **argv)
 {
-    size_t header_lines = SIZE_MAX;
     const flag shared[] = {
         {"solver", "A,B,...",
          "the solver (default auto), or several to compare from one random start; the best result "
@@ -29,25 +22,14 @@ static ro_status parse_command_line(job *j, command c, int argc, char **argv)
          "draw the gap from a random start against passes and seconds, as .png, .svg or .pdf, and "
          "keep the gnuplot script PICTURE.gp and the trace PICTURE.dat",
          .text = &j->plot},
-        {"variable", "NAME", "the variable of a MATLAB file, or struct.field",
-         .text = &j->request.variable},
-        {"columns", "LIST",
-         "the columns of a table, by name or from 1: 2-5,9,mass (default: all but labels, dates "
-         "and an index)",
-         .text = &j->request.columns},
-        {"header", "LINES", "the number of lines above a table's data (default: found)",
-         .count = &header_lines, .max = 1e9},
         {0}};
-    flag all[MAX_FLAGS + 1] = {0};
-    add_flags(all, add_flags(all, 0, c.flags), shared);
-    c.flags = all;
+    flag all[MAX_FLAGS + 1];
+    c.flags = join_flags(c.flags, shared, all);
     operands rest;
-    TRY(parse_flags(&c, argc, argv, &rest));
+    TRY(parse_with_reading_flags(c, argc, argv, &j->request, &rest));
     if (rest.count > 1)
         return FAIL(RO_BAD_OPTION, "there is one input, so '%s' is one too many", rest.items[1]);
     j->input = rest.count ? rest.items[0] : NULL;
-    j->request.header_given = header_lines != SIZE_MAX;
-    j->request.header_lines = j->request.header_given ? header_lines : 0;
     return RO_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 size_t size_product(size_t a, size_t b)
@@ -51,6 +52,12 @@ ro_status resize_numbers(double **numbers, size_t count)
     const ro_status status = resize_block(&block, count, sizeof **numbers);
     *numbers = block;
     return status;
+}
+
+bool address_space_is_limited(void)
+{
+    struct rlimit space;
+    return getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
 }
 
 ro_status check_room_for_blas(void)

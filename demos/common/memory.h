@@ -19,6 +19,9 @@ ro_status resize_block(void **block, size_t count, size_t size);
 /* The same for numbers. */
 ro_status resize_numbers(double **numbers, size_t count);
 
+/* By `ulimit -v`. */
+bool address_space_is_limited(void);
+
 /* Fails if `ulimit -v` leaves no room for OpenBLAS's buffer, for which it would wait for ever.
  * Call it between reading and computing. */
 ro_status check_room_for_blas(void);

@@ -1,5 +1,6 @@
 #include "common/report.h"
 
+#include "common/memory.h"
 #include "common/progress.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static bool silent;
@@ -65,8 +65,7 @@ int exit_status(ro_status status)
 {
     const int code = report_status(status);
     /* Under `ulimit -v` a thread of OpenBLAS may be waiting for memory, and exit would join it. */
-    struct rlimit space;
-    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    if (address_space_is_limited())
         _exit(code);
     return code;
 }

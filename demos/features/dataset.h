@@ -34,7 +34,8 @@ typedef enum {
  * `classes_only`, the others are passed over with a note. */
 ro_status dataset_from_folder(dataset *d, const char *folder, bool classes_only);
 ro_status dataset_from_paths(dataset *d, size_t count, char *const *paths);
-ro_status dataset_from_array(dataset *d, const char *path, array_kind kind);
+ro_status dataset_from_array(dataset *d, const char *path, const read_request *request,
+                             array_kind kind);
 
 /* `count` samples of zeros, for the caller to fill. */
 ro_status dataset_create(dataset *d, size_t count, map_shape shape);

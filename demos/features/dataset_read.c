@@ -140,10 +140,11 @@ static ro_status take_array(dataset *d, array *a, array_kind kind)
     return RO_OK;
 }
 
-ro_status dataset_from_array(dataset *d, const char *path, array_kind kind)
+ro_status dataset_from_array(dataset *d, const char *path, const read_request *request,
+                             array_kind kind)
 {
     array a;
-    TRY(array_read(path, NULL, &a));
+    TRY(array_read(path, request, &a));
     const ro_status status = take_array(d, &a, kind);
     array_free(&a);
     return blame(input_name(path), status);
@@ -160,8 +161,10 @@ static ro_status take_labels(dataset *d, const array *a, double *sorted)
 {
     const size_t count = array_size(a);
     if (a->shape[0] != count && a->shape[0] != 1)
-        return FAIL(RO_BAD_ARGUMENT, "it has %zu numbers in each row, but labels are one column",
-                    array_sample_size(a));
+        return FAIL(
+            RO_BAD_ARGUMENT,
+            "it has %zu numbers in each row, but labels are one column, or the one headed 'label'",
+            array_sample_size(a));
     if (count != d->count)
         return FAIL(RO_BAD_ARGUMENT, "it has %zu labels, for %zu samples", count, d->count);
     memcpy(sorted, a->values, count * sizeof(double));
@@ -182,7 +185,8 @@ static ro_status take_labels(dataset *d, const array *a, double *sorted)
 ro_status dataset_read_labels(dataset *d, const char *path)
 {
     array a;
-    TRY(array_read(path, &(read_request){.labels = true}, &a));
+    TRY(blame("--labels takes whole numbers",
+              array_read(path, &(read_request){.labels = true}, &a)));
     double *sorted = NULL;
     ro_status status = resize_numbers(&sorted, d->count);
     if (status == RO_OK)

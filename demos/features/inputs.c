@@ -1,15 +1,20 @@
 #include "features/inputs.h"
 
 #include "common/output.h"
+#include "common/reading_flags.h"
 #include "features/threads.h"
 
 ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths, inputs *in)
 {
-    TRY(parse_flags(c, argc, argv, &in->paths));
+    const flag *f = c->flags;
+    while (f->name && f->text != &in->features)
+        f++;
+    TRY(f->name ? parse_with_reading_flags(*c, argc, argv, &in->request, &in->paths)
+                : parse_flags(c, argc, argv, &in->paths));
     if (in->paths.count && !takes_paths)
         return FAIL(RO_BAD_OPTION, "'%s' follows no option that takes a value", in->paths.items[0]);
     threads_start(in->threads);
-    return RO_OK;
+    return threads_claim_buffers();
 }
 
 static int sources(const inputs *in)
@@ -32,9 +37,10 @@ ro_status inputs_read(const inputs *in, bool need_labels, dataset *d)
     if (in->images)
         TRY(dataset_from_folder(d, in->images, need_labels && !in->labels));
     else if (in->features)
-        TRY(dataset_from_array(d, in->features, in->vectors ? ARRAY_VECTORS : ARRAY_MAPS));
+        TRY(dataset_from_array(d, in->features, &in->request,
+                               in->vectors ? ARRAY_VECTORS : ARRAY_MAPS));
     else if (in->matrices)
-        TRY(dataset_from_array(d, in->matrices, ARRAY_MATRICES));
+        TRY(dataset_from_array(d, in->matrices, &in->request, ARRAY_MATRICES));
     else
         TRY(dataset_from_paths(d, in->paths.count, in->paths.items));
     return in->labels ? dataset_read_labels(d, in->labels) : RO_OK;

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *images, *features, *matrices, *labels, *backbone, *cache;
+    read_request request; /* for --features or --matrices */
     operands paths;
     size_t size, threads;
     bool vectors; /* --features holds vectors, and not maps */
@@ -55,7 +56,8 @@ typedef struct {
                                                                .max = 1024                         \
     }
 
-/* Parses a command's flags and starts its threads. Operands are images if `takes_paths`. */
+/* Parses a command's flags, and those for reading an array if it takes one, and starts its threads.
+ * Operands are images if `takes_paths`. */
 ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths, inputs *in);
 
 bool inputs_given(const inputs *in);

@@ -1,11 +1,15 @@
 #include "features/threads.h"
 
+#include "common/memory.h"
+
 #include <omp.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 void openblas_set_num_threads(int count);
+void *blas_memory_alloc(int position);
+void blas_memory_free(void *buffer); /* which keeps it for the next call */
 
 void threads_start(size_t count)
 {
@@ -22,6 +26,20 @@ void threads_start(size_t count)
 size_t threads_count(void)
 {
     return (size_t)omp_get_max_threads();
+}
+
+ro_status threads_claim_buffers(void)
+{
+    enum { MOST = 64 };
+    void *buffers[MOST];
+    const size_t wanted = address_space_is_limited() ? size_min(threads_count(), MOST) : 0;
+    size_t count = 0;
+    ro_status status = RO_OK;
+    while (count < wanted && (status = check_room_for_blas()) == RO_OK)
+        buffers[count++] = blas_memory_alloc(0);
+    while (count)
+        blas_memory_free(buffers[--count]);
+    return status;
 }
 
 size_t thread_number(void)

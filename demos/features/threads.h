@@ -9,6 +9,10 @@
 void threads_start(size_t count);
 size_t threads_count(void);
 
+/* Under `ulimit -v`, has OpenBLAS map each thread's buffer now. Later, with no room left, it would
+ * wait for ever. */
+ro_status threads_claim_buffers(void);
+
 /* The calling thread's number within parallel_for, below threads_count(). */
 size_t thread_number(void);
 

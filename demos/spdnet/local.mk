@@ -16,7 +16,10 @@ libhead_la_SOURCES = \
     demos/spdnet/layer_vector.c
 
 bin_PROGRAMS += riemopt-spdnet
-man_pages += riemopt-spdnet.1
+man_pages += riemopt-spdnet.1 riemopt-spdnet-train.1 riemopt-spdnet-predict.1 riemopt-spdnet-index.1 \
+    riemopt-spdnet-search.1 riemopt-spdnet-evaluate.1 riemopt-spdnet-features.1
+riemopt-spdnet-%.1: riemopt-spdnet$(EXEEXT)
+	$(call make_man_page,$<,$* --help)
 riemopt_spdnet_CPPFLAGS = $(features_cppflags)
 riemopt_spdnet_LDADD = libhead.la $(features_libs)
 riemopt_spdnet_SOURCES = \

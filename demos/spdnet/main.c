@@ -19,7 +19,7 @@ enum { COMMANDS = sizeof commands / sizeof *commands };
 
 static void print_commands(void)
 {
-    puts("\nCommands, each with its own --help:");
+    puts("\nCommands, each with its own --help and a man page, such as riemopt-spdnet-train:");
     for (size_t i = 0; i < COMMANDS; i++)
         print_help_row(commands[i].name, commands[i].help);
 }

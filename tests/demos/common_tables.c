@@ -101,6 +101,8 @@ Test(tables, flags_pick_columns_and_the_header)
     expect_array("t.csv", &(read_request){.columns = "A,4-"}, "2 x 3", CLEAN, 0);
     expect_array("t.csv", &(read_request){.columns = "id"}, "2 x 1", (double[]){1, 2}, 0);
     expect_refusal("t.csv", &(read_request){.columns = "2-9"}, "'2-9'");
+    put_text("t.csv", "id,a,Label\n1,1.5,7\n2,NA,8\n");
+    expect_array("t.csv", &(read_request){.labels = true}, "2 x 1", (double[]){7, 8}, 0);
     put_text("t.csv", "2024\n7,8,9\n1.5,-2,3000\n4.25,5,6\n");
     expect_array("t.csv", &(read_request){.header_given = true, .header_lines = 2}, "2 x 3", CLEAN,
                  0);

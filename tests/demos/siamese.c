@@ -112,6 +112,11 @@ Test(siamese, every_layer_learns_what_carries_over_to_new_classes)
     cr_expect_float_eq(mean, 0, 1e-3);
     array_free(&layer);
     expect_to_survive_failures("siamese --features x.npy --labels y.npy --steps 2 --out layer.npy");
+    expect_exit("mkfifo rows; " RUN "--steps 99999999 --out cut.npy > rows & "
+                "{ sed -n '/^pca/q'; kill $!; cat; } < rows; wait $!",
+                3, "interrupted");
+    cr_expect_eq(shell("test -s cut.npy"), 0);
+    expect_exit(RUN "--columns 2", 2, "are for text tables");
     expect_exit(RUN "--layer sphere", 2, "not 'sphere'");
     expect_exit(RUN "--train-classes 7", 1, "of 8 classes");
 }

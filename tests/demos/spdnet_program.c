@@ -151,6 +151,14 @@ Test(spdnet, matrices_may_be_symmetric_only_to_the_digits_saved)
     expect_exit("riemopt-spdnet train" MATRICES "--out m", 1, "sample 1");
 }
 
+Test(spdnet, a_lack_of_address_space_is_an_error_and_no_endless_wait)
+{
+    if (shell("ulimit -v 2000000; OPENBLAS_NUM_THREADS=1 riemopt-spdnet --version") != 0)
+        cr_skip_test("a sanitizer needs all the address space");
+    expect_exit("ulimit -v 1000000; OPENBLAS_NUM_THREADS=1 riemopt-spdnet train --threads 9", 1,
+                "OpenBLAS needs");
+}
+
 #define FEW " --images test --backbone vgg.safetensors --size 32 "
 
 Test(spdnet, each_allocation_of_a_classifier_may_fail)
@@ -195,11 +203,16 @@ Test(spdnet, instance_search_reports_the_box)
 #define FIND(BOX) "riemopt-spdnet search --index index --top 1 train/dots/3.ppm --box " BOX
     expect_done(FIND("4,8,20,24") " | grep 'dots/3.ppm.0.000000.4,8,20,24$'");
     expect_done(FIND("16,8,16,16") " | grep 'dots/3.ppm.0.000000.16,8,16,16$'");
+    put_text("boxes.csv",
+             "Run 7, of 2024\n;h;w;y;x;file\n0;99;20;8;4,0;dots/3.ppm\n1;1;1;0;0;bands/0.ppm\n");
+    expect_done(INDEX "--regions 2 --proposals boxes.csv --out again && cmp index again");
     expect_exit(FIND("40,0,5,5"), 1, "covers nothing");
-    const char *const cases[][2] = {{"3.ppm,0,0,9,9\n", "3 images are called"},
-                                    {"dots/3.ppm 0 0 9 9\ncat.png 0 0 9 9\n", "line 2: 'cat.png'"},
-                                    {"name,x1,y1,x2,y2\n", "should be x"},
-                                    {"dots/3.ppm,0,0,9\n", "line 1"}};
+    const char *const cases[][2] = {
+        {"3.ppm,0,0,9,9\n", "3 images are called"},
+        {"dots/3.ppm 0 0 9 9\ncat.png 0 0 9 9\n", "line 2: 'cat.png'"},
+        {"name,x1,y1,x2,y2\n", "no column is headed x"},
+        {"dots/3.ppm,0,NA,9,9\ndots/3.ppm,0,0,9,9\n", "line 1: y is 'NA'"},
+        {"dots/3.ppm,0,0,9\n", "line 1"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         put_text("boxes.csv", cases[i][0]);
         expect_exit(INDEX "--proposals boxes.csv --out index", 1, cases[i][1]);

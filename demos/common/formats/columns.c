@@ -66,6 +66,14 @@ ro_status pick_columns(column *columns, size_t width, const char *list)
     return RO_OK;
 }
 
+bool pick_class_column(column *columns, size_t width)
+{
+    for (size_t j = 0; j < width; j++)
+        if (columns[j].name && is_class_heading(columns[j].name))
+            return columns[j].wanted = true;
+    return false;
+}
+
 /* Whether the first column is the index that pandas and R write without a heading. */
 static bool starts_with_index(const column *columns, const layout *l, size_t rows)
 {
@@ -78,26 +86,25 @@ static bool starts_with_index(const column *columns, const layout *l, size_t row
 }
 
 /* Why a column is not data; NULL if it is. */
-static const char *reason_to_leave_out(const column *c, size_t rows, bool labels)
+static const char *reason_to_leave_out(const column *c, size_t rows)
 {
     const size_t absent = c->count[CELL_EMPTY] + c->count[CELL_MISSING];
     if (c->count[CELL_EMPTY] == rows)
         return "is empty";
     if (2 * c->count[CELL_TEXT] > rows - absent)
         return "holds labels or dates";
-    if (c->name && is_label_heading(c->name) && !(labels && is_class_heading(c->name)) &&
-        c->count[CELL_WHOLE] == rows)
+    if (c->name && is_label_heading(c->name) && c->count[CELL_WHOLE] == rows)
         return "labels the rows";
     return NULL;
 }
 
-void pick_data_columns(column *columns, const layout *l, size_t rows, bool labels, const char *file)
+void pick_data_columns(column *columns, const layout *l, size_t rows, const char *file)
 {
     size_t left_out = 0;
     for (size_t j = 0; j < l->width; j++) {
         const char *reason = j == 0 && starts_with_index(columns, l, rows)
                                  ? "is an unnamed index"
-                                 : reason_to_leave_out(&columns[j], rows, labels);
+                                 : reason_to_leave_out(&columns[j], rows);
         char text[TITLE_SIZE];
         columns[j].wanted = !reason;
         if (reason && ++left_out <= MOST_NOTES)
@@ -142,19 +149,21 @@ static ro_status refuse(const column *columns, place p, const char *cause, const
                 columns[p.column].example[p.kind], cause, remedy);
 }
 
-ro_status check_columns(const column *columns, const layout *l)
+ro_status check_columns(const column *columns, const layout *l, bool flags)
 {
     const place bad = first_cell(columns, l->width, CELL_EMPTY, CELL_TEXT);
     if (bad.line && bad.kind <= CELL_MISSING)
         return refuse(columns, bad, "is a missing value",
-                      "; fill it in, remove the row, or pick other columns with --columns");
+                      flags ? "; fill it in, remove the row, or pick other columns with --columns"
+                            : "");
     if (bad.line && bad.kind == CELL_GARBLED)
         return refuse(columns, bad, "is not a plain, finite number",
                       "; write it without thousands separators, brackets or units");
     if (bad.line)
         return refuse(columns, bad, "is not a number",
-                      bad.line == l->first_line ? "; if the line is a header, say so with --header"
-                                                : "");
+                      flags && bad.line == l->first_line
+                          ? "; if the line is a header, say so with --header"
+                          : "");
     const place comma = first_cell(columns, l->width, CELL_COMMA, CELL_GROUPED);
     if (comma.line && first_cell(columns, l->width, CELL_POINT, CELL_POINT).line)
         return refuse(columns, comma, "has a comma, while other numbers have a point",

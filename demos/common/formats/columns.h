@@ -22,15 +22,17 @@ void tally_row(column *columns, size_t width, const row *r, size_t index, size_t
 /* Marks those of a list such as "2-5,9,mass" as wanted. */
 ro_status pick_columns(column *columns, size_t width, const char *list);
 
-/* Marks all as wanted but those of labels, dates or row numbers, which get a note. With `labels`, a
- * column that is called so is wanted too. */
-void pick_data_columns(column *columns, const layout *l, size_t rows, bool labels,
-                       const char *file);
+/* Marks the first that is headed as classes are. Returns whether there is one. */
+bool pick_class_column(column *columns, size_t width);
+
+/* Marks all as wanted but those of labels, dates or row numbers, which get a note. */
+void pick_data_columns(column *columns, const layout *l, size_t rows, const char *file);
 
 /* Whether the last row holds the sums or the means of the wanted columns, to three digits. */
 bool ends_in_summary(const column *columns, size_t width, size_t rows);
 
-/* Fails on the first wanted cell that is not a number, or is one that can be read in two ways. */
-ro_status check_columns(const column *columns, const layout *l);
+/* Fails on the first wanted cell that is not a number, or is one that can be read in two ways. With
+ * `flags`, the remedy may be one.  */
+ro_status check_columns(const column *columns, const layout *l, bool flags);
 
 #endif

@@ -19,7 +19,7 @@ ro_status find_layout(source *s, const read_request *request, layout *l);
 /* Whether a column with this heading names the samples, even if it holds numbers. */
 bool is_label_heading(const char *name);
 
-/* Whether it is one of those that name their classes. */
+/* Whether it is one that names their classes. */
 bool is_class_heading(const char *name);
 
 #endif

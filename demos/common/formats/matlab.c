@@ -38,9 +38,11 @@ static ro_status check_lengths(source *s)
     return RO_OK;
 }
 
-/* The search for the variable that is most like data: a stack, else a matrix, else a vector. */
+/* The search for the variable that is most like data: a stack, else a matrix, else a vector. Labels
+ * are a vector. */
 typedef struct {
     const char *wanted; /* or NULL */
+    bool labels;
     char best[NAME_SIZE], list[LIST_SIZE], refusal[2 * NAME_SIZE];
     size_t best_axes, rivals, count;
 } search;
@@ -68,7 +70,8 @@ static void consider(search *q, matvar_t *v, const char *name)
     if (snprintf(q->list + used, LIST_SIZE - used, "%s%s (%s)", q->count++ ? ", " : "", name,
                  array_shape_text(&a, shape)) >= (int)(LIST_SIZE - used))
         memcpy(q->list + LIST_SIZE - 4, "...", 4);
-    if (!eligible || (q->rivals && long_axes(&a) < q->best_axes))
+    if (!eligible || (q->labels && long_axes(&a) != 1) ||
+        (q->rivals && long_axes(&a) < q->best_axes))
         return;
     q->rivals = long_axes(&a) == q->best_axes ? q->rivals + 1 : 1;
     q->best_axes = long_axes(&a);
@@ -101,6 +104,8 @@ static ro_status choose(mat_t *file, search *q)
     for (matvar_t *v; (v = Mat_VarReadNextInfo(file)); Mat_VarFree(v))
         if (v->name && *v->name)
             visit(q, v, v->name);
+    if (q->labels && q->count && q->rivals != 1)
+        return FAIL(RO_IO_ERROR, "it must hold just one vector, and has %s", q->list);
     if (q->rivals > 1)
         return FAIL(RO_IO_ERROR, "pick a variable with --variable: %s", q->list);
     if (q->rivals == 1)
@@ -131,10 +136,11 @@ static ro_status extract(mat_t *file, matvar_t *v, char *fields, const read_requ
 static ro_status read_variable(mat_t *file, const char *file_name, const read_request *request,
                                array *a)
 {
-    search q = {.wanted = request->variable};
+    search q = {.wanted = request->variable, .labels = request->labels};
     TRY(choose(file, &q));
     if (!q.wanted && (q.count > 1 || *q.refusal))
-        note("%s: took the variable %s; --variable picks another", file_name, q.best);
+        note("%s: took the variable %s%s", file_name, q.best,
+             q.labels ? "" : "; --variable picks another");
     char *fields = q.best;
     *complaint = '\0';
     matvar_t *v = Mat_VarReadInfo(file, strsep(&fields, "."));

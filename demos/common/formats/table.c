@@ -214,9 +214,9 @@ static ro_status fill(source *s, const read_request *request, table *t, array *a
     t->row.kinds_only = sharded;
     TRY(survey(s, t, sharded ? NULL : a));
     note_other_lines(t, s->name);
-    if (!request->columns)
-        pick_data_columns(t->columns, &t->layout, t->rows, request->labels, s->name);
-    TRY(check_columns(t->columns, &t->layout));
+    if (!request->columns && !(request->labels && pick_class_column(t->columns, t->layout.width)))
+        pick_data_columns(t->columns, &t->layout, t->rows, s->name);
+    TRY(check_columns(t->columns, &t->layout, !request->labels));
     TRY(find_shape(s, t, a));
     array_choose_shard(a, request);
     return sharded ? read_shard(s, t, a) : drop_unwanted(t, a);
