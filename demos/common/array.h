@@ -30,11 +30,11 @@ typedef struct {
 typedef struct {
     const char *variable; /* of a MATLAB file */
     const char *columns;  /* of a table: "2-5,9,mass" */
-    bool header_given;
-    size_t header_lines;  /* the lines of a table above its data */
     size_t shard, shards; /* keep one of `shards` nearly equal runs of samples */
-    bool labels;          /* prefer the column headed "label" or "class", or MATLAB's vector */
-    bool whole_squares;   /* cut a table that may be squares, one under another, between them */
+    size_t header_lines;  /* the lines of a table above its data */
+    bool header_given;
+    bool labels;        /* prefer the column headed "label" or "class", or MATLAB's vector */
+    bool whole_squares; /* cut a table that may be squares, one under another, between them */
 } read_request;
 
 /* `path` is "-" for standard input, and may be gzipped. Its content tells the format. `request`

@@ -141,6 +141,7 @@ static ro_status load_file(const char *path, read_request request, bool as_image
 {
     request.whole_squares = true;
     TRY(array_read(path, &request, a));
+    TRY(ranks_meet());
     char shape[SHAPE_TEXT_SIZE];
     array_shape_text(a, shape);
     if (!as_images)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,6 +18,21 @@ static void read_and_check(const char *path, const read_request *request)
     if (a.first + a.shape[0] > a.total)
         abort();
     array_free(&a);
+}
+
+/* If the whole can be read, so can a shard, with the same numbers. */
+static void compare_shard(const char *path, size_t shard)
+{
+    array whole, part;
+    if (array_read(path, NULL, &whole) != RO_OK)
+        return;
+    if (array_read(path, &(read_request){.shard = shard, .shards = 3}, &part) != RO_OK ||
+        part.total != whole.total || array_sample_size(&part) != array_sample_size(&whole) ||
+        memcmp(part.values, whole.values + part.first * array_sample_size(&whole),
+               array_size(&part) * sizeof *part.values) != 0)
+        abort();
+    array_free(&whole);
+    array_free(&part);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -35,6 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                      {.header_given = true, .header_lines = size % 3}};
     read_and_check(path, &requests[0]);
     read_and_check(path, &requests[1 + size / 3 % 3]);
+    compare_shard(path, size % 3);
     close(file);
     return 0;
 }
