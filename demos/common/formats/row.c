@@ -87,7 +87,9 @@ ro_status row_split(row *r, span line, char separator, bool continued)
     for (const char *c = line.data, *end = c + line.size; c <= end;) {
         /* libcsv has one separator, so among blanks it is shown each tab as a space. */
         const size_t size = separator == BLANKS ? strcspn(c, "\t") : line.size;
-        csv_set_blk_size(&r->parser, csv_get_buffer_size(&r->parser) + 128);
+        /* Under the wrong separator a line is one cell, for which its buffer grows by this much. */
+        csv_set_blk_size(&r->parser,
+                         csv_get_buffer_size(&r->parser) + size_min(size, LONGEST_CELL / 16) + 128);
         if (csv_parse(&r->parser, c, size, add_cell, end_row, r) != size ||
             csv_parse(&r->parser, c + size < end ? " " : "\n", 1, add_cell, end_row, r) != 1)
             return FAIL_MEMORY();
