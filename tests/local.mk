@@ -12,8 +12,10 @@ EXTRA_DIST += tests/package
 installcheck-local:
 	SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' $(srcdir)/tests/package/installed.sh \
 	    '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)'
+if HAVE_CSV
 	SOURCE_DIR='$(abs_srcdir)' $(srcdir)/tests/package/shell_samples.sh \
 	    '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)'
+endif
 
 if HAVE_CRITERION
 check_LTLIBRARIES += libsupport.la
