@@ -13,8 +13,8 @@ typedef struct {
     uint64_t patience;
 
     double length;
-    bool conjugate;     /* the last step was smooth, and left its aggregate at s->now */
-    size_t next_search; /* the iteration from which a line search is tried again */
+    bool conjugate;           /* the last step was smooth, and left its aggregate at s->now */
+    size_t wait, next_search; /* iterations; each line search that fails doubles the wait */
     ro_line line;
     double *aggregate, *other, *step;
 } subgradient;
@@ -140,10 +140,14 @@ static ro_status step(ro_solver *s, void *state)
     if (ro_solver_negligible(s, g->length))
         return ro_solver_halt(s, RO_STOP_STALLED);
     if (s->result.iterations >= g->next_search) {
-        RO_TRY(smooth_step(s, g));
+        if (g->conjugate)
+            RO_TRY(smooth_step(s, g));
+        if (!g->conjugate) /* afresh, since a long step's slope is rough even on a smooth cost */
+            RO_TRY(smooth_step(s, g));
+        g->wait = g->conjugate ? 0 : 2 * g->wait + 1;
+        g->next_search = s->result.iterations + g->wait;
         if (g->conjugate)
             return RO_OK;
-        g->next_search = 2 * s->result.iterations;
     }
     return kinked_step(s, g);
 }
