@@ -4,6 +4,11 @@
 
 #include "common/report.h"
 
+static inline size_t size_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
 /* a * b, or SIZE_MAX if that overflows, which no allocation or file can then satisfy. */
 size_t size_product(size_t a, size_t b);
 
@@ -13,6 +18,9 @@ ro_status resize_block(void **block, size_t count, size_t size);
 
 /* The same for numbers. */
 ro_status resize_numbers(double **numbers, size_t count);
+
+/* By `ulimit -v`. */
+bool address_space_is_limited(void);
 
 /* Fails if `ulimit -v` leaves no room for OpenBLAS's buffer, for which it would wait for ever.
  * Call it between reading and computing. */

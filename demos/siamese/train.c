@@ -1,3 +1,4 @@
+#include "common/interrupt.h"
 #include "common/memory.h"
 #include "common/progress.h"
 #include "features/optimizer.h"
@@ -56,6 +57,8 @@ static ro_status descend(run *r, embedding *e, schedule s, double *loss)
     const size_t watched = (s.steps + 9) / 10;
     *loss = 0;
     for (size_t step = 0; step < s.steps; step++) {
+        if (interrupted())
+            return FAIL(RO_CANCELLED, "interrupted after %zu steps", step);
         draw_batch(r, s.batch);
         embed(e, s.batch, r->x, r->out, r->norms);
         const double value = triplet_loss(&batch, s.margin, r->dout);
@@ -70,14 +73,12 @@ static ro_status descend(run *r, embedding *e, schedule s, double *loss)
 
 ro_status embedding_train(embedding *e, const labelled *training, schedule s, double *loss)
 {
-    run r = {.training = training,
-             .random = seeded_random(s.seed),
-             .optimizer.settings = {"nag", 0.9, 0}};
+    gsl_rng *random = SEEDED_RANDOM(s.seed);
+    run r = {.training = training, .random = random, .optimizer.settings = {"nag", 0.9, 0}};
     progress_begin("training");
     const ro_status status = descend(&r, e, s, loss);
     progress_erase();
     optimizer_free(&r.optimizer);
-    gsl_rng_free(r.random);
     free(r.members);
     free(r.x);
     return status;

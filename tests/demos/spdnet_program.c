@@ -129,6 +129,59 @@ Test(spdnet, matrices_are_classified_at_any_scale)
     expect_exit("riemopt-spdnet predict --model m --features x.npy", 1, "takes matrices");
 }
 
+Test(spdnet, labels_may_have_a_header_and_an_index)
+{
+    put_matrices(1);
+    expect_done("riemopt-spdnet train" MATRICES "--epochs 1 --out a");
+    expect_done(
+        "{ echo id,label; grep -n . y.csv | tr : ,; } > z.csv && riemopt-spdnet train" MATRICES
+        "--labels z.csv --epochs 1 --out b && cmp a b");
+    expect_exit("paste y.csv y.csv > z.csv; riemopt-spdnet train" MATRICES "--labels z.csv --out b",
+                1, "labels are one column");
+}
+
+Test(spdnet, matrices_may_be_symmetric_only_to_the_digits_saved)
+{
+    put_text("y.csv", "0\n1\n");
+    double x[] = {1, 0.501, 0.502, 1, 2, 0, 0, 1};
+    OK(array_write("x.npy", "x", 3, (size_t[]){2, 2, 2}, x));
+    expect_done("riemopt-spdnet train" MATRICES "--epochs 1 --out m");
+    x[5] = 0.5;
+    OK(array_write("x.npy", "x", 3, (size_t[]){2, 2, 2}, x));
+    expect_exit("riemopt-spdnet train" MATRICES "--out m", 1, "sample 1");
+}
+
+Test(spdnet, a_lack_of_address_space_is_an_error_and_no_endless_wait)
+{
+    if (shell("ulimit -v 2000000; OPENBLAS_NUM_THREADS=1 riemopt-spdnet --version") != 0)
+        cr_skip_test("a sanitizer needs all the address space");
+    expect_exit("ulimit -v 1000000; OPENBLAS_NUM_THREADS=1 riemopt-spdnet train --threads 9", 1,
+                "OpenBLAS needs");
+}
+
+#define FEW " --images test --backbone vgg.safetensors --size 32 "
+
+Test(spdnet, each_allocation_of_a_classifier_may_fail)
+{
+    expect_done("rm -r test/*/[23].ppm test/noise");
+    expect_to_survive_failures("spdnet train" FEW
+                               "--layers conv:4,rbf,transform:3,relu,triangle,l2 "
+                               "--epochs 1 --fine-tune 1 --out m");
+    expect_to_survive_failures("spdnet evaluate --model m --images test");
+    expect_to_survive_failures("spdnet features" FEW "--out maps.npy");
+    put_matrices(1);
+    expect_to_survive_failures("spdnet train" MATRICES "--epochs 1 --out m --resume");
+}
+
+Test(spdnet, each_allocation_of_a_search_may_fail)
+{
+    expect_done("rm -r test/*/[23].ppm test/noise");
+    put_text("boxes.csv", "dots/1.ppm,4,8,20,20\n");
+    expect_to_survive_failures("spdnet index" FEW "--channels 4 --proposals boxes.csv --out index");
+    expect_to_survive_failures("spdnet search --index index test/dots/0.ppm");
+    expect_to_survive_failures("spdnet evaluate --index index");
+}
+
 Test(spdnet, search_finds_the_query_and_its_kind)
 {
     expect_exit(INDEX "--out index", 0, "30 descriptors of 29 numbers");
@@ -150,11 +203,16 @@ Test(spdnet, instance_search_reports_the_box)
 #define FIND(BOX) "riemopt-spdnet search --index index --top 1 train/dots/3.ppm --box " BOX
     expect_done(FIND("4,8,20,24") " | grep 'dots/3.ppm.0.000000.4,8,20,24$'");
     expect_done(FIND("16,8,16,16") " | grep 'dots/3.ppm.0.000000.16,8,16,16$'");
+    put_text("boxes.csv",
+             "Run 7, of 2024\n;h;w;y;x;file\n0;99;20;8;4,0;dots/3.ppm\n1;1;1;0;0;bands/0.ppm\n");
+    expect_done(INDEX "--regions 2 --proposals boxes.csv --out again && cmp index again");
     expect_exit(FIND("40,0,5,5"), 1, "covers nothing");
-    const char *const cases[][2] = {{"3.ppm,0,0,9,9\n", "3 images are called"},
-                                    {"dots/3.ppm 0 0 9 9\ncat.png 0 0 9 9\n", "line 2: 'cat.png'"},
-                                    {"name,x1,y1,x2,y2\n", "should be x"},
-                                    {"dots/3.ppm,0,0,9\n", "line 1"}};
+    const char *const cases[][2] = {
+        {"3.ppm,0,0,9,9\n", "3 images are called"},
+        {"dots/3.ppm 0 0 9 9\ncat.png 0 0 9 9\n", "line 2: 'cat.png'"},
+        {"name,x1,y1,x2,y2\n", "no column is headed x"},
+        {"dots/3.ppm,0,NA,9,9\ndots/3.ppm,0,0,9,9\n", "line 1: y is 'NA'"},
+        {"dots/3.ppm,0,0,9\n", "line 1"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         put_text("boxes.csv", cases[i][0]);
         expect_exit(INDEX "--proposals boxes.csv --out index", 1, cases[i][1]);
