@@ -200,6 +200,7 @@ ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, 
         RO_TRY(ro_blame_at("sample", i, ro_check_finite(n, samples + i * n)));
     const ro_scatter scatter = {count, n, samples, .centre = centre,
                                 .shard = {NULL, 0, count, count}};
+    RO_THREADING(0, true);
     ro_arena a;
     if (!ro_arena_init(&a, ro_scatter_scratch(&scatter, p)))
         return ro_no_memory();

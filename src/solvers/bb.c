@@ -1,11 +1,10 @@
 /* Barzilai and Borwein's gradient method (Iannazzo and Porcelli, 2018):  x = R_x(-t P grad).
  *
- * With the last step s and the change y of the gradient, t is <s, P^-1 s> / <s, y>; or, where
- * <s, y> / <y, P y> is much shorter, the least of the last few of those (Frassoldati, Zanni and
- * Zanghirati, 2008). The cost may rise, but not above the highest of its last few values. */
+ * t is a secant step in the preconditioner's norm. The cost may rise, but only halfway to the
+ * highest of its last few values. */
 #include "solvers/line_search.h"
 
-enum { MOST_REMEMBERED = 100, SHORT_STEPS = 5 };
+enum { MOST_REMEMBERED = 100 };
 
 typedef struct {
     uint64_t memory;
@@ -13,7 +12,7 @@ typedef struct {
     ro_line line;
     double *direction, *change, *preconditioned;
     double heights[MOST_REMEMBERED]; /* of the last costs above the current one */
-    double short_steps[SHORT_STEPS];
+    ro_short_steps short_steps;
 } bb;
 
 static const ro_option options[] = {
@@ -40,15 +39,9 @@ static ro_status choose_step(ro_solver *s, bb *b, double slope)
     const double rise = line->slope - slope, taken = line->t;
     const double long_step = taken * (-slope / rise);
     const double short_step = taken * (rise / ro_solver_inner(s, b->change, b->preconditioned));
-    b->short_steps[s->result.iterations % SHORT_STEPS] = short_step;
-    if (!(long_step > 0 && long_step < 1e4 * taken)) { /* no curvature to go by */
-        line->t = ro_line_secant(line, slope);
-        return RO_OK;
-    }
-    line->t = long_step;
-    for (size_t i = 0; short_step < 0.8 * long_step && i < SHORT_STEPS; i++)
-        if (b->short_steps[i] > 0)
-            line->t = fmin(line->t, b->short_steps[i]);
+    const double t = ro_secant_step(&b->short_steps, long_step, short_step);
+    const bool curved = long_step > 0 && long_step < 1e4 * taken;
+    line->t = curved ? t : ro_line_secant(line, slope);
     return RO_OK;
 }
 
@@ -62,7 +55,8 @@ static ro_status step(ro_solver *s, void *state)
     b->heights[s->result.iterations % b->memory] = 0;
     for (size_t i = 0; i < b->memory; i++)
         allowance = fmax(allowance, b->heights[i]);
-    RO_TRY(ro_line_armijo(s, &b->line, b->direction, slope, allowance));
+    /* With all of the allowance, two points could take turns for ever. */
+    RO_TRY(ro_line_armijo(s, &b->line, b->direction, slope, allowance / 2));
     if (b->line.t == 0)
         return ro_solver_halt(s, RO_STOP_STALLED);
     for (size_t i = 0; i < b->memory; i++)

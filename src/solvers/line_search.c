@@ -151,3 +151,13 @@ double ro_line_secant(const ro_line *line, double slope)
 {
     return line->t / fmax(1 - line->slope / slope, 1.0 / 16);
 }
+
+double ro_secant_step(ro_short_steps *steps, double long_step, double short_step)
+{
+    steps->last[steps->count++ % RO_SHORT_STEPS] = short_step;
+    double t = long_step;
+    for (size_t i = 0; short_step < 0.8 * long_step && i < RO_SHORT_STEPS; i++)
+        if (steps->last[i] > 0)
+            t = fmin(t, steps->last[i]);
+    return t;
+}

@@ -56,4 +56,17 @@ ro_status ro_line_search(ro_solver *s, ro_line *line, const double *d, double sl
  * 16 times the t that it took. */
 double ro_line_secant(const ro_line *line, double slope);
 
+/* Barzilai and Borwein's steps: with the last step s and the change y of the gradient, the long
+ * one is <s, s> / <s, y> and the short one <s, y> / <y, y>. */
+enum { RO_SHORT_STEPS = 5 };
+
+typedef struct {
+    double last[RO_SHORT_STEPS];
+    size_t count;
+} ro_short_steps;
+
+/* The long step; or, where the short one is much shorter, the least of the last few of those
+ * (Frassoldati, Zanni and Zanghirati, 2008). */
+double ro_secant_step(ro_short_steps *steps, double long_step, double short_step);
+
 #endif

@@ -4,7 +4,7 @@
  *
  * The driver sees -v / t as the gradient, which vanishes at a minimizer. t is a Barzilai-Borwein
  * step, cut until the cost falls. */
-#include "solvers/method.h"
+#include "solvers/line_search.h"
 
 #include <float.h>
 
@@ -12,6 +12,7 @@ enum { MOST_DUAL_STEPS = 500, MOST_CUTS = 60 };
 
 typedef struct {
     double t;
+    ro_short_steps short_steps;
     ro_iterate trial;
     double *smooth, *latest_smooth; /* g at s->now, and at the latest point evaluated */
     double *normal, *ahead;         /* the multiplier that keeps v tangent, and its extrapolation */
@@ -118,9 +119,14 @@ static ro_status accept(ro_solver *s, proximal *p)
     RO_TRY(ro_point_transport(p->trial.point, s->now.point, p->trial.grad, p->step, s->w));
     const double norm = s->now.grad_norm;
     const double left = ro_solver_inner(s, p->step, s->now.grad) / norm / norm;
+    ro_vec_add(s->size, 1, p->step, -1, s->now.grad, p->step);
+    const double change = ro_solver_norm(s, p->step) / norm,
+                 long_step = p->t / fmax(1 - left, 1.0 / 16);
+    const double t =
+        ro_secant_step(&p->short_steps, long_step, p->t * (1 - left) / change / change);
     RO_SWAP(ro_iterate, s->now, p->trial);
     RO_SWAP(double *, p->smooth, p->latest_smooth);
-    set_step(s, p, p->t / fmax(1 - left, 1.0 / 16));
+    set_step(s, p, left < 15.0 / 16 ? t : long_step);
     return RO_OK;
 }
 

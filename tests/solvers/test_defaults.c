@@ -38,6 +38,21 @@ Test(defaults, subgradients_from_many_starts)
     }
 }
 
+/* A step that is not monotone can cycle, and one that is cut often has a chaotic count. */
+Test(defaults, secant_steps_from_many_starts)
+{
+    for (uint64_t seed = 2; seed < 62; seed++) {
+        fixture *f = small_pca(31, 6, 2, 1);
+        assert_ok(ro_random_point(f->manifold, seed, f->x));
+        solve(f, "bb", NULL);
+        cr_assert_leq(gap(f), 1e-8);
+        release(f);
+        f = brockett(10, 3, 1);
+        assert_ok(ro_random_point(f->manifold, seed, f->x));
+        check_at_every_scale(f, "proximal");
+    }
+}
+
 Test(defaults, sphere)
 {
     FOR_EVERY_SOLVER (name)

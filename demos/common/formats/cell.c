@@ -14,14 +14,17 @@ static const char DIGITS[] = "0123456789", TYPOGRAPHIC_MINUS[] = "\xE2\x88\x92";
 typedef struct {
     uint64_t digits; /* meaningful up to 19 of them */
     long count, whole_count, power;
-    char mark, exponent_letter;
+    char mark;
+    bool exponent, fortran;
 } decimal;
 
 static const char *scan_digits(const char *c, uint64_t *value, long *count)
 {
     const char *start = c;
+    uint64_t number = *value; /* which the text cannot alias */
     for (; *c >= '0' && *c <= '9'; c++)
-        *value = 10 * *value + (uint64_t)(*c - '0');
+        number = 10 * number + (uint64_t)(*c - '0');
+    *value = number;
     *count += c - start;
     return c;
 }
@@ -36,7 +39,9 @@ static bool scan_decimal(const char *c, decimal *d)
         d->power = d->whole_count - d->count;
     }
     if (*c == 'e' || *c == 'E' || *c == 'D' || *c == 'd') { /* D is Fortran's */
-        d->exponent_letter = *c++;
+        d->exponent = true;
+        d->fortran = *c == 'D' || *c == 'd';
+        c++;
         const int sign = *c == '-' ? -1 : 1;
         uint64_t exponent = 0;
         long length = 0;
@@ -48,6 +53,16 @@ static bool scan_decimal(const char *c, decimal *d)
     return d->count > 0 && *c == '\0' && (d->mark != ',' || d->count > d->whole_count);
 }
 
+static double rewritten_value(const char *text)
+{
+    char plain[LONGEST_NUMBER];
+    if (snprintf(plain, sizeof plain, "%s", text) >= LONGEST_NUMBER)
+        return NAN;
+    for (char *c = plain; (c = strpbrk(c, ",Dd"));)
+        *c = *c == ',' ? '.' : 'e';
+    return strtod(plain, NULL);
+}
+
 static double decimal_value(const char *text, const decimal *d)
 {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -57,14 +72,7 @@ static double decimal_value(const char *text, const decimal *d)
     if (d->count <= EXACT_DIGITS && labs(d->power) <= EXACT_POWER)
         return d->power < 0 ? (double)d->digits / powers[-d->power]
                             : (double)d->digits * powers[d->power];
-    if (d->mark != ',' && d->exponent_letter != 'D' && d->exponent_letter != 'd')
-        return strtod(text, NULL);
-    char plain[LONGEST_NUMBER];
-    if (snprintf(plain, sizeof plain, "%s", text) >= LONGEST_NUMBER)
-        return NAN;
-    for (char *c = plain; (c = strpbrk(c, ",Dd"));)
-        *c = *c == ',' ? '.' : 'e';
-    return strtod(plain, NULL);
+    return d->mark == ',' || d->fortran ? rewritten_value(text) : strtod(text, NULL);
 }
 
 static bool is_one_of(const char *text, const char *const *words)
@@ -113,7 +121,10 @@ static cell_kind other_kind(const char *text, const char *unsigned_text)
 cell_kind read_cell(const char *text, double *value)
 {
     const bool typographic = *text == *TYPOGRAPHIC_MINUS && !strncmp(text, TYPOGRAPHIC_MINUS, 3);
-    const char *rest = text + (typographic ? 3 : *text == '-' || *text == '+');
+    /* Signs come at random, so nothing branches on them. */
+    static const double signs[] = {1, -1};
+    const bool minus = *text == '-';
+    const char *rest = text + (typographic ? 3 : minus | (*text == '+'));
     decimal d = {0};
     if (value)
         *value = NAN;
@@ -124,10 +135,10 @@ cell_kind read_cell(const char *text, double *value)
     if (!isfinite(size))
         return CELL_GARBLED;
     if (value)
-        *value = typographic || *text == '-' ? -size : size;
+        *value = signs[typographic | minus] * size;
     if (d.mark != ',')
-        return d.mark || d.exponent_letter ? CELL_POINT : CELL_WHOLE;
+        return d.mark == '.' || d.exponent ? CELL_POINT : CELL_WHOLE;
     const bool grouped = d.count - d.whole_count == 3 && d.whole_count >= 1 && d.whole_count <= 3 &&
-                         *rest != '0' && !d.exponent_letter;
+                         *rest != '0' && !d.exponent;
     return grouped ? CELL_GROUPED : CELL_COMMA;
 }
