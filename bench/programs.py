@@ -44,7 +44,13 @@ def process_row(table: Table, name: str, kind: str, data: Array, folder: Path) -
     table.row(name, ours, {peer: theirs}, 2, memory=memory)
     if not flags and len(data) < 1000:
         plotted = partial(ours, "--plot", folder / "gap.png")
-        table.row("The same with a plot; the script has none", plotted, {peer: theirs}, 2, memory=plotted())
+        table.row(
+            "The same with a plot; the script has none",
+            plotted,
+            {peer: theirs},
+            2,
+            memory=plotted(),
+        )
 
 
 def csv_row(table: Table, name: str, data: Array, form: str, folder: Path) -> None:
