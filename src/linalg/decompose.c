@@ -128,20 +128,22 @@ double ro_mat_inflation(ro_mat A, ro_mat inverse_factor)
     enum { STRIP = 64 };
     const size_t halve = A.field == RO_COMPLEX;
     double sum = 0, diagonal[RO_COMPLEX * STRIP], weighed[RO_COMPLEX * STRIP];
+    if (A.field == RO_REAL && A.rows <= RO_MOST_LANES) {
+        for (size_t i = 0; i < A.rows; i++)
+            for (size_t j = 0; j <= i; j++) {
+                const double entry = *ro_mat_at(inverse_factor, i, j);
+                sum += entry * *ro_mat_at(A, j, j) * entry;
+            }
+        return sum;
+    }
     for (size_t first = 0; first < A.cols; first += STRIP) {
         const size_t width = A.field * ro_min(A.cols - first, STRIP);
         for (size_t j = 0; j < width; j++)
             diagonal[j] = *ro_mat_at(A, first + (j >> halve), first + (j >> halve));
         for (size_t i = first; i < A.rows; i++) {
             const double *row = ro_mat_at(inverse_factor, i, first);
-            const size_t count = ro_min(A.field * (i + 1 - first), width);
-            if (count < RO_MOST_LANES) {
-                for (size_t j = 0; j < count; j++)
-                    sum += row[j] * diagonal[j] * row[j];
-            } else {
-                ro_vec_combine(RO_TIMES, count, row, diagonal, weighed);
-                sum += ro_vec_dot(count, weighed, row);
-            }
+            ro_vec_combine(RO_TIMES, width, row, diagonal, weighed);
+            sum += ro_vec_dot(width, weighed, row);
         }
     }
     return sum;
