@@ -72,11 +72,10 @@ INLINE lane load_part(const double *from, size_t count)
     return _mm512_maskz_loadu_pd((__mmask8)((1U << count) - 1), from);
 #elif LANES == 4
     return _mm256_maskload_pd(from, (__m256i)((mask){0, 1, 2, 3} < (int64_t)count));
+#elif LANES == 2
+    return (lane){count > 0 ? from[0] : 0, count > 1 ? from[1] : 0};
 #else
-    lane x = {0};
-    for (unsigned l = 0; l < LANES; l++)
-        LANE(x, l) = l < count ? from[l] : 0;
-    return x;
+    return count ? *from : 0;
 #endif
 }
 
