@@ -7,7 +7,6 @@ AC_DEFUN([RO_KERNELS], [
   AS_CASE([$host_cpu], [x86_64], [ro_avx=yes], [ro_avx=no])
   AM_CONDITIONAL([HAVE_AVX], [test "$ro_avx" = yes])
   AS_IF([test "$ro_avx" = yes], [
-    AC_DEFINE([HAVE_AVX_KERNELS], [1], [The AVX2 and AVX-512 kernels are built.])
     AC_CHECK_LIB([mvec], [_ZGVdN4v_atan], [
       AC_DEFINE([HAVE_LIBMVEC], [1], [The C library has vector forms of its functions.])
       AC_SUBST([MVEC_LIBS], [-lmvec])], [], [-lm])])

@@ -1,4 +1,3 @@
-#include "config.h"
 #include "linalg/decompose.h"
 #include "linalg/kernels/kernels.h"
 
@@ -28,7 +27,7 @@ ro_kernel_set ro_kernels = {SET(portable)};
 const ro_kernel_set *ro_kernel_set_at(size_t index)
 {
     static const ro_kernel_set portable = {SET(portable)};
-#ifdef HAVE_AVX_KERNELS
+#ifdef __x86_64__
     static const ro_kernel_set avx2 = {SET(avx2)}, avx512 = {SET(avx512)};
     __builtin_cpu_init();
     if (index == 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
