@@ -224,8 +224,8 @@ static void find_angles(block b, const double *x, const double *y, double *norma
 {
     arc a;
     dot(b, x, y, a.cosine);
-    if (b.rows == 1 && fabs(*a.cosine) < 0.7) { /* which spares two passes over a long row */
-        *angles = acos(*a.cosine);
+    if (ro_vec_within(b.rows, a.cosine, -0.7, 0.7)) { /* here the lengths hardly count */
+        ro_vec_combine(RO_ARC, b.rows, ones, a.cosine, angles);
         return;
     }
     dot(b, x, x, a.sine);

@@ -34,31 +34,41 @@ static ro_status make_room(row *r, size_t text_size)
     return RO_OK;
 }
 
-static void add_cell(void *field, size_t size, void *data)
+static bool is_blank(char c)
 {
-    row *r = data;
-    const char *text = field;
-    if (r->status != RO_OK || (size == 0 && r->separator == BLANKS) ||
-        (r->status = make_room(r, size + 1)) != RO_OK)
-        return;
-    for (; size && *text == ' '; size--) /* libcsv trims only outside quotes */
+    return c == ' ' || c == '\t';
+}
+
+/* The next `size` bytes of the row's text become a cell, for which there is room. */
+static void take_cell(row *r, size_t size)
+{
+    char *text = r->text + r->text_size;
+    r->text_size += size + 1;
+    for (; size && is_blank(*text); size--) /* libcsv trims only outside quotes */
         text++;
-    while (size && text[size - 1] == ' ')
+    while (size && is_blank(text[size - 1]))
         size--;
-    char *copy = r->text + r->text_size;
-    if (size)
-        memcpy(copy, text, size);
-    copy[size] = '\0';
+    text[size] = '\0';
 
     cell *c = &r->cells[r->count++];
-    c->start = r->text_size;
+    c->start = (size_t)(text - r->text);
     c->value = 0;
-    c->kind = read_cell(copy, r->kinds_only && r->count > 1 ? NULL : &c->value);
-    r->text_size += size + 1;
+    c->kind = read_cell(text, r->kinds_only && r->count > 1 ? NULL : &c->value);
     r->numbers += is_number(c->kind);
     r->texts += c->kind == CELL_TEXT;
     if (c->kind != CELL_EMPTY)
         r->filled = r->count;
+}
+
+static void add_cell(void *field, size_t size, void *data)
+{
+    row *r = data;
+    if (r->status != RO_OK || (size == 0 && r->separator == BLANKS) ||
+        (r->status = make_room(r, size + 1)) != RO_OK)
+        return;
+    if (size)
+        memcpy(r->text + r->text_size, field, size);
+    take_cell(r, size);
 }
 
 static void end_row(int terminator, void *data)
@@ -79,10 +89,32 @@ static void restart(row *r, char separator)
     r->status = RO_OK;
 }
 
+/* A line without quotes needs no parser, and most files have no other kind. */
+static bool is_plain(span line, char separator)
+{
+    return separator != BLANKS && memchr(line.data, separator, line.size) &&
+           !memchr(line.data, '"', line.size);
+}
+
+static ro_status split_plain(row *r, span line)
+{
+    r->quote_open = false;
+    TRY(make_room(r, line.size + 1));
+    memcpy(r->text, line.data, line.size);
+    for (size_t end = 0; end <= line.size; end++)
+        if (end == line.size || line.data[end] == r->separator) {
+            TRY(make_room(r, 0));
+            take_cell(r, end - r->text_size);
+        }
+    return RO_OK;
+}
+
 ro_status row_split(row *r, span line, char separator, bool continued)
 {
     if (!continued)
         restart(r, separator);
+    if (!continued && is_plain(line, separator))
+        return split_plain(r, line);
     r->quote_open = true;
     for (const char *c = line.data, *end = c + line.size; c <= end;) {
         /* libcsv has one separator, so among blanks it is shown each tab as a space. */
