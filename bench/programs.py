@@ -12,7 +12,12 @@ import numpy as np
 from harness import Table, measure, parse_flags, show
 from library import BUILD, Array
 
-MEAN_SCRIPT = """import sys, numpy as np; from pyriemann.geometry.mean import mean_riemann
+MEAN_SCRIPT = """import sys, numpy as np
+class NoTorch:  # pyRiemann would spend a second importing it
+    def find_spec(self, name, *rest):
+        if name == "torch": raise ImportError(name)
+sys.meta_path.insert(0, NoTorch())
+from pyriemann.geometry.mean import mean_riemann
 np.save(sys.argv[2], mean_riemann(np.load(sys.argv[1])))"""
 PCA_SCRIPT = """import sys, numpy as np; from sklearn.decomposition import PCA
 fitted = PCA(5, svd_solver="covariance_eigh").fit(np.load(sys.argv[1]))
