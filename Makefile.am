@@ -1,4 +1,4 @@
-# One Makefile for the whole tree. Each part adds to these lists in its own local.mk.
+# One Makefile for the whole tree. Each folder's local.mk lists that folder, and includes those below.
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(GSL_CFLAGS) $(BLAS_CFLAGS)
@@ -19,13 +19,10 @@ TESTS =
 EXTRA_DIST = bootstrap docs packages pyproject.toml
 CLEANFILES = $(EXTRA_PROGRAMS)
 
+include include/local.mk
 include src/local.mk
 include manifolds/local.mk
-include manifolds/spd/local.mk
-include src/solvers/local.mk
-include src/problems/local.mk
 include demos/local.mk
-include demos/spdnet/local.mk
 include tests/local.mk
 include bench/local.mk
 include docs/local.mk

@@ -23,3 +23,42 @@ experiments: bench-venv
 EXTRA_DIST += bench/covariances.py bench/datasets.py bench/experiments.py bench/harness.py \
     bench/library.py bench/mean.py bench/pca.py bench/programs.py bench/requirements.txt \
     bench/sweep.py
+
+.PHONY: bench-operations
+bench-operations: bench-venv bench-repeat.so
+	$(bench_python) $(srcdir)/bench/operations.py $(bench_flags)
+
+bench-repeat.so: bench/repeat.c
+	$(AM_V_CC)$(CC) -O2 -shared -fPIC -o $@ $(srcdir)/bench/repeat.c
+
+CLEANFILES += bench-repeat.so
+EXTRA_DIST += bench/operations.py bench/repeat.c bench/twins.py
+
+EXTRA_LTLIBRARIES += bench/solvers.la
+bench_solvers_la_SOURCES = bench/solvers.c
+bench_solvers_la_LIBADD = libriemopt.la $(BLAS_LIBS)
+bench_solvers_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)
+CLEANFILES += bench/solvers.la
+EXTRA_DIST += bench/solvers.py
+
+.PHONY: bench-solvers
+bench-solvers: bench-venv bench/solvers.la
+	$(bench_python) $(srcdir)/bench/solvers.py $(bench_flags)
+
+if HAVE_MPIRUN
+EXTRA_PROGRAMS += bench/ranks
+bench_ranks_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+bench_ranks_LDADD = libriemopt-mpi.la libriemopt.la $(MPI_LIBS)
+endif
+
+.PHONY: bench-ranks
+bench-ranks: bench/ranks$(EXEEXT)
+	MPIRUN='$(MPIRUN)'; . $(srcdir)/tests/mpi/launch.sh && \
+	    launch 1 bench/ranks$(EXEEXT) && launch 2 bench/ranks$(EXEEXT)
+
+include bench/spdnet/local.mk
+include bench/geometry/local.mk
+include bench/accuracy/local.mk
+include bench/stepper/local.mk
+include bench/formula/local.mk
+include bench/pose_graphs/local.mk

@@ -1,6 +1,6 @@
 #include "manifolds/batch.h"
 
-#include "core/cloud.h"
+#include "geometry/cloud.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -10,10 +10,10 @@ ro_status ro_run_once(const ro_manifold *m, const ro_job *job, ro_workspace *w)
 {
     const size_t group = RO_GROUP * (2 * m->sizes.factors_size + m->sizes.tangent_size);
     const size_t threads = job->count > job->grain ? ro_workspace_threads(w) : 1;
-    ro_team *team;
-    RO_TRY(ro_team_create(&team, threads, ro_workspace_size(m) + group, job->width));
-    const ro_status status = ro_team_run(team, threads, job);
-    ro_team_destroy(team);
+    ro_thread_pool *pool;
+    RO_TRY(ro_thread_pool_create(&pool, threads, ro_workspace_size(m) + group, job->width));
+    const ro_status status = ro_thread_pool_run(pool, threads, job);
+    ro_thread_pool_destroy(pool);
     return status;
 }
 

@@ -2,9 +2,9 @@
 #ifndef RO_MANIFOLDS_BATCH_H
 #define RO_MANIFOLDS_BATCH_H
 
-#include "core/team.h"
+#include "geometry/thread_pool.h"
 
-/* Runs the job on a team of its own, whose members have a workspace for m and room for a group. */
+/* Runs the job on a pool of its own, whose members have a workspace for m and room for a group. */
 ro_status ro_run_once(const ro_manifold *m, const ro_job *job, ro_workspace *w);
 
 /* Samples are prepared this many at a time, which fills the vector lanes. */

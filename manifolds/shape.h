@@ -2,7 +2,7 @@
 #ifndef RO_MANIFOLDS_SHAPE_H
 #define RO_MANIFOLDS_SHAPE_H
 
-#include "core/manifold.h"
+#include "geometry/manifold.h"
 #include "linalg/decompose.h"
 #include "linalg/vector.h"
 

@@ -1,8 +1,8 @@
 /* The head and the backbone as plain functions, for speed.py. Their memory lasts until the next
  * start. */
-#include "features/extractor.h"
-#include "features/optimizer.h"
-#include "features/threads.h"
+#include "nn/data/extractor.h"
+#include "nn/optimizer.h"
+#include "nn/threads.h"
 #include "spdnet/head.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MEAN_DESCRIPTOR_H
 #define MEAN_DESCRIPTOR_H
 
-#include "common/image.h"
+#include "io/image.h"
 
 enum { FEATURES = 5, DESCRIPTOR_SIZE = FEATURES * FEATURES };
 

@@ -1,6 +1,6 @@
 /* riemopt-mean: the Fréchet mean of symmetric positive definite matrices. */
-#include "common/job.h"
-#include "common/memory.h"
+#include "cli/memory.h"
+#include "compare/job.h"
 #include "mean/samples.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "mean/samples.h"
 
-#include "common/job.h"
-#include "common/matrix.h"
-#include "common/memory.h"
-#include "common/parallel.h"
+#include "cli/memory.h"
+#include "cli/parallel.h"
+#include "compare/job.h"
+#include "io/matrix.h"
 #include "mean/descriptor.h"
 #include "mean/example.h"
 

@@ -2,8 +2,8 @@
 #ifndef MEAN_SAMPLES_H
 #define MEAN_SAMPLES_H
 
-#include "common/array.h"
-#include "common/paths.h"
+#include "io/array.h"
+#include "io/paths.h"
 
 /* Start from {0}, and free after a failure too. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "pca/draw.h"
 
-#include "common/memory.h"
-#include "common/plot.h"
+#include "cli/memory.h"
+#include "io/plot.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef PCA_DRAW_H
 #define PCA_DRAW_H
 
-#include "common/report.h"
+#include "cli/report.h"
 
 enum { MOST_DRAWN = 64 };
 

@@ -2,7 +2,7 @@
 #ifndef PCA_EXAMPLE_H
 #define PCA_EXAMPLE_H
 
-#include "common/array.h"
+#include "io/array.h"
 
 ro_status make_example(array *a);
 

@@ -1,6 +1,6 @@
 /* riemopt-pca: principal component analysis on the Grassmannian. */
-#include "common/job.h"
-#include "common/memory.h"
+#include "cli/memory.h"
+#include "compare/job.h"
 #include "pca/draw.h"
 #include "pca/samples.h"
 

@@ -1,8 +1,8 @@
 #include "pca/samples.h"
 
-#include "common/image.h"
-#include "common/job.h"
-#include "common/parallel.h"
+#include "cli/parallel.h"
+#include "compare/job.h"
+#include "io/image.h"
 #include "pca/example.h"
 
 typedef struct {

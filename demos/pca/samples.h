@@ -2,7 +2,7 @@
 #ifndef PCA_SAMPLES_H
 #define PCA_SAMPLES_H
 
-#include "common/array.h"
+#include "io/array.h"
 
 /* `path` is an array or a folder of images of one size, which are read as grey from 0 to 1; or
  * NULL for the built-in example. Free `a` after a failure too. */

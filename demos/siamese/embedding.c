@@ -1,7 +1,7 @@
 #include "siamese/embedding.h"
 
-#include "features/products.h"
-#include "features/ranking.h"
+#include "nn/products.h"
+#include "retrieval/ranking.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef SIAMESE_EMBEDDING_H
 #define SIAMESE_EMBEDDING_H
 
-#include "features/parameters.h"
+#include "nn/parameters.h"
 
 typedef enum {
     LAYER_STIEFEL, /* L = U diag(exp t), with orthonormal U */

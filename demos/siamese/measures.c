@@ -1,9 +1,9 @@
 #include "siamese/measures.h"
 
-#include "common/memory.h"
-#include "features/random.h"
-#include "features/ranking.h"
-#include "features/threads.h"
+#include "cli/memory.h"
+#include "nn/random.h"
+#include "nn/threads.h"
+#include "retrieval/ranking.h"
 
 #include <gsl/gsl_sort_ulong.h>
 #include <gsl/gsl_statistics_double.h>

@@ -1,7 +1,7 @@
 #include "siamese/samples.h"
 
-#include "common/memory.h"
-#include "features/textures.h"
+#include "cli/memory.h"
+#include "nn/data/textures.h"
 
 #include <stdlib.h>
 #include <string.h>

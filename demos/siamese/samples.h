@@ -2,7 +2,7 @@
 #ifndef SIAMESE_SAMPLES_H
 #define SIAMESE_SAMPLES_H
 
-#include "features/inputs.h"
+#include "nn/data/inputs.h"
 #include "siamese/embedding.h"
 
 /* Start from {0}, and end with samples_free whatever happens. */

@@ -1,8 +1,8 @@
-#include "common/interrupt.h"
-#include "common/memory.h"
-#include "common/progress.h"
-#include "features/optimizer.h"
-#include "features/random.h"
+#include "cli/interrupt.h"
+#include "cli/memory.h"
+#include "cli/progress.h"
+#include "nn/optimizer.h"
+#include "nn/random.h"
 #include "siamese/embedding.h"
 
 #include <stdlib.h>

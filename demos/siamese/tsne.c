@@ -1,11 +1,11 @@
 #include "siamese/tsne.h"
 
-#include "common/memory.h"
-#include "common/plot.h"
-#include "features/products.h"
-#include "features/random.h"
-#include "features/ranking.h"
-#include "features/threads.h"
+#include "cli/memory.h"
+#include "io/plot.h"
+#include "nn/products.h"
+#include "nn/random.h"
+#include "nn/threads.h"
+#include "retrieval/ranking.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>

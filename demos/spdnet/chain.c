@@ -1,6 +1,6 @@
 #include "spdnet/chain.h"
 
-#include "common/flags.h"
+#include "cli/flags.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A checkpoint is a model with more tensors, which docs/spdnet-files.md lists. */
-#include "common/memory.h"
-#include "common/progress.h"
+#include "cli/memory.h"
+#include "cli/progress.h"
 #include "spdnet/trainer.h"
 
 #include <stddef.h>

@@ -1,8 +1,8 @@
 #include "spdnet/classifier.h"
 
-#include "features/products.h"
-#include "features/ranking.h"
-#include "features/threads.h"
+#include "nn/products.h"
+#include "nn/threads.h"
+#include "retrieval/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

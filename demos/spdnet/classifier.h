@@ -2,7 +2,7 @@
 #ifndef SPDNET_CLASSIFIER_H
 #define SPDNET_CLASSIFIER_H
 
-#include "features/parameters.h"
+#include "nn/parameters.h"
 
 /* Start from {0}, and end with classifier_free whatever happens. */
 typedef struct {

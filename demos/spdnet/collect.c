@@ -1,5 +1,5 @@
 /* riemopt-spdnet index */
-#include "common/output.h"
+#include "io/output.h"
 #include "spdnet/commands.h"
 #include "spdnet/index.h"
 

@@ -2,7 +2,7 @@
 #ifndef SPDNET_COMMANDS_H
 #define SPDNET_COMMANDS_H
 
-#include "features/inputs.h"
+#include "nn/data/inputs.h"
 
 ro_status train_command(int argc, char **argv);
 ro_status predict_command(int argc, char **argv);

@@ -1,7 +1,7 @@
 /* riemopt-spdnet features */
-#include "common/array.h"
-#include "common/memory.h"
-#include "common/output.h"
+#include "cli/memory.h"
+#include "io/array.h"
+#include "io/output.h"
 #include "spdnet/commands.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "spdnet/head.h"
 
-#include "common/memory.h"
-#include "features/threads.h"
+#include "cli/memory.h"
+#include "nn/threads.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "spdnet/index.h"
 
-#include "features/threads.h"
+#include "nn/threads.h"
 
 #include <math.h>
 #include <stdlib.h>

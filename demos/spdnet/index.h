@@ -5,8 +5,8 @@
 #ifndef SPDNET_INDEX_H
 #define SPDNET_INDEX_H
 
-#include "features/inputs.h"
-#include "features/ranking.h"
+#include "nn/data/inputs.h"
+#include "retrieval/ranking.h"
 #include "spdnet/chain.h"
 #include "spdnet/regions.h"
 

@@ -1,8 +1,8 @@
 /* Three passes over a collection's maps: for the PCA of local features, for the PCA of descriptors,
  * and for the descriptors themselves. Each PCA sees an evenly spread sample of bounded size. */
-#include "common/memory.h"
-#include "common/progress.h"
-#include "features/threads.h"
+#include "cli/memory.h"
+#include "cli/progress.h"
+#include "nn/threads.h"
 #include "spdnet/index.h"
 
 #include <stdlib.h>

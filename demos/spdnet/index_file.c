@@ -1,4 +1,4 @@
-#include "common/memory.h"
+#include "cli/memory.h"
 #include "spdnet/index.h"
 
 static const char format[] = "riemopt-spdnet index";

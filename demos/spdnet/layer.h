@@ -2,8 +2,8 @@
 #ifndef SPDNET_LAYER_H
 #define SPDNET_LAYER_H
 
-#include "features/parameters.h"
-#include "features/products.h"
+#include "nn/parameters.h"
+#include "nn/products.h"
 
 #include <gsl/gsl_rng.h>
 

@@ -1,5 +1,5 @@
 /* Layers from one symmetric matrix K to another, Y. */
-#include "common/memory.h"
+#include "cli/memory.h"
 #include "spdnet/layer.h"
 
 #include <stdlib.h>

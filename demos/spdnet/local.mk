@@ -1,5 +1,3 @@
-include demos/features/local.mk
-
 if HAVE_NETWORKS
 # The head alone, which the tests and the benchmark link too.
 noinst_LTLIBRARIES += libhead.la
@@ -42,7 +40,3 @@ riemopt_spdnet_SOURCES = \
     demos/spdnet/trainer_start.c \
     demos/spdnet/commands.h
 endif
-
-include demos/siamese/local.mk
-include tests/demos/spdnet.mk
-include bench/spdnet/local.mk

@@ -2,7 +2,7 @@
 #ifndef SPDNET_MODEL_H
 #define SPDNET_MODEL_H
 
-#include "features/inputs.h"
+#include "nn/data/inputs.h"
 #include "spdnet/head.h"
 
 /* Start from {0}, and end with model_free whatever happens. */

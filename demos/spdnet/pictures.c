@@ -1,6 +1,6 @@
 #include "spdnet/pictures.h"
 
-#include "common/plot.h"
+#include "io/plot.h"
 
 enum { MOST_NAMED = 50, MOST_NUMBERED = 20 }; /* classes, for the picture to stay legible */
 

@@ -1,8 +1,8 @@
 /* riemopt-spdnet predict, and evaluate */
-#include "common/memory.h"
-#include "common/plot.h"
-#include "common/progress.h"
-#include "features/threads.h"
+#include "cli/memory.h"
+#include "cli/progress.h"
+#include "io/plot.h"
+#include "nn/threads.h"
 #include "spdnet/commands.h"
 #include "spdnet/pictures.h"
 

@@ -1,6 +1,6 @@
 /* The user's table of regions: image, x, y, width, height, and whatever else, such as a score. */
-#include "common/formats/row.h"
-#include "common/memory.h"
+#include "cli/memory.h"
+#include "io/formats/row.h"
 #include "spdnet/regions.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SPDNET_REGIONS_H
 #define SPDNET_REGIONS_H
 
-#include "features/dataset.h"
+#include "nn/data/dataset.h"
 
 /* In the image's pixels, from its top left corner. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* riemopt-spdnet search, and the half of evaluate that measures an index */
-#include "common/memory.h"
-#include "common/plot.h"
-#include "features/threads.h"
+#include "cli/memory.h"
+#include "io/plot.h"
+#include "nn/threads.h"
 #include "spdnet/commands.h"
 #include "spdnet/index.h"
 #include "spdnet/sheet.h"

@@ -1,6 +1,6 @@
 #include "spdnet/sheet.h"
 
-#include "common/plot.h"
+#include "io/plot.h"
 
 #include <math.h>
 

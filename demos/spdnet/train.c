@@ -1,7 +1,7 @@
 /* riemopt-spdnet train */
-#include "common/interrupt.h"
-#include "common/plot.h"
-#include "features/textures.h"
+#include "cli/interrupt.h"
+#include "io/plot.h"
+#include "nn/data/textures.h"
 #include "spdnet/commands.h"
 #include "spdnet/pictures.h"
 

@@ -1,10 +1,10 @@
 #include "spdnet/trainer.h"
 
-#include "common/interrupt.h"
-#include "common/memory.h"
-#include "common/progress.h"
-#include "features/random.h"
-#include "features/threads.h"
+#include "cli/interrupt.h"
+#include "cli/memory.h"
+#include "cli/progress.h"
+#include "nn/random.h"
+#include "nn/threads.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SPDNET_TRAINER_H
 #define SPDNET_TRAINER_H
 
-#include "features/optimizer.h"
+#include "nn/optimizer.h"
 #include "spdnet/model.h"
 
 enum { STAGE_HEAD, STAGE_WHOLE, STAGES };

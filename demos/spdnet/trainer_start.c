@@ -1,7 +1,7 @@
 /* What a run needs before its first step. */
-#include "common/memory.h"
-#include "features/random.h"
-#include "features/threads.h"
+#include "cli/memory.h"
+#include "nn/random.h"
+#include "nn/threads.h"
 #include "spdnet/trainer.h"
 
 #include <gsl/gsl_randist.h>

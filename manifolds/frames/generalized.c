@@ -1,6 +1,7 @@
 /* Frames with X^T B X = I, and their spans, under the metric tr U^T B V. With B = L L^T, the map
  * X -> L^T X is an isometry to the plain manifold, which does all the geometry. A point's factors
  * are its image there. */
+#include "linalg/vector.h"
 #include "manifolds/frames/frame.h"
 
 #include <stdlib.h>

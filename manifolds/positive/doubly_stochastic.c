@@ -16,7 +16,7 @@ static bool factor_laplacian(ro_mat X, ro_mat T)
     ro_mat_mirror(T);
     for (size_t i = 0; i < n; i++) {
         *ro_mat_at(T, i, i) = 0;
-        *ro_mat_at(T, i, i) = -ro_sum(n, ro_mat_at(T, i, 0));
+        *ro_mat_at(T, i, i) = -ro_sum_terms(n, ro_mat_at(T, i, 0));
     }
     const double trace = fmax(ro_mat_trace(T), 1e-280);
     for (size_t i = 0; i < n * n; i++)
@@ -54,7 +54,7 @@ static ro_status contains(const ro_point *x, ro_workspace *w)
     double *sums = ro_scratch(w, X.cols);
     sum_columns(X, sums);
     for (size_t i = 0; i < X.rows; i++) {
-        RO_TRY(ro_check_unit_sum(ro_sum(X.cols, ro_mat_at(X, i, 0)), "row", i));
+        RO_TRY(ro_check_unit_sum(ro_sum_terms(X.cols, ro_mat_at(X, i, 0)), "row", i));
         RO_TRY(ro_check_unit_sum(sums[i], "column", i));
     }
     return RO_OK;
@@ -67,11 +67,11 @@ static void centre_rows(ro_mat X, ro_mat U)
     for (size_t i = 0; i < X.rows; i++) {
         const double *x = ro_mat_at(X, i, 0);
         double *u = ro_mat_at(U, i, 0);
-        ro_vec_add(X.cols, 1, u, -ro_sum(X.cols, u), x, u);
+        ro_vec_add(X.cols, 1, u, -ro_sum_terms(X.cols, u), x, u);
         for (size_t j = 0; j < X.cols; j++)
             if (x[j] > 0.5) {
                 u[j] = 0;
-                u[j] = -ro_sum(X.cols, u);
+                u[j] = -ro_sum_terms(X.cols, u);
             }
     }
 }
@@ -98,7 +98,7 @@ static double rescale(ro_mat Y, const double *scales, double *misses)
     ro_mat_scale_cols(Y, scales, Y);
     for (size_t i = 0; i < Y.rows; i++) {
         double *row = ro_mat_at(Y, i, 0);
-        ro_vec_scale(Y.cols, 1 / ro_sum(Y.cols, row), row, row);
+        ro_vec_scale(Y.cols, 1 / ro_sum_terms(Y.cols, row), row, row);
     }
     sum_columns(Y, misses);
     double worst = 0;

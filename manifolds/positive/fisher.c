@@ -23,7 +23,7 @@ void ro_fisher_step(const ro_point *x, const double *u, double *y)
             y[j] -= most;
         ro_vec_map(RO_EXP, X.cols, y, y);
         ro_vec_combine(RO_TIMES, X.cols, row, y, y);
-        ro_vec_scale(X.cols, 1 / ro_sum(X.cols, y), y, y);
+        ro_vec_scale(X.cols, 1 / ro_sum_terms(X.cols, y), y, y);
     }
 }
 

@@ -26,7 +26,7 @@ void ro_fisher_step(const ro_point *x, const double *u, double *y);
 /* Refuses a sum that is not 1, as that of "`line` `index`", or of all entries if `line` is NULL. */
 ro_status ro_check_unit_sum(double sum, const char *line, size_t index);
 
-static inline double ro_sum(size_t n, const double *x)
+static inline double ro_sum_terms(size_t n, const double *x)
 {
     double sum = 0;
     for (size_t i = 0; i < n; i++)

@@ -19,7 +19,7 @@ static ro_status factor(const ro_manifold *m, const double *x, double *factors, 
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
     (void)w;
-    return ro_check_unit_sum(ro_sum(ro_matrix(x).cols, x->values), NULL, 0);
+    return ro_check_unit_sum(ro_sum_terms(ro_matrix(x).cols, x->values), NULL, 0);
 }
 
 /* Uniform: exponential variates, normalized. */
@@ -28,7 +28,7 @@ static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
     const size_t n = m->sizes.point_size;
     for (size_t i = 0; i < n; i++)
         x[i] = DBL_EPSILON - log1p(-ro_random_uniform(w));
-    ro_vec_scale(n, 1 / ro_sum(n, x), x, x);
+    ro_vec_scale(n, 1 / ro_sum_terms(n, x), x, x);
     return RO_OK;
 }
 
@@ -37,7 +37,7 @@ static void project(const ro_point *x, const double *z, double *u, ro_workspace 
 {
     (void)w;
     const size_t n = ro_matrix(x).cols;
-    ro_vec_add(n, 1, z, -ro_sum(n, z), x->values, u);
+    ro_vec_add(n, 1, z, -ro_sum_terms(n, z), x->values, u);
 }
 
 static ro_status retract(const ro_point *x, const double *u, double *y, ro_workspace *w)

@@ -1,6 +1,6 @@
 #include "manifolds/product/parts.h"
 
-#include "core/cloud.h"
+#include "geometry/cloud.h"
 #include "manifolds/batch.h"
 
 #include <stdlib.h>
@@ -39,14 +39,14 @@ ro_status ro_parts_add(ro_parts *p, const ro_manifold *m, size_t copies)
     const size_t threads = ro_default_threads();
     if (threads == 1 || !worth_threads(part, RO_HEAVY))
         return RO_OK;
-    return ro_team_create(&part->team, threads, ro_workspace_size(m), 0);
+    return ro_thread_pool_create(&part->pool, threads, ro_workspace_size(m), 0);
 }
 
 void ro_parts_destroy(void *parts)
 {
     ro_parts *p = parts;
     for (size_t i = 0; i < p->count; i++) {
-        ro_team_destroy(p->parts[i].team);
+        ro_thread_pool_destroy(p->parts[i].pool);
         if (p->owns)
             ro_manifold_destroy((ro_manifold *)p->parts[i].manifold);
     }
@@ -119,12 +119,12 @@ static ro_status run_copies(void *context, size_t begin, size_t end, double *sum
 static ro_status run_part(const ro_task *task, ro_part *part, ro_workspace *w)
 {
     assignment job = {task, part};
-    if (!part->team || !worth_threads(part, task->effort) || ro_workspace_threads(w) == 1 ||
+    if (!part->pool || !worth_threads(part, task->effort) || ro_workspace_threads(w) == 1 ||
         atomic_exchange(&part->busy, true))
         return run_copies(&job, 0, part->copies, NULL, w);
-    const ro_status status =
-        ro_team_run(part->team, ro_workspace_threads(w),
-                    &(ro_job){run_copies, &job, part->copies, .grain = grain(part, task->effort)});
+    const ro_status status = ro_thread_pool_run(
+        part->pool, ro_workspace_threads(w),
+        &(ro_job){run_copies, &job, part->copies, .grain = grain(part, task->effort)});
     atomic_store(&part->busy, false);
     return status;
 }

@@ -3,7 +3,7 @@
 #ifndef RO_MANIFOLDS_PARTS_H
 #define RO_MANIFOLDS_PARTS_H
 
-#include "core/team.h"
+#include "geometry/thread_pool.h"
 
 #include <stdatomic.h>
 
@@ -14,8 +14,8 @@ typedef struct {
     const ro_manifold *manifold;
     size_t copies;
     size_t start[RO_KINDS], size[RO_KINDS]; /* of the first copy's slice */
-    ro_team *team;                          /* NULL unless threads may pay */
-    atomic_bool busy;                       /* a caller who finds the team taken works alone */
+    ro_thread_pool *pool;                   /* NULL unless threads may pay */
+    atomic_bool busy;                       /* a caller who finds the pool taken works alone */
 } ro_part;
 
 typedef struct {

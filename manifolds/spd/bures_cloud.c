@@ -8,7 +8,7 @@
 #include "manifolds/spd/metrics.h"
 #include "manifolds/spd/packs.h"
 
-#include "core/cloud.h"
+#include "geometry/cloud.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -19,7 +19,7 @@ enum { MOST_STEPS = 30, PASS_CUBES = 8 };
 typedef struct {
     void *by_log;
     ro_stack stack;
-    ro_team *team;
+    ro_thread_pool *pool;
     ro_arena shared;             /* for the packs that every thread reads */
     const double *zeros, *roots; /* packs: of 0, and of W */
 } cloud;
@@ -34,7 +34,7 @@ static ro_status create(void **created, const ro_manifold *m, size_t count, cons
     c->stack = ro_stack_of(m, count, points, weights);
     if (!ro_arena_init(&c->shared, 2 * c->stack.lanes * (m->sizes.point_size + RO_ARENA_ALIGNMENT)))
         return ro_no_memory();
-    return ro_stack_team(&c->stack, ro_workspace_threads(w), &c->team);
+    return ro_stack_pool(&c->stack, ro_workspace_threads(w), &c->pool);
 }
 
 static void destroy(void *created)
@@ -42,7 +42,7 @@ static void destroy(void *created)
     cloud *c = created;
     if (c->by_log)
         ro_cloud_by_log.destroy(c->by_log);
-    ro_team_destroy(c->team);
+    ro_thread_pool_destroy(c->pool);
     ro_arena_free(&c->shared);
     free(c);
 }
@@ -84,7 +84,7 @@ static ro_status iterate(cloud *c, ro_mat X, ro_mat next, ro_workspace *w)
     c->zeros = ro_pack_spread(s, S.v, &c->shared);
     c->roots = ro_pack_spread(s, W.v, &c->shared);
     const ro_job job = {root_chunk, c, s->count, ro_stack_grain(s, PASS_CUBES), s->n * s->n, S.v};
-    RO_TRY(ro_team_run(c->team, ro_workspace_threads(w), &job));
+    RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(w), &job));
     ro_mat_mirror(S);
     ro_mat_mul(1 / (double)s->count, inverse, S, 0, W);
     ro_mat_gram(ro_adj(W), next);

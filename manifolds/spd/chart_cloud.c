@@ -2,7 +2,7 @@
  * estimate of the mean is exact. */
 #include "manifolds/spd/chart.h"
 
-#include "core/cloud.h"
+#include "geometry/cloud.h"
 #include "manifolds/batch.h"
 #include "manifolds/shape.h"
 

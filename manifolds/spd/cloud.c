@@ -17,7 +17,7 @@ typedef enum { NOTHING, SPECTRA, CURVATURES } knowledge;
 
 typedef struct {
     ro_stack stack;
-    ro_team *team;
+    ro_thread_pool *pool;
     ro_arena shared; /* for the packs that every thread reads */
     double *sums;    /* from ro_stack_survey */
     double *kept_at;
@@ -46,14 +46,14 @@ static ro_status create(void **created, const ro_manifold *m, size_t count, cons
     c->curvatures = c->logs + padded * n;
     c->kept_at = c->curvatures + padded * pairs(n);
     c->sums = c->kept_at + n * n;
-    RO_TRY(ro_stack_team(&c->stack, ro_workspace_threads(w), &c->team));
-    return ro_stack_survey(&c->stack, "sample", c->team, ro_workspace_threads(w), c->sums);
+    RO_TRY(ro_stack_pool(&c->stack, ro_workspace_threads(w), &c->pool));
+    return ro_stack_survey(&c->stack, "sample", c->pool, ro_workspace_threads(w), c->sums);
 }
 
 static void destroy(void *created)
 {
     cloud *c = created;
-    ro_team_destroy(c->team);
+    ro_thread_pool_destroy(c->pool);
     ro_arena_free(&c->shared);
     free(c->vectors);
     free(c);
@@ -158,7 +158,7 @@ static ro_status median(void *created, const ro_batch *b, double radius, double 
     if (p.whole)
         c->kept = NOTHING;
     const ro_job job = {pass_chunk, &p, b->count, ro_stack_grain(s, PASS_CUBES), size + 2, total.v};
-    RO_TRY(ro_team_run(c->team, ro_workspace_threads(b->workspace), &job));
+    RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(b->workspace), &job));
     if (p.whole) {
         c->kept = SPECTRA;
         ro_vec_copy(size, b->x, c->kept_at);
@@ -216,7 +216,7 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
     const ro_mat total = ro_mat_take(&b->workspace->arena, RO_REAL, s->n, s->n);
     const ro_job job = {hessian_chunk, &p,     s->count, ro_stack_grain(s, HESSIAN_CUBES),
                         size,          total.v};
-    RO_TRY(ro_team_run(c->team, ro_workspace_threads(b->workspace), &job));
+    RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(b->workspace), &job));
     c->kept = CURVATURES;
     ro_mat_mirror(total);
     ro_affine_colour(b->point, total, out, b->workspace);

@@ -8,7 +8,7 @@
 
 #define REMEDY "; if it is a singular covariance, shrinkage (ro_spd_shrink) makes it definite"
 
-double ro_cone_singular_inflation(size_t n)
+double ro_cone_singular_condition(size_t n)
 {
     return 1 / (4 * (double)n * DBL_EPSILON);
 }
@@ -56,7 +56,7 @@ ro_status ro_cone_factorize(ro_mat A, ro_mat L, ro_mat inverse)
     }
     ro_mat_copy(L, inverse);
     ro_mat_invert_lower(inverse);
-    if (!(ro_mat_inflation(A, inverse) < ro_cone_singular_inflation(A.rows)))
+    if (!(ro_mat_condition_estimate(A, inverse) < ro_cone_singular_condition(A.rows)))
         return ro_fail(RO_NOT_ON_MANIFOLD,
                        "the matrix is not positive definite beyond its rounding errors" REMEDY);
     return RO_OK;

@@ -2,7 +2,7 @@
 #ifndef RO_SPD_CONE_H
 #define RO_SPD_CONE_H
 
-#include "core/manifold.h"
+#include "geometry/manifold.h"
 #include "linalg/matrix.h"
 
 /* The manifold's data. A point's factors are L and L^-1, where X = L L^H. */
@@ -14,8 +14,9 @@ typedef struct {
 /* A_ij and A_ji may differ by this share of sqrt(A_ii A_jj), as after a trip through float32. */
 #define RO_CONE_ASYMMETRY 1e-5
 
-/* From this inflation (see decompose.h) on, a matrix is singular within its rounding errors. */
-double ro_cone_singular_inflation(size_t n);
+/* From this condition estimate (see decompose.h) on, a matrix is singular within its rounding
+ * errors. */
+double ro_cone_singular_condition(size_t n);
 
 /* The sizes for a metric whose operations take up to `matrices` n x n matrices of scratch. */
 ro_manifold_sizes ro_cone_sizes(ro_cone cone, size_t matrices);

@@ -3,6 +3,7 @@
 #include "manifolds/spd/chart.h"
 
 #include "linalg/polar.h"
+#include "linalg/vector.h"
 #include "manifolds/batch.h"
 #include "manifolds/shape.h"
 

@@ -10,11 +10,11 @@ ro_stack ro_stack_of(const ro_manifold *m, size_t count, const double *matrices,
     return (ro_stack){m, kernels, n, kernels->lanes, count, matrices, weights};
 }
 
-ro_status ro_stack_team(const ro_stack *s, size_t threads, ro_team **team)
+ro_status ro_stack_pool(const ro_stack *s, size_t threads, ro_thread_pool **pool)
 {
     const size_t n = s->n, packs = 6 * s->lanes * (n * n + n + RO_ARENA_ALIGNMENT);
-    return ro_team_create(team, threads,
-                          ro_pack_scratch(n) + packs + ro_workspace_size(s->manifold), 2 * n * n);
+    return ro_thread_pool_create(
+        pool, threads, ro_pack_scratch(n) + packs + ro_workspace_size(s->manifold), 2 * n * n);
 }
 
 size_t ro_stack_grain(const ro_stack *s, size_t cubes)
@@ -75,7 +75,7 @@ static ro_status survey_chunk(void *context, size_t begin, size_t end, double *s
         const ro_pack pack = ro_stack_pack(s, NULL, at, end);
         const unsigned suspects =
             s->kernels->survey(s->n, pack.matrices, pack.weights, RO_CONE_ASYMMETRY,
-                               ro_cone_singular_inflation(s->n), sum, inverse_sum, &w->arena);
+                               ro_cone_singular_condition(s->n), sum, inverse_sum, &w->arena);
         for (size_t l = 0; suspects && l < pack.count; l++) {
             RO_ARENA_FRAME(&w->arena);
             ro_point suspect;
@@ -89,13 +89,13 @@ static ro_status survey_chunk(void *context, size_t begin, size_t end, double *s
     return RO_OK;
 }
 
-ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_team *team, size_t threads,
+ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_thread_pool *pool, size_t threads,
                           double *sums)
 {
     survey context = {s, name};
     const ro_job job = {survey_chunk,         &context,        s->count,
                         ro_stack_grain(s, 1), 2 * s->n * s->n, sums};
-    return ro_team_run(team, threads, &job);
+    return ro_thread_pool_run(pool, threads, &job);
 }
 
 ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_arena *a)

@@ -2,7 +2,7 @@
 #ifndef RO_SPD_PACKS_H
 #define RO_SPD_PACKS_H
 
-#include "core/team.h"
+#include "geometry/thread_pool.h"
 #include "linalg/kernels/kernels.h"
 #include "manifolds/spd/affine.h"
 
@@ -18,8 +18,8 @@ typedef struct {
 ro_stack ro_stack_of(const ro_manifold *m, size_t count, const double *matrices,
                      const double *weights);
 
-/* A team with the scratch for what follows, and sums up to 2 n^2 wide. */
-ro_status ro_stack_team(const ro_stack *s, size_t threads, ro_team **team);
+/* A pool with the scratch for what follows, and sums up to 2 n^2 wide. */
+ro_status ro_stack_pool(const ro_stack *s, size_t threads, ro_thread_pool **pool);
 
 /* The grain for work of `cubes` n^3 operations on each matrix; a whole number of packs. */
 size_t ro_stack_grain(const ro_stack *s, size_t cubes);
@@ -41,7 +41,7 @@ double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_arena *a);
 
 /* Checks every matrix, blaming "name index". `sums` gets the lower triangles of sum w A and of
  * sum w A^-1, one after the other. */
-ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_team *team, size_t threads,
+ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_thread_pool *pool, size_t threads,
                           double *sums);
 
 /* A point, spread over the lanes. */

@@ -11,7 +11,7 @@ typedef struct {
     bool square; /* b is a: only the pairs below the diagonal are measured */
     double *packed_b;
     double *d;
-    ro_team *team;
+    ro_thread_pool *pool;
 } table;
 
 static ro_status fill_row(const table *t, size_t i, ro_workspace *w)
@@ -46,11 +46,11 @@ static ro_status fill(table *t, ro_workspace *w)
 {
     const ro_stack *b = &t->b;
     const size_t n = b->n, threads = ro_workspace_threads(w);
-    RO_TRY(ro_stack_team(t->a.lanes > b->lanes ? &t->a : b, threads, &t->team));
+    RO_TRY(ro_stack_pool(t->a.lanes > b->lanes ? &t->a : b, threads, &t->pool));
     double *unused_sums = ro_scratch(w, 2 * n * n);
-    RO_TRY(ro_stack_survey(&t->a, "a, sample", t->team, threads, unused_sums));
+    RO_TRY(ro_stack_survey(&t->a, "a, sample", t->pool, threads, unused_sums));
     if (!t->square)
-        RO_TRY(ro_stack_survey(b, "b, sample", t->team, threads, unused_sums));
+        RO_TRY(ro_stack_survey(b, "b, sample", t->pool, threads, unused_sums));
 
     t->packed_b = ro_doubles((b->count + b->lanes) * n * n);
     if (!t->packed_b)
@@ -60,7 +60,8 @@ static ro_status fill(table *t, ro_workspace *w)
         b->kernels->pack(n, pack.matrices, t->packed_b + at * n * n);
     }
     const size_t grain = ro_stack_grain(b, DISTANCE_CUBES) / (b->count + 1) + 1;
-    return ro_team_run(t->team, threads, &(ro_job){fill_rows, t, t->a.count, .grain = grain});
+    return ro_thread_pool_run(t->pool, threads,
+                              &(ro_job){fill_rows, t, t->a.count, .grain = grain});
 }
 
 ro_status ro_affine_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
@@ -70,6 +71,6 @@ ro_status ro_affine_pairwise_dist(const ro_manifold *m, size_t count_a, const do
                .d = d};
     const ro_status status = fill(&t, w);
     free(t.packed_b);
-    ro_team_destroy(t.team);
+    ro_thread_pool_destroy(t.pool);
     return status;
 }

@@ -1,5 +1,6 @@
-#include "core/manifold.h"
+#include "geometry/manifold.h"
 #include "linalg/matrix.h"
+#include "linalg/vector.h"
 
 #include <riemopt/spd.h>
 

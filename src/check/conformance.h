@@ -4,7 +4,7 @@
 #ifndef RO_CHECK_CONFORMANCE_H
 #define RO_CHECK_CONFORMANCE_H
 
-#include "core/manifold.h"
+#include "geometry/manifold.h"
 
 typedef struct {
     const ro_manifold *m;

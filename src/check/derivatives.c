@@ -1,7 +1,7 @@
 /* A problem's gradient and Hessian against Taylor's formula. */
 #include "check/slope.h"
-#include "core/functions.h"
 #include "linalg/vector.h"
+#include "problem/functions.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "check/slope.h"
 
+#include "base/print.h"
 #include "linalg/vector.h"
-#include "solvers/trace.h"
 
 #include <float.h>
 #include <gsl/gsl_fit.h>

@@ -2,7 +2,7 @@
 #ifndef RO_CHECK_SLOPE_H
 #define RO_CHECK_SLOPE_H
 
-#include "core/problem.h"
+#include "problem/problem.h"
 
 #include <riemopt/check.h>
 

@@ -123,7 +123,7 @@ void ro_mat_invert_lower(ro_mat L)
 }
 
 /* (A^-1)_jj is the squared length of column j of the inverse factor, which alone may overflow. */
-double ro_mat_inflation(ro_mat A, ro_mat inverse_factor)
+double ro_mat_condition_estimate(ro_mat A, ro_mat inverse_factor)
 {
     enum { STRIP = 64 };
     const size_t halve = A.field == RO_COMPLEX;
@@ -302,8 +302,8 @@ void ro_mat_qr(ro_mat A, ro_mat R, ro_arena *a)
     ro_mat_copy(ro_adj(T), A);
 }
 
-/* A^H A = L L^H gives Q = A L^-H, orthonormal to about eps times the inflation. A second pass
- * mends a moderate loss. */
+/* A^H A = L L^H gives Q = A L^-H, orthonormal to about eps times the condition estimate. A second
+ * pass mends a moderate loss. */
 bool ro_mat_qf(ro_mat A, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
@@ -315,11 +315,11 @@ bool ro_mat_qf(ro_mat A, ro_arena *a)
         if (!(ro_mat_trace(G) > 1e-200) || !ro_mat_cholesky(L))
             break;
         ro_mat_invert_lower(L);
-        const double inflation = ro_mat_inflation(G, L);
-        if (!(inflation < mendable))
+        const double condition = ro_mat_condition_estimate(G, L);
+        if (!(condition < mendable))
             break;
         ro_mat_lower_right(A, ro_adj(L), a);
-        if (inflation <= harmless)
+        if (condition <= harmless)
             return true;
     }
     if (!is_finite(A))

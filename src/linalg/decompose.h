@@ -16,7 +16,7 @@ void ro_mat_invert_lower(ro_mat L);
 
 /* The sum over j of A_jj (A^-1)_jj, given A and the inverse of its Cholesky factor. It is within
  * a factor n of the condition number of A scaled to a unit diagonal, and n at best. */
-double ro_mat_inflation(ro_mat A, ro_mat inverse_factor);
+double ro_mat_condition_estimate(ro_mat A, ro_mat inverse_factor);
 
 /* A = V^H diag(values) V for a Hermitian A, whose lower triangle is read. The values rise, and A
  * becomes V, whose rows are the eigenvectors. The second form destroys A. */

@@ -4,8 +4,8 @@
  * the values, which a step of orthogonalization mends. Values too close for that go to LAPACK. */
 #include "linalg/eigen.h"
 
+#include "base/split.h"
 #include "linalg/blas.h"
-#include "linalg/split.h"
 #include "linalg/vector.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 /* The operations that go entry by entry. */
 #include "linalg/matrix.h"
 
-#include "linalg/split.h"
+#include "base/split.h"
 #include "linalg/vector.h"
 
 #include <math.h>

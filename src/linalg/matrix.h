@@ -5,7 +5,7 @@
 #ifndef RO_LINALG_MATRIX_H
 #define RO_LINALG_MATRIX_H
 
-#include "linalg/arena.h"
+#include "base/arena.h"
 
 typedef enum { RO_REAL = 1, RO_COMPLEX = 2 } ro_field; /* the doubles in an entry */
 

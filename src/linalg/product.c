@@ -1,8 +1,8 @@
 /* Matrix products: which code takes each, and how it is cut into pieces for threads. */
 #include "linalg/matrix.h"
 
+#include "base/split.h"
 #include "linalg/blas.h"
-#include "linalg/split.h"
 #include "linalg/vector.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 #include "linalg/vector.h"
 
-#include "linalg/split.h"
+#include "base/split.h"
+#include "base/status.h"
 
 #include <math.h>
 
@@ -70,4 +71,14 @@ bool ro_vec_finite(size_t n, const double *x)
         if (!isfinite(x[i]))
             return false;
     return true;
+}
+
+ro_status ro_check_finite(size_t count, const double *values)
+{
+    if (ro_vec_finite(count, values))
+        return RO_OK;
+    size_t i = 0;
+    while (isfinite(values[i]))
+        i++;
+    return ro_fail(RO_BAD_ARGUMENT, "entry %zu is %s", i, isnan(values[i]) ? "NaN" : "infinite");
 }

@@ -4,6 +4,8 @@
 
 #include "linalg/kernels/kernels.h"
 
+#include <riemopt/status.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -104,5 +106,8 @@ static inline void ro_rows_add(size_t rows, size_t n, const double *a, const dou
 double ro_vec_norm(size_t n, const double *x);
 
 bool ro_vec_finite(size_t n, const double *x);
+
+/* Names the first entry that is NaN or infinite. */
+ro_status ro_check_finite(size_t count, const double *values);
 
 #endif

@@ -5,6 +5,5 @@ libriemopt_mpi_la_SOURCES = src/mpi/mpi.c
 libriemopt_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 libriemopt_mpi_la_LIBADD = libriemopt.la $(MPI_LIBS)
 libriemopt_mpi_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-pkginclude_HEADERS += include/riemopt/mpi.h
 pkgconfig_DATA += src/mpi/riemopt-mpi.pc
 endif

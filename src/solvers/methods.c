@@ -1,6 +1,6 @@
 /* The table of solvers. */
-#include "core/options.h"
-#include "solvers/method.h"
+#include "base/options.h"
+#include "solvers/driver/method.h"
 
 extern const ro_method ro_sgd, ro_nag, ro_adam, ro_svrg, ro_vrnag, ro_srg, ro_descent, ro_bb, ro_cg,
     ro_lbfgs, ro_trust_regions, ro_arc, ro_levenberg_marquardt, ro_augmented_lagrangian,

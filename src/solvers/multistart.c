@@ -1,6 +1,6 @@
 /* Independent solves from seeded starts. Ties go to the earlier start, so the answer does not
  * depend on the order in which threads finish. */
-#include "core/team.h"
+#include "geometry/thread_pool.h"
 #include "solvers/solver.h"
 
 #include <pthread.h>
@@ -104,10 +104,11 @@ static ro_status hold(contest *c, size_t starts, ro_solver *model)
     if (!c->threaded)
         return run_some(c, 0, starts, NULL, model->w);
     const size_t threads = ro_workspace_threads(model->w);
-    ro_team *team;
-    RO_TRY(ro_team_create(&team, threads, ro_workspace_size(p->manifold), 0));
-    const ro_status status = ro_team_run(team, threads, &(ro_job){run_some, c, starts, 1, 0, NULL});
-    ro_team_destroy(team);
+    ro_thread_pool *pool;
+    RO_TRY(ro_thread_pool_create(&pool, threads, ro_workspace_size(p->manifold), 0));
+    const ro_status status =
+        ro_thread_pool_run(pool, threads, &(ro_job){run_some, c, starts, 1, 0, NULL});
+    ro_thread_pool_destroy(pool);
     return status;
 }
 

@@ -1,7 +1,7 @@
 /* A solver as an object: its method, its options, and the one-call forms. */
 #include "solvers/solver.h"
 
-#include "core/options.h"
+#include "base/options.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -93,7 +93,7 @@ static ro_status create(ro_solver **s, const ro_problem *p, const char *name, co
     ro_result_clear(&created->result);
     created->problem = p;
     created->size = ro_tangent_size(p->manifold);
-    created->pool.manifold = p->manifold;
+    created->store.manifold = p->manifold;
     const ro_status status =
         ro_cluster_agree(p->shard.cluster, configure(created, name, options, problem_options));
     if (status == RO_OK)
@@ -115,7 +115,7 @@ void ro_solver_destroy(ro_solver *s)
         return;
     if (s->trace)
         fclose(s->trace);
-    ro_pool_empty(&s->pool);
+    ro_store_empty(&s->store);
     ro_workspace_destroy(s->w);
     free(s->state);
     free(s->next_state);

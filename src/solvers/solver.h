@@ -2,7 +2,7 @@
 #ifndef RO_SOLVERS_SOLVER_H
 #define RO_SOLVERS_SOLVER_H
 
-#include "solvers/method.h"
+#include "solvers/driver/method.h"
 
 /* Checks `options` against the named solver's and `problem_options`, before any work is done. */
 ro_status ro_settings_read(const char *options, const ro_option *problem_options,

@@ -1,5 +1,5 @@
 /* Each checker passes what is right, and catches a planted mistake. */
-#include "core/problem.h"
+#include "problem/problem.h"
 #include "support/costs.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Feeds array_read, through a file in memory. Each format has its own target and seeds. */
-#include "common/array.h"
+#include "io/array.h"
 
 #include <math.h>
 #include <stdlib.h>

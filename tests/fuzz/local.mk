@@ -14,15 +14,24 @@ fuzz_link = $(AM_V_CCLD)$(MKDIR_P) fuzz && $(FUZZ_CC) -std=c11 -g -O1 \
     $(libdemo_la_LIBADD) $(BLAS_LIBS) $(GSL_LIBS) $(MVEC_LIBS) $(fuzz_openmp) -o $@
 fuzz_openmp = $(if $(findstring clang,$(CC)),$(OPENMP_CFLAGS),$(OPENMP_CFLAGS:-fopenmp=-lgomp))
 fuzz_archives = libdemo.la libinternal.la
-fuzz_reader = demos/common/array.c demos/common/memory.c \
-    $(filter demos/common/formats/%.c,$(libdemo_la_SOURCES))
+fuzz_reader = demos/lib/io/array.c demos/lib/cli/memory.c \
+    $(filter demos/lib/io/formats/%.c,$(libdemo_la_SOURCES))
 
 fuzz/npy: tests/fuzz/arrays.c $(fuzz_reader) $(fuzz_archives)
 	$(fuzz_link)
 fuzz/idx fuzz/tables: fuzz/npy
 	$(AM_V_GEN)cp $< $@
-fuzz/options: tests/fuzz/options.c src/core/options.c $(fuzz_archives)
+fuzz/options: tests/fuzz/options.c src/base/options.c $(fuzz_archives)
 	$(fuzz_link)
+
+EXTRA_DIST += tests/fuzz/safetensors.c
+if HAVE_NETWORKS
+fuzz_targets += safetensors
+fuzz/safetensors: tests/fuzz/safetensors.c demos/lib/cli/memory.c demos/lib/nn/backbone/backbone.c \
+    demos/lib/nn/parameters.c demos/lib/nn/tensors.c demos/lib/nn/tensors_read.c \
+    $(fuzz_archives)
+	$(fuzz_link) $(FEATURES_CFLAGS) $(FEATURES_LIBS)
+endif
 
 fuzz-%: fuzz/%
 	$(MKDIR_P) $<.corpus

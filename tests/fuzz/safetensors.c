@@ -1,5 +1,5 @@
 /* Feeds the reader of tensor files, and through it the recognizer of backbones. */
-#include "features/backbone.h"
+#include "nn/backbone/backbone.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Each kernel set that this processor runs, against LAPACK and the definitions. */
+#include "base/split.h"
 #include "linalg/decompose.h"
 #include "linalg/eigen.h"
-#include "linalg/split.h"
 #include "linalg/vector.h"
 #include "support/checks.h"
 

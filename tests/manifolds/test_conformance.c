@@ -1,5 +1,5 @@
 /* The conformance suite on every manifold. It also tests the declared scratch. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 static void conforms_with(const ro_manifold *m, const char *label, const char *options)
 {

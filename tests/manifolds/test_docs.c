@@ -1,5 +1,5 @@
 /* The table of operations in docs/manifolds.md says what the vtables do. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 #include <stdio.h>
 

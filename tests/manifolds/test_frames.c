@@ -1,5 +1,5 @@
 /* What the conformance suite cannot see on frames: far points, and the choice of bases. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 #include "linalg/vector.h"
 

@@ -1,5 +1,5 @@
 /* Hyperbolic space near and far, against closed forms. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 Test(hyperbolic, poincare_distances_are_as_accurate_as_the_coordinates)
 {

@@ -1,5 +1,5 @@
 /* Impossible sizes, and points that are off the manifold by much or by rounding. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 Test(input, impossible_sizes_and_options_are_refused)
 {

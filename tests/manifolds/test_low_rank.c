@@ -1,5 +1,5 @@
 /* The factored manifolds, against the matrices that they stand for. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 #include "linalg/decompose.h"
 #include "linalg/vector.h"

@@ -1,5 +1,5 @@
 /* The conformance suite catches a mistake planted in each operation of the sphere. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 #include "manifolds/sphere.h"
 

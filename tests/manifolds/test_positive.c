@@ -1,4 +1,4 @@
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 Test(positive, the_simplex_has_the_bhattacharyya_distance_and_an_edge)
 {

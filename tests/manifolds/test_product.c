@@ -1,6 +1,6 @@
-#include "catalogue.h"
+#include "support/catalogue.h"
 
-#include "core/manifold.h"
+#include "geometry/manifold.h"
 
 Test(product, nested_products_conform_and_show_their_factors)
 {

@@ -1,6 +1,6 @@
 /* Every solver on every manifold: find a target from the squared error of the matrix
  * that a point stands for. */
-#include "catalogue.h"
+#include "support/catalogue.h"
 
 #include "linalg/matrix.h"
 #include "linalg/vector.h"

@@ -61,7 +61,7 @@ put_arrays() {
 
 # A model can stand in for a backbone, and the content of an image tells its format.
 put_images() {
-    cp "$SOURCE_DIR/tests/demos/spdnet_stored/model-1" resnet18.safetensors
+    cp "$SOURCE_DIR/tests/demos/spdnet/stored/model-1" resnet18.safetensors
     for i in {1..12}; do
         put_image "$i" "photos/$((i % 4))/$i.pgm"
     done

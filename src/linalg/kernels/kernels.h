@@ -3,7 +3,7 @@
 #ifndef RO_KERNELS_KERNELS_H
 #define RO_KERNELS_KERNELS_H
 
-#include "linalg/arena.h"
+#include "base/arena.h"
 
 /* A matrix with entry (i, j) at v[i * row + j * col], where row or col is 1. */
 typedef struct {
@@ -107,9 +107,10 @@ typedef struct {
     void (*fold)(size_t entries, const double *pack, double *out);
 
     /* sum += w A and inverse_sum += w A^-1. The mask has each matrix that may be asymmetric
-     * beyond `asymmetry`, or whose inflation (see decompose.h) is not under `inflation`. */
+     * beyond `asymmetry`, or whose condition estimate (see decompose.h) is not under `condition`.
+     */
     unsigned (*survey)(size_t n, const double *const *matrices, const double *weights,
-                       double asymmetry, double inflation, double *sum, double *inverse_sum,
+                       double asymmetry, double condition, double *sum, double *inverse_sum,
                        ro_arena *a);
 
     /* L^-1 A L^-T = V^T diag(exp(logs)) V, given packs of A, X = L L^T and L^-1. `vectors` gets V

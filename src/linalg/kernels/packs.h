@@ -67,7 +67,7 @@ INLINE void fold(size_t entries, const double *packed, double *out)
 }
 
 INLINE unsigned survey(size_t n, const double *const *matrices, const double *weights,
-                       double asymmetry, double inflation, double *sum, double *inverse_sum,
+                       double asymmetry, double condition, double *sum, double *inverse_sum,
                        ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
@@ -87,13 +87,13 @@ INLINE unsigned survey(size_t n, const double *const *matrices, const double *we
     good &= invert_factor(n, a);
     multiply(n, a, a, inverse, A_TRANSPOSED | A_UPPER | C_LOWER);
 
-    lane inflations = {0};
+    lane estimates = {0};
     for (size_t i = 0; i < n; i++) {
-        inflations += diagonal[i] * inverse[i * n + i];
+        estimates += diagonal[i] * inverse[i * n + i];
         for (size_t j = 0; j <= i; j++)
             ((lane *)inverse_sum)[i * n + j] += w * inverse[i * n + j];
     }
-    return ALL_LANES & ~(good & bits(inflations < inflation));
+    return ALL_LANES & ~(good & bits(estimates < condition));
 }
 
 /* Where A and X are of one size, A - X is whitened instead, and near points keep their digits. */

@@ -1,0 +1,116 @@
+#include "compare/job.h"
+
+#include "io/plot.h"
+#include "io/reading_flags.h"
+
+#include <string.h>
+
+enum { MOST_FILES = 16 };
+
+void openblas_set_num_threads(int count) __attribute__((weak));
+int blas_thread_shutdown_(void) __attribute__((weak));
+
+/* The ready-made problems run on OpenMP's threads. OpenBLAS's would spin beside those for the
+ * first tenth of a second, which is longer than most jobs take. */
+static void dismiss_blas_threads(void)
+{
+    if (blas_thread_shutdown_) {
+        openblas_set_num_threads(1);
+        blas_thread_shutdown_();
+    }
+}
+
+static ro_status parse_command_line(job *j, command c, int argc, char **argv)
+{
+    const flag shared[] = {
+        {"solver", "A,B,...",
+         "the solver (default auto), or several to compare from one random start; the best result "
+         "is kept",
+         .text = &j->solvers},
+        {"set", "KEY=VALUE",
+         "a key below, for the problem or for each solver that takes it; nag.step=0.1 is for one "
+         "solver. May be repeated",
+         .list = &j->settings},
+        {"plot", "PICTURE",
+         "draw the gap from a random start against passes and seconds, as .png, .svg or .pdf, and "
+         "keep the gnuplot script PICTURE.gp and the trace PICTURE.dat",
+         .text = &j->plot},
+        {0}};
+    flag all[MAX_FLAGS + 1];
+    c.flags = join_flags(c.flags, shared, all);
+    operands rest;
+    TRY(parse_with_reading_flags(c, argc, argv, &j->request, &rest));
+    if (rest.count > 1)
+        return FAIL(RO_BAD_OPTION, "there is one input, so '%s' is one too many", rest.items[1]);
+    j->input = rest.count ? rest.items[0] : NULL;
+    return RO_OK;
+}
+
+static ro_status check_files(const job_file *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *path = *files[i].path;
+        if (!path || files[i].use == FILE_READ)
+            continue;
+        TRY(files[i].use == FILE_ARRAY ? array_check_output(path) : plot_check(path));
+        for (size_t k = 0; k < count; k++) {
+            const char *other = *files[k].path;
+            if (files[k].use == FILE_READ)
+                TRY(output_check_distinct(path, other));
+            else if (k != i && other && strcmp(path, other) == 0)
+                return FAIL(RO_BAD_OPTION, "%s is named for two outputs", path);
+        }
+    }
+    return RO_OK;
+}
+
+ro_status job_parse(job *j, const command *c, const ro_option *problem_table, const job_file *files,
+                    int argc, char **argv)
+{
+    dismiss_blas_threads();
+    j->solvers = "auto";
+    TRY(parse_command_line(j, *c, argc, argv));
+    TRY(ranks_begin(&j->request));
+    if (j->request.shards > 1 && j->input && strcmp(j->input, "-") == 0)
+        return FAIL(RO_BAD_OPTION, "only one rank has the standard input: name a file");
+    TRY(make_plan(j->solvers, &j->settings, problem_table, j->input, j->plot, &j->plan));
+    job_file all[MOST_FILES] = {
+        {&j->input, FILE_READ}, {&j->out, FILE_ARRAY}, {&j->plot, FILE_PICTURE}};
+    size_t count = 3;
+    while (files->path && count < MOST_FILES)
+        all[count++] = *files++;
+    TRY(is_first_rank() ? check_files(all, count) : RO_OK);
+    return ranks_meet();
+}
+
+const char *job_input_name(const job *j)
+{
+    return j->input ? input_name(j->input) : "the built-in example";
+}
+
+const char *job_short_name(const job *j)
+{
+    const char *name = job_input_name(j);
+    return *path_name(name) ? path_name(name) : name;
+}
+
+ro_status list_image_samples(const char *path, const read_request *request, path_list *images,
+                             array *a)
+{
+    TRY(path_is_folder(path) ? list_images(path, images) : path_list_add(images, path));
+    if (images->count == 0)
+        return FAIL(RO_IO_ERROR, "%s: the folder holds no images", path);
+    a->shape[0] = images->count;
+    array_choose_shard(a, request);
+    return RO_OK;
+}
+
+ro_status job_finish(const job *j, const run_set *set, const char *what)
+{
+    if (j->plot) {
+        char title[2 * PATH_MAX];
+        snprintf(title, sizeof title, "%s: %s", what, job_short_name(j));
+        TRY(plot_runs(set, title, j->plot));
+    }
+    return runs_verdict(set);
+}

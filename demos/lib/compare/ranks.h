@@ -1,0 +1,33 @@
+/* Running under mpirun, where each process, or rank, holds a shard of the samples. In a lone
+ * process these calls do nothing.
+ *
+ * A rank that fails on its own just returns to main, and ranks_exit tells the others at their next
+ * ranks_meet. So every call that the ranks make together comes right after a ranks_meet. */
+#ifndef DEMOS_COMPARE_RANKS_H
+#define DEMOS_COMPARE_RANKS_H
+
+#include "io/array.h"
+
+/* Starts MPI if mpirun started this process, and sets the shard of `request`. */
+ro_status ranks_begin(read_request *request);
+
+/* NULL in a lone process. */
+const ro_cluster *ranks_cluster(void);
+
+/* The rank that prints and writes. */
+bool is_first_rank(void);
+
+/* Waits for the others. Fails if one of them has. */
+ro_status ranks_meet(void);
+
+/* These meet first. Each replaces its values by their sums, or its truth by any rank's. */
+ro_status ranks_sum(size_t count, double *values);
+ro_status ranks_any(bool *truth);
+
+/* array_write for all the ranks' shards, joined. It meets first. */
+ro_status ranks_write(const char *path, const char *name, const array *shard);
+
+/* exit_status for the job, which the first rank reports. */
+int ranks_exit(ro_status status);
+
+#endif

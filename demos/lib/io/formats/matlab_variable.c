@@ -1,0 +1,203 @@
+#include "io/formats/matlab_variable.h"
+
+#include "cli/memory.h"
+#include "io/formats/formats.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK = 1024 };
+
+static element_type element_of(enum matio_types type)
+{
+    static const char kinds[] = {
+        [MAT_T_INT8] = 'i',   [MAT_T_INT16] = 'i',  [MAT_T_INT32] = 'i',  [MAT_T_INT64] = 'i',
+        [MAT_T_UINT8] = 'u',  [MAT_T_UINT16] = 'u', [MAT_T_UINT32] = 'u', [MAT_T_UINT64] = 'u',
+        [MAT_T_SINGLE] = 'f', [MAT_T_DOUBLE] = 'f'};
+    return type < sizeof kinds ? (element_type){.kind = kinds[type], .size = Mat_SizeOf(type)}
+                               : (element_type){0};
+}
+
+/* matio gives the numbers of a dense array in the type of its class, however they are stored. */
+static element_type element_of_class(enum matio_classes class)
+{
+    static const enum matio_types types[] = {
+        [MAT_C_SPARSE] = MAT_T_DOUBLE, [MAT_C_DOUBLE] = MAT_T_DOUBLE, [MAT_C_SINGLE] = MAT_T_SINGLE,
+        [MAT_C_INT8] = MAT_T_INT8,     [MAT_C_UINT8] = MAT_T_UINT8,   [MAT_C_INT16] = MAT_T_INT16,
+        [MAT_C_UINT16] = MAT_T_UINT16, [MAT_C_INT32] = MAT_T_INT32,   [MAT_C_UINT32] = MAT_T_UINT32,
+        [MAT_C_INT64] = MAT_T_INT64,   [MAT_C_UINT64] = MAT_T_UINT64};
+    return element_of(types[class]);
+}
+
+static size_t entry_count(const matvar_t *v)
+{
+    size_t count = v->dims != NULL;
+    for (int axis = 0; v->dims && axis < v->rank; axis++)
+        count = size_product(count, v->dims[axis]);
+    return count;
+}
+
+/* Only SciPy's count x n x n has its samples first. */
+static bool has_samples_last(const matvar_t *v)
+{
+    return v->rank > 3 || (v->rank == 3 && (v->dims[0] == v->dims[1] || v->dims[1] != v->dims[2]));
+}
+
+static ro_status numeric_shape(const matvar_t *v, array *a)
+{
+    if (!v || v->class_type < MAT_C_SPARSE || v->class_type > MAT_C_UINT64)
+        return FAIL(RO_IO_ERROR, "it holds no array of numbers");
+    if (v->isComplex)
+        return FAIL(RO_IO_ERROR, "it is complex, and only real numbers are read");
+    if (v->rank < 2 || v->rank >= MAX_RANK || entry_count(v) == 0)
+        return FAIL(RO_IO_ERROR, "it is empty, or has more than %d axes", MAX_RANK - 1);
+    a->rank = (size_t)v->rank;
+    for (size_t axis = 0; axis < a->rank; axis++)
+        a->shape[(axis + has_samples_last(v)) % a->rank] = v->dims[axis];
+    a->stored = element_of_class(v->class_type);
+    return RO_OK;
+}
+
+static ro_status cells_shape(matvar_t *v, array *a)
+{
+    const size_t count = entry_count(v);
+    if (count == 0 || count > INT32_MAX || v->nbytes < count * sizeof(matvar_t *) || !v->data)
+        return FAIL(RO_IO_ERROR, "it is an empty cell array");
+    for (size_t i = 0; i < count; i++) {
+        array cell = {0};
+        if (numeric_shape(Mat_VarGetCell(v, (int)i), &cell) != RO_OK)
+            return FAIL(RO_IO_ERROR, "cell {%zu}: %s", i + 1, ro_last_error());
+        if (i > 0 && memcmp(cell.shape, a->shape, sizeof cell.shape) != 0)
+            return FAIL(RO_IO_ERROR, "cell {%zu} has another size than cell {1}", i + 1);
+        memcpy(a->shape, cell.shape, sizeof cell.shape);
+        a->rank = cell.rank;
+        a->stored = cell.stored;
+    }
+    if (count > 1 && a->rank == 2) {
+        memmove(a->shape + 1, a->shape, a->rank++ * sizeof *a->shape);
+        a->shape[0] = 1;
+    }
+    a->shape[0] = size_product(a->shape[0], count);
+    return RO_OK;
+}
+
+ro_status variable_shape(matvar_t *v, array *a)
+{
+    return v->class_type == MAT_C_CELL ? cells_shape(v, a) : numeric_shape(v, a);
+}
+
+/* The samples of a variable, or the rows of a matrix, from `first` on. */
+typedef struct {
+    size_t first, count;
+} range;
+
+static ro_status damaged(void)
+{
+    return FAIL(RO_IO_ERROR, "the numbers are damaged, cut off or too large for memory");
+}
+
+static ro_status read_sparse(mat_t *file, matvar_t *v, range rows, double *out)
+{
+    if (!v->data && (Mat_VarReadDataAll(file, v) != 0 || !v->data))
+        return damaged();
+    const mat_sparse_t *sparse = v->data;
+    const element_type type = element_of(v->data_type);
+    const size_t columns = v->dims[1];
+    if (!element_type_is_known(type) || v->rank != 2 || sparse->njc != columns + 1 || !sparse->jc)
+        return damaged();
+    memset(out, 0, rows.count * columns * sizeof *out);
+    for (size_t j = 0; j < columns; j++)
+        for (size_t k = sparse->jc[j]; k < sparse->jc[j + 1]; k++) {
+            if (k >= sparse->nir || k >= sparse->ndata || sparse->ir[k] >= v->dims[0])
+                return damaged();
+            if (sparse->ir[k] >= rows.first && sparse->ir[k] - rows.first < rows.count)
+                elements_to_doubles(type, (const char *)sparse->data + k * type.size, 1,
+                                    &out[(sparse->ir[k] - rows.first) * columns + j]);
+        }
+    return RO_OK;
+}
+
+/* Makes each of `pages` column-major arrays row-major. A run goes down a page's first axis. */
+static void reorder(element_type type, const char *elements, size_t pages, size_t rank,
+                    const size_t *shape, double *out)
+{
+    size_t page = 1;
+    for (size_t axis = 0; axis < rank; axis++)
+        page *= shape[axis];
+    const size_t rows = shape[0], stride = page / rows;
+    for (size_t done = 0, run; done < pages * page; done += run) {
+        run = size_min(rows - done % rows, CHUNK);
+        double chunk[CHUNK];
+        elements_to_doubles(type, elements + done * type.size, run, chunk);
+        double *place = out + done / page * page + row_major_position(rank, shape, done % page);
+        for (size_t i = 0; i < run; i++)
+            place[i * stride] = chunk[i];
+    }
+}
+
+static size_t sample_axis(const matvar_t *v)
+{
+    return has_samples_last(v) ? (size_t)v->rank - 1 : 0;
+}
+
+static ro_status read_slab(mat_t *file, matvar_t *v, range samples, void **elements)
+{
+    const size_t along = sample_axis(v);
+    int start[MAX_RANK] = {0}, stride[MAX_RANK], edge[MAX_RANK];
+    for (size_t axis = 0; axis < (size_t)v->rank; axis++) {
+        if (v->dims[axis] > INT_MAX)
+            return FAIL(RO_IO_ERROR, "matio reads no shard of an axis over %d long", INT_MAX);
+        stride[axis] = 1;
+        edge[axis] = (int)v->dims[axis];
+    }
+    start[along] = (int)samples.first;
+    edge[along] = (int)samples.count;
+    TRY(resize_block(elements, entry_count(v) / v->dims[along] * samples.count,
+                     element_of_class(v->class_type).size));
+    return Mat_VarReadData(file, v, *elements, start, stride, edge) == 0 ? RO_OK : damaged();
+}
+
+static ro_status read_whole(mat_t *file, matvar_t *v)
+{
+    const size_t bytes = entry_count(v) * element_of_class(v->class_type).size;
+    return Mat_VarReadDataAll(file, v) == 0 && v->data && v->nbytes >= bytes ? RO_OK : damaged();
+}
+
+static ro_status read_samples(mat_t *file, matvar_t *v, range samples, double *out)
+{
+    if (v->class_type == MAT_C_SPARSE)
+        return read_sparse(file, v, samples, out);
+    const size_t along = sample_axis(v);
+    /* matio 1.5.23 seeks to wrong places in a slab of over three axes. */
+    const bool whole = samples.count == v->dims[along] || v->rank > 3;
+    void *slab = NULL;
+    const ro_status status = whole ? read_whole(file, v) : read_slab(file, v, samples, &slab);
+    if (status == RO_OK) {
+        const element_type type = element_of_class(v->class_type);
+        const size_t skipped = entry_count(v) / v->dims[along] * samples.first * type.size;
+        const char *elements = whole ? (const char *)v->data + skipped : slab;
+        size_t shape[MAX_RANK];
+        memcpy(shape, v->dims, (size_t)v->rank * sizeof *shape);
+        shape[along] = samples.count;
+        reorder(type, elements, along ? samples.count : 1, along ? along : (size_t)v->rank, shape,
+                out);
+    }
+    free(slab);
+    return status;
+}
+
+ro_status variable_values(mat_t *file, matvar_t *v, array *a)
+{
+    const bool cells = v->class_type == MAT_C_CELL;
+    const size_t in_part = cells ? a->total / entry_count(v) : a->total;
+    for (size_t done = 0, count; done < a->shape[0]; done += count) {
+        const size_t sample = a->first + done;
+        matvar_t *part = cells ? Mat_VarGetCell(v, (int)(sample / in_part)) : v;
+        count = size_min(in_part - sample % in_part, a->shape[0] - done);
+        const range wanted = in_part == 1 ? (range){0, part->dims[sample_axis(part)]}
+                                          : (range){sample % in_part, count};
+        TRY(read_samples(file, part, wanted, a->values + done * array_sample_size(a)));
+    }
+    return RO_OK;
+}

@@ -1,0 +1,150 @@
+#include "config.h"
+
+#include "io/image.h"
+
+#if HAVE_MAGICK
+#include <magick/api.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+static void start_magick(void)
+{
+    ExceptionInfo problem;
+    GetExceptionInfo(&problem);
+#ifdef _OPENMP
+    const int threads = omp_get_max_threads(); /* which the library sets as it starts */
+#endif
+    InitializeMagickEx(NULL, MAGICK_OPT_NO_SIGNAL_HANDER, &problem);
+#ifdef _OPENMP
+    omp_set_num_threads(threads);
+#endif
+    SetMagickResourceLimit(PixelsResource, IMAGE_MAX_PIXELS);
+    SetMagickResourceLimit(DiskResource, 0);
+    DestroyExceptionInfo(&problem);
+}
+
+/* We name the decoder, since left to itself the library would also run documents and scripts. */
+static const char *decoder_for(FILE *file)
+{
+    static const char *const signatures[][2] = {
+        {"\xFF\xD8", "JPEG"}, {"\x89PNG", "PNG"}, {"BM", "BMP"}, {"II", "TIFF"}, {"MM", "TIFF"},
+        {"GIF8", "GIF"},      {"RIFF", "WEBP"},   {"P1", "PNM"}, {"P2", "PNM"},  {"P3", "PNM"},
+        {"P4", "PNM"},        {"P5", "PNM"},      {"P6", "PNM"}};
+    char start[4] = {0};
+    if (fread(start, 1, sizeof start, file) < sizeof start || fseek(file, 0, SEEK_SET) != 0)
+        return NULL;
+    for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++)
+        if (memcmp(start, signatures[i][0], strlen(signatures[i][0])) == 0)
+            return signatures[i][1];
+    return NULL;
+}
+
+/* libjpeg only warns when the data run out, and fills the rest with grey. */
+static bool is_damage(const ExceptionInfo *problem)
+{
+    return problem->severity >= ErrorException ||
+           (problem->reason && (strcasestr(problem->reason, "premature end") ||
+                                strstr(problem->reason, "bad Huffman code")));
+}
+
+static ro_status explain(const ExceptionInfo *problem)
+{
+    const char *reason = problem->reason ? problem->reason : "no reason given";
+    if (problem->severity == ResourceLimitError || problem->severity == CacheError)
+        return FAIL(RO_NO_MEMORY, "the image is over %d pixels, or too large for memory (%s)",
+                    IMAGE_MAX_PIXELS, reason);
+    return FAIL(RO_IO_ERROR, "the image is damaged or cut off (%s)", reason);
+}
+
+static ro_status decode(FILE *file, Image **decoded, ExceptionInfo *problem)
+{
+    const char *decoder = decoder_for(file);
+    if (!decoder)
+        return FAIL(RO_IO_ERROR, "not a JPEG, PNG, PNM, BMP, TIFF, GIF or WebP image");
+    ImageInfo *info = CloneImageInfo(NULL);
+    snprintf(info->filename, sizeof info->filename, "%s:image", decoder);
+    info->file = file;
+    info->subrange = 1; /* the first frame only */
+    *decoded = ReadImage(info, problem);
+    DestroyImageInfo(info);
+    if (!*decoded || is_damage(problem))
+        return explain(problem);
+    return is_damage(&(*decoded)->exception) ? explain(&(*decoded)->exception) : RO_OK;
+}
+
+static ro_status make_upright_rgb(Image **im, ExceptionInfo *problem)
+{
+    if (!IsRGBColorspace((*im)->colorspace) && !TransformColorspace(*im, RGBColorspace))
+        return explain(&(*im)->exception);
+    if ((*im)->orientation <= TopLeftOrientation)
+        return RO_OK;
+    Image *upright = AutoOrientImage(*im, (*im)->orientation, problem);
+    if (!upright)
+        return explain(problem);
+    DestroyImageList(*im);
+    *im = upright;
+    return RO_OK;
+}
+
+static void store_pixel(PixelPacket p, bool has_alpha, const image *out, float *pixel)
+{
+    const float levels = (float)out->levels, to_levels = levels / MaxRGBFloat;
+    const float clear = has_alpha ? (float)p.opacity / MaxRGBFloat : 0;
+    float value[] = {p.red, p.green, p.blue};
+    if (out->channels == IMAGE_GREY)
+        value[0] = 0.299F * value[0] + 0.587F * value[1] + 0.114F * value[2];
+    for (size_t c = 0; c < (out->channels == IMAGE_GREY ? 1 : 3); c++) {
+        const float over_white = (1 - clear) * value[c] * to_levels + clear * levels;
+        pixel[c] = (float)(int)(over_white + 0.5F) / levels;
+    }
+}
+
+static ro_status export_pixels(const Image *im, size_t channels, image *out, ExceptionInfo *problem)
+{
+    TRY(image_create(out, im->columns, im->rows, channels, im->depth > 8 ? 65535 : 255));
+    for (size_t y = 0; y < out->height; y++) {
+        const PixelPacket *row = AcquireImagePixels(im, 0, (long)y, im->columns, 1, problem);
+        if (!row) {
+            image_free(out);
+            return explain(problem);
+        }
+        for (size_t x = 0; x < out->width; x++)
+            store_pixel(row[x], im->matte, out, out->pixels + (y * out->width + x) * channels);
+    }
+    return RO_OK;
+}
+
+ro_status image_read(const char *path, size_t channels, image *out)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_magick);
+    *out = (image){0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL_SYSTEM(path);
+    ExceptionInfo problem;
+    GetExceptionInfo(&problem);
+    Image *im = NULL;
+    ro_status status = decode(file, &im, &problem);
+    if (status == RO_OK)
+        status = make_upright_rgb(&im, &problem);
+    if (status == RO_OK)
+        status = export_pixels(im, channels, out, &problem);
+    if (im)
+        DestroyImageList(im);
+    DestroyExceptionInfo(&problem);
+    fclose(file);
+    return blame(path, status);
+}
+#else
+ro_status image_read(const char *path, size_t channels, image *out)
+{
+    *out = (image){.channels = channels};
+    return FAIL(RO_UNSUPPORTED, "%s: this build reads no images: it lacks GraphicsMagick", path);
+}
+#endif

@@ -1,0 +1,139 @@
+#include "nn/data/extractor.h"
+
+#include "nn/threads.h"
+
+#include <stdlib.h>
+
+static const char size_name[] = "input.size";
+
+/* Raise it when the same image and weights begin to give other maps, to retire cached ones. */
+enum { RECIPE = 1 };
+
+ro_status extractor_create(extractor *e, const tensors *file, size_t size)
+{
+    e->size = size;
+    TRY(backbone_load(&e->net, file));
+    TRY(trunk_create(&e->trunk, &e->net, size, threads_count(), false));
+    e->shape = trunk_shape(e->trunk);
+    return RO_OK;
+}
+
+ro_status extractor_open(extractor *e, const char *weights, size_t size)
+{
+    tensors file = {0};
+    ro_status status = tensors_read(&file, weights);
+    if (status == RO_OK)
+        status = tensors_verify(&file);
+    if (status == RO_OK)
+        status = extractor_create(e, &file, size);
+    tensors_free(&file);
+    return blame(weights, status);
+}
+
+bool holds_extractor(const tensors *file)
+{
+    return tensors_find(file, size_name) != NULL;
+}
+
+ro_status extractor_load(extractor *e, const tensors *file)
+{
+    size_t size;
+    if (!holds_extractor(file))
+        return FAIL(RO_BAD_ARGUMENT, "it was made from arrays, and has no backbone for images");
+    TRY(tensors_get_count(file, size_name, &size));
+    if (size < MIN_IMAGE_SIZE || size > MAX_IMAGE_SIZE)
+        return FAIL(RO_BAD_ARGUMENT, "damaged: the image size is %zu", size);
+    return extractor_create(e, file, size);
+}
+
+ro_status extractor_view(const extractor *e, tensors *file)
+{
+    if (!e->trunk)
+        return RO_OK;
+    TRY(tensors_set_count(file, size_name, e->size));
+    return backbone_view(&e->net, file);
+}
+
+void extractor_free(extractor *e)
+{
+    trunk_free(e->trunk);
+    e->trunk = NULL;
+    backbone_free(&e->net);
+}
+
+ro_status extractor_use_cache(extractor *e, const char *folder, const char *output)
+{
+    if (!folder && !output)
+        return RO_OK;
+    e->own_cache = !folder;
+    TRY(path_format(e->cache, "%s%s", folder ? folder : output, folder ? "" : ".cache"));
+    tensors all = {0};
+    ro_status status = extractor_view(e, &all);
+    if (status == RO_OK)
+        status = tensors_set_count(&all, "recipe", RECIPE);
+    if (status == RO_OK)
+        e->fingerprint = tensors_checksum(&all);
+    tensors_free(&all);
+    return status == RO_OK ? cache_open(e->cache) : status;
+}
+
+void extractor_done(const extractor *e)
+{
+    if (e->own_cache)
+        cache_remove(e->cache);
+}
+
+ro_status extractor_start_training(extractor *e, size_t lanes)
+{
+    trunk_free(e->trunk);
+    e->fingerprint = 0;
+    return trunk_create(&e->trunk, &e->net, e->size,
+                        lanes > threads_count() ? lanes : threads_count(), true);
+}
+
+/* Planes of red, green and blue, standardized as for training on ImageNet. */
+static void standardize(const image *picture, float *planes)
+{
+    static const float mean[] = {0.485F, 0.456F, 0.406F}, deviation[] = {0.229F, 0.224F, 0.225F};
+    const size_t area = picture->width * picture->height;
+    for (size_t c = 0; c < IMAGE_RGB; c++)
+#pragma omp simd
+        for (size_t i = 0; i < area; i++)
+            planes[c * area + i] = (picture->pixels[i * IMAGE_RGB + c] - mean[c]) / deviation[c];
+}
+
+ro_status extractor_run(const extractor *e, size_t lane, const image *picture, float *maps)
+{
+    image square;
+    TRY(image_resize(picture, e->size, e->size, &square));
+    float *planes = NULL;
+    ro_status status = allocate_floats(&planes, IMAGE_RGB, e->size * e->size);
+    if (status == RO_OK) {
+        standardize(&square, planes);
+        status = trunk_forward(e->trunk, lane, planes, maps);
+    }
+    free(planes);
+    image_free(&square);
+    return status;
+}
+
+ro_status extractor_read(const extractor *e, size_t lane, image_file *file, float *maps)
+{
+    const size_t count = e->shape.channels * e->shape.height * e->shape.width;
+    const bool cached = e->fingerprint != 0;
+    file->broken = true;
+    if (cached && !file->key)
+        TRY(cache_key(file->path, e->fingerprint, &file->key));
+    file->broken = false;
+    if (cached && cache_get(e->cache, file->key, count, maps, &file->size))
+        return RO_OK;
+    image picture;
+    ro_status status = image_read(file->path, IMAGE_RGB, &picture);
+    file->broken = status != RO_OK && status != RO_NO_MEMORY;
+    TRY(status);
+    file->size = (image_size){picture.width, picture.height};
+    status = extractor_run(e, lane, &picture, maps);
+    image_free(&picture);
+    return status == RO_OK && cached ? cache_put(e->cache, file->key, count, maps, file->size)
+                                     : status;
+}

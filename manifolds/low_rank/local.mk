@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+    manifolds/low_rank/fixed_rank.c \
+    manifolds/low_rank/psd.c

@@ -1,0 +1,6 @@
+libinternal_la_SOURCES += \
+    manifolds/positive/doubly_stochastic.c \
+    manifolds/positive/fisher.c \
+    manifolds/positive/positive.c \
+    manifolds/positive/positive.h \
+    manifolds/positive/simplex.c

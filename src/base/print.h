@@ -1,0 +1,11 @@
+/* Numbers as text, whatever the locale. */
+#ifndef RO_BASE_PRINT_H
+#define RO_BASE_PRINT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* fprintf with a decimal point in every locale. False after a failure. */
+bool ro_print(FILE *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,12 @@
+libinternal_la_SOURCES += \
+    src/geometry/arrays.c \
+    src/geometry/cloud.c \
+    src/geometry/cloud.h \
+    src/geometry/gsl.c \
+    src/geometry/manifold.c \
+    src/geometry/manifold.h \
+    src/geometry/pairwise.c \
+    src/geometry/point.c \
+    src/geometry/thread_pool.c \
+    src/geometry/thread_pool.h \
+    src/geometry/workspace.c

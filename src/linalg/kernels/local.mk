@@ -1,0 +1,32 @@
+libinternal_la_SOURCES += \
+    src/linalg/kernels/form.h \
+    src/linalg/kernels/kernels.h \
+    src/linalg/kernels/lane.h \
+    src/linalg/kernels/packs.h \
+    src/linalg/kernels/select.c \
+    src/linalg/kernels/textbook.h
+
+# One source of the kernels, compiled for each instruction set.
+kernel_sources = \
+    src/linalg/kernels/dense.c \
+    src/linalg/kernels/multiply.c \
+    src/linalg/kernels/rows.c \
+    src/linalg/kernels/single.c \
+    src/linalg/kernels/small.c \
+    src/linalg/kernels/spectral.c \
+    src/linalg/kernels/wide.c
+kernel_cflags = $(library_cflags) -ffp-contract=fast -fopenmp-simd -ftree-vectorize
+kernel_libraries = libportable.la
+noinst_LTLIBRARIES += $(kernel_libraries)
+libportable_la_SOURCES = $(kernel_sources)
+libportable_la_CPPFLAGS = $(library_cppflags)
+libportable_la_CFLAGS = $(kernel_cflags)
+if HAVE_AVX
+kernel_libraries += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(kernel_sources)
+libavx2_la_CPPFLAGS = $(library_cppflags) -DRO_ISA=avx2
+libavx2_la_CFLAGS = $(kernel_cflags) -mavx2 -mfma
+libavx512_la_SOURCES = $(kernel_sources)
+libavx512_la_CPPFLAGS = $(library_cppflags) -DRO_ISA=avx512
+libavx512_la_CFLAGS = $(kernel_cflags) -mavx512f -mavx512dq -mavx512vl -mfma
+endif

@@ -1,0 +1,136 @@
+#include "problem/functions.h"
+
+#include "linalg/vector.h"
+#include "problem/difference.h"
+#include "problem/sum.h"
+
+static ro_status check_functions(const ro_functions *f)
+{
+    RO_NEED(f->values);
+    return ro_blame("count", ro_check_shape(f->count, 1));
+}
+
+ro_status ro_least_squares_create(ro_problem **p, const ro_manifold *m,
+                                  const ro_functions *residuals, void *data, unsigned flags)
+{
+    RO_NEED(p);
+    *p = NULL;
+    RO_NEED(residuals);
+    RO_TRY(check_functions(residuals));
+    RO_TRY(ro_problem_make(p, NULL, m, 1, data, flags, RO_OK));
+    (*p)->residuals = *residuals;
+    return RO_OK;
+}
+
+ro_status ro_problem_set_constraints(ro_problem *p, const ro_functions *constraints,
+                                     size_t equalities)
+{
+    RO_TRY(ro_problem_own(p));
+    if (constraints) {
+        RO_TRY(check_functions(constraints));
+        if (equalities > constraints->count)
+            return ro_fail(RO_BAD_ARGUMENT, "there are %zu equalities among %zu constraints",
+                           equalities, constraints->count);
+    }
+    p->constraints = constraints ? *constraints : (ro_functions){0};
+    p->equalities = equalities;
+    return RO_OK;
+}
+
+/* Each rank of a cluster evaluates the functions in full, so they need only agree. */
+static ro_status settle(const ro_problem *p, const char *name, size_t count, const double *out,
+                        ro_status status)
+{
+    if (status == RO_OK && ro_check_finite(count, out) != RO_OK)
+        status = ro_blame(name, RO_UNDEFINED);
+    return ro_cluster_agree(p->shard.cluster, status);
+}
+
+ro_status ro_functions_values(const ro_problem *p, const ro_functions *f, const ro_point *x,
+                              double *out, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    const ro_batch b = ro_batch_of((ro_terms){1, NULL}, x, w);
+    const char *name = f == &p->residuals ? "residuals" : "constraints";
+    ro_vec_zero(f->count, out);
+    return settle(p, name, f->count, out, RO_CALL(p, name, f->values(&b, out, p->data)));
+}
+
+typedef struct {
+    const ro_problem *problem;
+    const ro_functions *functions;
+    const double *weights;
+} combination;
+
+static ro_status each_value(const void *context, const ro_point *x, double *out, ro_workspace *w)
+{
+    const combination *c = context;
+    return ro_functions_values(c->problem, c->functions, x, out, w);
+}
+
+static ro_status weighted_sum(const void *context, const ro_point *x, double *out, ro_workspace *w)
+{
+    const combination *c = context;
+    RO_ARENA_FRAME(&w->arena);
+    double *values = ro_scratch(w, c->functions->count);
+    RO_TRY(each_value(c, x, values, w));
+    *out = ro_vec_dot(c->functions->count, c->weights, values);
+    return RO_OK;
+}
+
+/* raw = sum v_i grad F_i, Euclidean or Riemannian as the problem's flags say. */
+static ro_status adjoint(const ro_problem *p, const ro_functions *f, const ro_point *x,
+                         const double *v, double *raw, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    if (f->adjoint) {
+        const ro_batch b = ro_batch_of((ro_terms){1, NULL}, x, w);
+        ro_vec_zero(ro_raw_size(p), raw);
+        return settle(p, "the adjoint", ro_raw_size(p), raw,
+                      RO_CALL(p, "adjoint", f->adjoint(&b, v, raw, p->data)));
+    }
+    double *egrad = p->flags & RO_RIEMANNIAN ? ro_scratch(w, ro_ambient_size(p->manifold)) : raw;
+    RO_TRY(ro_difference_gradient(&(ro_sampler){1, weighted_sum, &(combination){p, f, v}}, x, egrad,
+                                  w));
+    if (egrad != raw)
+        ro_point_convert_gradient(x, egrad, raw, w);
+    return RO_OK;
+}
+
+ro_status ro_functions_gradient(const ro_problem *p, const ro_functions *f, const ro_point *x,
+                                const double *v, double *grad, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    double *raw = p->flags & RO_RIEMANNIAN ? grad : ro_scratch(w, ro_raw_size(p));
+    RO_TRY(adjoint(p, f, x, v, raw, w));
+    if (raw != grad)
+        ro_point_convert_gradient(x, raw, grad, w);
+    return RO_OK;
+}
+
+ro_status ro_residual_cost(const ro_problem *p, const ro_point *x, double *cost, double *raw,
+                           ro_workspace *w)
+{
+    const ro_functions *f = &p->residuals;
+    double *r = ro_scratch(w, f->count);
+    RO_TRY(ro_functions_values(p, f, x, r, w));
+    *cost = ro_vec_dot(f->count, r, r) / 2;
+    return raw ? adjoint(p, f, x, r, raw, w) : RO_OK;
+}
+
+ro_status ro_gauss_newton(const ro_problem *p, const ro_point *x, const double *u, double *out,
+                          ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    const ro_functions *f = &p->residuals;
+    const ro_batch b = ro_batch_of(ro_all_terms(p), x, w);
+    double *change = ro_scratch(w, f->count);
+    ro_vec_zero(f->count, change);
+    if (f->derivative)
+        RO_TRY(settle(p, "the derivative", f->count, change,
+                      RO_CALL(p, "derivative", f->derivative(&b, u, change, p->data))));
+    else
+        RO_TRY(ro_difference_along(&(ro_sampler){f->count, each_value, &(combination){p, f, NULL}},
+                                   x, u, change, w));
+    return ro_functions_gradient(p, f, x, change, out, w);
+}

@@ -1,0 +1,12 @@
+libinternal_la_SOURCES += \
+    src/problem/cluster.c \
+    src/problem/cluster.h \
+    src/problem/difference.c \
+    src/problem/difference.h \
+    src/problem/functions.c \
+    src/problem/functions.h \
+    src/problem/problem.c \
+    src/problem/problem.h \
+    src/problem/sum.c \
+    src/problem/sum.h
+include src/problem/blocks/local.mk

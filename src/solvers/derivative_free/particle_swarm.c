@@ -1,0 +1,151 @@
+/* A particle swarm (Borckmans, Ishteva and Absil, 2010), with Clerc's constriction. Each particle
+ * moves by
+ *
+ *     v = inertia transport(v) + r1 (its best - x) + r2 (the swarm's best - x),    x = R_x(v),
+ *
+ * for random r1 and r2. Such a swarm can collapse anywhere, so each move is followed by a random
+ * probe about the best point, at a length that adapts to its success (van den Bergh, 2002). */
+#include "solvers/driver/method.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+static const double inertia = 0.7298, pull = 1.4962;
+
+typedef struct {
+    ro_point *x, *best;
+    double *velocity;
+    double least;
+} particle;
+
+typedef struct {
+    uint64_t count;
+    double spread;
+
+    particle *particles;
+    ro_iterate trial;
+    double *chord, *distances;
+    double length; /* of a probe */
+} swarm;
+
+static const ro_option options[] = {
+    {"particles", RO_OPTION_COUNT, offsetof(swarm, count), "40", 2, 1e6, .help = "their number"},
+    {"radius", RO_OPTION_REAL, offsetof(swarm, spread), "auto", 1e-300, 1e300,
+     .help = "how far from the start they begin; by default as far as its size, or anywhere if "
+             "points have no size"},
+    {0}};
+
+static void allocate(ro_solver *s, void *state)
+{
+    swarm *w = state;
+    w->particles = ro_store_array(&s->store, w->count, sizeof *w->particles);
+    for (size_t i = 0; w->particles && i < w->count; i++) {
+        w->particles[i].x = ro_store_point(&s->store);
+        w->particles[i].best = ro_store_point(&s->store);
+        w->particles[i].velocity = ro_store_vector(&s->store);
+    }
+    w->trial = ro_solver_new_iterate(s);
+    w->chord = ro_store_vector(&s->store);
+    w->distances = ro_store_array(&s->store, w->count, sizeof(double));
+}
+
+/* Evaluates w->trial, unless the step to it failed, and keeps it if it is the best. */
+static ro_status visit(ro_solver *s, swarm *w, ro_status status)
+{
+    if (status == RO_OK)
+        status = ro_solver_evaluate(s, &w->trial);
+    RO_TRY(ro_outside_is_infinite(status, &w->trial.cost));
+    if (w->trial.cost < s->now.cost) {
+        ro_point_copy(w->trial.point, s->now.point);
+        s->now.cost = w->trial.cost;
+    }
+    return RO_OK;
+}
+
+static ro_status stray(ro_solver *s, swarm *w, const ro_point *from, double length)
+{
+    ro_point_random_tangent(from, w->chord, s->w);
+    ro_vec_scale(s->size, length, w->chord, w->chord);
+    return visit(s, w, ro_point_retract(from, w->chord, w->trial.point, s->w));
+}
+
+static ro_status start(ro_solver *s, void *state)
+{
+    swarm *w = state;
+    const bool anywhere = isnan(w->spread) && !s->problem->manifold->ops.scale;
+    const double cost = s->now.cost;
+    w->length = isnan(w->spread) ? ro_solver_length_scale(s) : w->spread;
+    for (particle *p = w->particles; p < w->particles + w->count; p++)
+        ro_point_copy(s->now.point, p->x);
+    for (particle *p = w->particles; p < w->particles + w->count; p++) {
+        RO_TRY(anywhere ? visit(s, w, ro_point_randomize(w->trial.point, s->w))
+                        : stray(s, w, p->x, w->length * sqrt(ro_random_uniform(s->w))));
+        if (w->trial.cost < INFINITY)
+            ro_point_copy(w->trial.point, p->x);
+        ro_point_copy(p->x, p->best);
+        p->least = w->trial.cost < INFINITY ? w->trial.cost : cost;
+        ro_point_random_tangent(p->x, p->velocity, s->w);
+        ro_vec_scale(s->size, w->length / 4, p->velocity, p->velocity);
+    }
+    return RO_OK;
+}
+
+/* The length of the chord from x to y, which is left in w->chord; 0 where there is none. */
+static double chord_to(ro_solver *s, swarm *w, const ro_point *x, const ro_point *y)
+{
+    if (ro_point_difference(x, y, w->chord, s->w) != RO_OK)
+        ro_vec_zero(s->size, w->chord);
+    return ro_point_norm(x, w->chord, s->w);
+}
+
+static void attract(ro_solver *s, swarm *w, particle *p, const ro_point *to)
+{
+    chord_to(s, w, p->x, to);
+    ro_vec_add(s->size, 1, p->velocity, pull * ro_random_uniform(s->w), w->chord, p->velocity);
+}
+
+/* A particle that would leave the domain goes back to its best point, at rest. */
+static ro_status fly(ro_solver *s, swarm *w, particle *p)
+{
+    attract(s, w, p, p->best);
+    attract(s, w, p, s->now.point);
+    RO_TRY(visit(s, w, ro_point_retract(p->x, p->velocity, w->trial.point, s->w)));
+    if (w->trial.cost == INFINITY ||
+        ro_point_transport(p->x, w->trial.point, p->velocity, w->chord, s->w) != RO_OK) {
+        ro_point_copy(p->best, p->x);
+        ro_vec_zero(s->size, p->velocity);
+        return RO_OK;
+    }
+    ro_vec_scale(s->size, inertia, w->chord, p->velocity);
+    ro_point_copy(w->trial.point, p->x);
+    if (w->trial.cost <= p->least) {
+        ro_point_copy(p->x, p->best);
+        p->least = w->trial.cost;
+    }
+    return RO_OK;
+}
+
+static ro_status step(ro_solver *s, void *state)
+{
+    swarm *w = state;
+    for (particle *p = w->particles; p < w->particles + w->count; p++) {
+        RO_TRY(fly(s, w, p));
+        const double cost = s->now.cost;
+        RO_TRY(stray(s, w, s->now.point, w->length));
+        w->length *= s->now.cost < cost ? 1.5 : ro_solver_negligible(s, w->length) ? 1 : 0.95;
+    }
+    for (size_t i = 0; i < w->count; i++)
+        w->distances[i] = chord_to(s, w, s->now.point, w->particles[i].best);
+    /* Some particles may rest for good in other minima as low. */
+    s->radius = fmax(w->length, gsl_stats_select(w->distances, 1, w->count, w->count / 4));
+    return RO_OK;
+}
+
+const ro_method ro_particle_swarm = {.name = "particle-swarm",
+                                     .summary = "a swarm that searches widely, from costs alone",
+                                     .options = options,
+                                     .state_size = sizeof(swarm),
+                                     .allocate = allocate,
+                                     .start = start,
+                                     .step = step,
+                                     .kind = RO_SOLVER_DERIVATIVE_FREE,
+                                     .takes_l1 = true};

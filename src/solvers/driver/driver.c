@@ -1,0 +1,236 @@
+/* The one loop that every method runs in. */
+#include "base/split.h"
+#include "solvers/driver/method.h"
+#include "solvers/driver/trace.h"
+
+enum { DEFAULT_ITERATIONS = 10000 };
+
+const char *ro_stop_name(ro_stop stop)
+{
+    static const char *const names[] = {
+        [RO_STOP_NONE] = "running",
+        [RO_STOP_TOLERANCE] = "tolerance met",
+        [RO_STOP_ROUNDING] = "rounding level",
+        [RO_STOP_TARGET] = "target cost",
+        [RO_STOP_ITERATIONS] = "iteration limit",
+        [RO_STOP_EVALUATIONS] = "evaluation limit",
+        [RO_STOP_PASSES] = "pass limit",
+        [RO_STOP_SECONDS] = "time limit",
+        [RO_STOP_STALLED] = "stalled",
+        [RO_STOP_CANCELLED] = "cancelled",
+        [RO_STOP_FAILED] = "failed",
+    };
+    return (size_t)stop < sizeof names / sizeof *names ? names[stop] : "unknown";
+}
+
+double ro_solver_seconds(const ro_solver *s)
+{
+    return ro_clock() - s->clock_origin;
+}
+
+/* The clock runs only while the solver does. */
+static void resume_clock(ro_solver *s)
+{
+    s->clock_origin = ro_clock() - s->result.seconds;
+}
+
+ro_status ro_solver_halt(ro_solver *s, ro_stop reason)
+{
+    s->result.stop = reason;
+    return RO_NOT_CONVERGED;
+}
+
+static bool is_success(ro_stop stop)
+{
+    return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING || stop == RO_STOP_TARGET;
+}
+
+/* Between costs that rounding cannot tell apart, the smaller gradient is better. Under
+ * constraints a lower cost is no merit, and the latest point is the best; so it is in a search. */
+static void keep_best(ro_solver *s)
+{
+    const double change = s->now.cost - s->best_result.cost;
+    const bool tie = fabs(change) <= ro_solver_cost_noise(s);
+    if (s->problem->constraints.count || ro_method_searches(s->method) ||
+        (tie ? s->now.grad_norm < s->best_result.gradient_norm : change < 0)) {
+        ro_point_copy(s->now.point, s->best);
+        s->best_result = s->result;
+    }
+}
+
+static ro_status report(ro_solver *s)
+{
+    if (s->trace)
+        RO_TRY(ro_trace_write(s->trace, s->settings.trace, &s->result));
+    if (s->monitor && s->monitor(&s->result, s->now.point->values, s->monitor_data) != 0 &&
+        s->result.stop == RO_STOP_NONE)
+        return ro_fail(RO_CANCELLED, "the monitor cancelled the solve");
+    return RO_OK;
+}
+
+/* Takes stock at s->now, after the start or an iteration. */
+static ro_status review(ro_solver *s)
+{
+    ro_result *r = &s->result;
+    r->cost = s->now.cost - s->penalty;
+    r->gradient_norm = s->now.grad_norm;
+    const ro_status status = ro_progress_assess(s);
+    keep_best(s);
+    RO_TRY(status);
+    const size_t limit =
+        s->settings.max_iterations ? s->settings.max_iterations : s->default_iterations;
+    if (r->stop == RO_STOP_NONE && r->iterations >= limit)
+        r->stop = RO_STOP_ITERATIONS;
+    r->seconds = ro_solver_seconds(s);
+    const ro_status reported =
+        ro_cluster_compare(s->problem->shard.cluster, "the iterate",
+                           ro_point_size(s->problem->manifold), s->now.point->values, report(s));
+    resume_clock(s);
+    return reported;
+}
+
+static ro_status explain_stop(const ro_solver *s)
+{
+    const ro_result *r = &s->result;
+    const bool suspect = r->stop == RO_STOP_STALLED && !s->problem->traits && r->error > 1e-6;
+    const char *doubt = s->infeasibility > 1e-6 * ro_point_scale(s->now.point, s->w)
+                            ? "; can the constraints all be met?"
+                            : "; is the cost smooth, and the gradient its own?";
+    return ro_fail(RO_NOT_CONVERGED,
+                   "%s did not converge (%s): after %zu iterations the error is %.3g, and the "
+                   "tolerance %.3g%s",
+                   s->method->name, ro_stop_name(r->stop), r->iterations, r->error, s->progress.tol,
+                   suspect ? doubt : "");
+}
+
+static void close_trace(ro_solver *s)
+{
+    if (s->trace)
+        fclose(s->trace);
+    s->trace = NULL;
+}
+
+/* Ends a call of the driver. If the solver stops, the best point becomes the current one. */
+static ro_status conclude(ro_solver *s, ro_status status)
+{
+    ro_result *r = &s->result;
+    if (r->stop == RO_STOP_STALLED && (status == RO_OK || status == RO_NOT_CONVERGED))
+        status = ro_progress_explain_stall(s);
+    if (status != RO_OK && (status != RO_NOT_CONVERGED || r->stop == RO_STOP_NONE))
+        r->stop = status == RO_CANCELLED ? RO_STOP_CANCELLED : RO_STOP_FAILED;
+    r->seconds = ro_solver_seconds(s);
+    if (r->stop == RO_STOP_NONE)
+        return RO_OK;
+
+    if (s->started && r->stop != RO_STOP_TOLERANCE && r->stop != RO_STOP_TARGET &&
+        !ro_vec_equal(ro_point_size(s->problem->manifold), s->best->values, s->now.point->values)) {
+        ro_point_copy(s->best, s->now.point);
+        r->cost = s->best_result.cost;
+        r->gradient_norm = s->best_result.gradient_norm;
+        r->error = s->best_result.error;
+    }
+    if (is_success(r->stop))
+        status = RO_OK;
+    else if (r->stop != RO_STOP_CANCELLED && r->stop != RO_STOP_FAILED)
+        status = explain_stop(s);
+    close_trace(s);
+    snprintf(s->message, sizeof s->message, "%s", status == RO_OK ? "" : ro_last_error());
+    return s->status = status;
+}
+
+static ro_status allocate(ro_solver *s)
+{
+    s->now = ro_solver_new_iterate(s);
+    s->probe = (ro_iterate){.point = ro_store_point(&s->store), .grad = ro_store_vector(&s->store)};
+    s->product = ro_store_vector(&s->store);
+    s->best = ro_store_point(&s->store);
+    s->method->allocate(s, s->state);
+    return s->store.failed ? ro_no_memory() : RO_OK;
+}
+
+static ro_status prepare(ro_solver *s, const double *x)
+{
+    RO_NEED(x);
+    RO_TRY(ro_method_check(s->method, s->problem, s->state));
+    RO_TRY(allocate(s));
+    RO_TRY(ro_problem_reserve_threads(s->problem, s->w));
+    return ro_blame("the start", ro_point_set(s->now.point, x, s->w));
+}
+
+/* In a cluster, the first rank writes it. */
+static ro_status open_trace(ro_solver *s)
+{
+    const ro_cluster *c = s->problem->shard.cluster;
+    const bool wanted = s->settings.trace[0] && (!c || c->rank == 0);
+    return ro_cluster_agree(c, wanted ? ro_trace_open(&s->trace, s->settings.trace, s->method->name)
+                                      : RO_OK);
+}
+
+static ro_status begin(ro_solver *s, const double *x)
+{
+    const ro_problem *p = s->problem;
+    RO_TRY(ro_cluster_compare(p->shard.cluster, "the start", ro_point_size(p->manifold), x,
+                              prepare(s, x)));
+    RO_TRY(ro_blame("at the start", ro_solver_evaluate(s, &s->now)));
+    RO_TRY(open_trace(s));
+    s->started = true;
+    s->best_result.cost = INFINITY;
+    ro_progress_begin(s);
+    return review(s);
+}
+
+ro_status ro_solver_set(ro_solver *s, const double *x)
+{
+    RO_NEED(s);
+    ro_store earlier = s->store; /* x may be the solver's own point */
+    s->store = (ro_store){.manifold = earlier.manifold};
+    close_trace(s);
+    s->started = false;
+    s->settings = s->next_settings;
+    memcpy(s->state, s->next_state, s->method->state_size);
+    s->default_iterations = DEFAULT_ITERATIONS;
+    s->progress = (ro_progress){0};
+    s->radius = INFINITY;
+    s->infeasibility = s->penalty = s->w->least_scale = 0;
+    ro_result_clear(&s->result);
+    s->result.stop = RO_STOP_NONE;
+    s->w->threads = s->settings.threads;
+    ro_workspace_seed(s->w, ~s->settings.seed); /* not the stream that drew the start */
+
+    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
+    resume_clock(s);
+    const ro_status status = conclude(s, begin(s, x));
+    ro_store_empty(&earlier);
+    return status;
+}
+
+static ro_status advance(ro_solver *s)
+{
+    if (s->result.iterations == 0 && s->method->start)
+        RO_TRY(s->method->start(s, s->state));
+    RO_TRY(s->method->step(s, s->state));
+    s->result.iterations++;
+    return review(s);
+}
+
+ro_status ro_solver_iterate(ro_solver *s)
+{
+    RO_NEED(s);
+    if (!s->started && s->status == RO_OK)
+        return ro_fail(RO_BAD_ARGUMENT, "the solver has no start: call ro_solver_set first");
+    if (s->result.stop != RO_STOP_NONE)
+        return s->status == RO_OK ? RO_OK : ro_fail(s->status, "%s", s->message);
+    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
+    resume_clock(s);
+    return conclude(s, advance(s));
+}
+
+ro_status ro_solver_run(ro_solver *s)
+{
+    RO_NEED(s);
+    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
+    do
+        RO_TRY(ro_solver_iterate(s));
+    while (s->result.stop == RO_STOP_NONE);
+    return RO_OK;
+}

@@ -1,0 +1,9 @@
+libinternal_la_SOURCES += \
+    src/solvers/driver/convergence.c \
+    src/solvers/driver/driver.c \
+    src/solvers/driver/evaluate.c \
+    src/solvers/driver/method.h \
+    src/solvers/driver/store.c \
+    src/solvers/driver/store.h \
+    src/solvers/driver/trace.c \
+    src/solvers/driver/trace.h

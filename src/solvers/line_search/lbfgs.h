@@ -1,0 +1,38 @@
+/* Limited-memory BFGS, for the method of that name and for the augmented Lagrangian. */
+#ifndef RO_SOLVERS_LINE_SEARCH_LBFGS_H
+#define RO_SOLVERS_LINE_SEARCH_LBFGS_H
+
+#include "solvers/line_search/line_search.h"
+
+/* A step and the change of the gradient over it, both carried to s->now. */
+typedef struct {
+    double *step, *change;
+    double product; /* of the two, when they were made */
+    double weight;
+} ro_secant_pair;
+
+/* The first member of the method's state. */
+typedef struct {
+    ro_line_options options;
+    uint64_t memory;
+
+    ro_line line;
+    ro_secant_pair *pairs; /* the oldest first */
+    size_t count;          /* set it to 0 to forget them */
+    double scale;          /* of the preconditioner, as the first inverse Hessian */
+    double *direction, *spare;
+} ro_quasi_newton;
+
+/* clang-format off */
+#define RO_LBFGS_OPTIONS                                                                           \
+    RO_LINE_OPTIONS("wolfe", "0.9"),                                                               \
+    {"memory", RO_OPTION_COUNT, offsetof(ro_quasi_newton, memory), "10", 1, 10000,                 \
+     .help = "the number of last steps that model the Hessian"}
+/* clang-format on */
+
+void ro_lbfgs_allocate(ro_solver *s, void *state);
+
+/* One step. If none lowers the cost, line.t is 0. */
+ro_status ro_lbfgs_advance(ro_solver *s, ro_quasi_newton *q);
+
+#endif

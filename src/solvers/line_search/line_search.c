@@ -1,0 +1,163 @@
+#include "solvers/line_search/line_search.h"
+
+#include <float.h>
+
+enum { MOST_TRIALS = 60, MOST_REFINEMENTS = 8 };
+static const double sufficient = 1e-4; /* of the decrease that the slope promises */
+
+ro_line ro_line_allocate(ro_solver *s)
+{
+    return (ro_line){.end = ro_solver_new_iterate(s),
+                     .carried = ro_store_vector(&s->store),
+                     .trial = ro_solver_new_iterate(s),
+                     .trial_carried = ro_store_vector(&s->store)};
+}
+
+ro_status ro_line_downhill(ro_solver *s, double *d, double *slope)
+{
+    RO_TRY(ro_solver_precondition(s, s->now.grad, d));
+    ro_vec_scale(s->size, -1, d, d);
+    *slope = ro_solver_inner(s, s->now.grad, d);
+    if (*slope > 0 && s->problem->preconditioner && !s->problem->traits)
+        return ro_fail(RO_BAD_ARGUMENT, "the preconditioner is not positive definite");
+    return RO_OK;
+}
+
+double ro_line_first_guess(ro_solver *s, const double *d, double slope)
+{
+    const double length = ro_solver_norm(s, d);
+    if (s->problem->traits && s->problem->preconditioner) /* which is a little short of Newton's */
+        return fmin(2, ro_solver_length_scale(s) / length);
+    return fmin(-slope / length / s->progress.curvature, ro_solver_length_scale(s)) / length;
+}
+
+/* phi(t) - phi(0) and phi'(t). Outside the domain they are infinite and NaN. */
+typedef struct {
+    double t, change, slope;
+} sample;
+
+static ro_status take_sample(ro_solver *s, ro_line *line, const double *d, double slope, double t,
+                             sample *out)
+{
+    ro_iterate *trial = &line->trial;
+    *out = (sample){t, INFINITY, NAN};
+    ro_vec_scale(s->size, t, d, line->trial_carried);
+    ro_status status = ro_solver_try(s, line->trial_carried, trial);
+    if (status == RO_OK)
+        status = ro_point_transport(s->now.point, trial->point, d, line->trial_carried, s->w);
+    if (status != RO_OK)
+        return status == RO_UNDEFINED ? RO_OK : status;
+    out->slope = ro_point_inner(trial->point, trial->grad, line->trial_carried, s->w);
+    out->change = ro_solver_change(s, trial, t * slope, t * out->slope);
+    return RO_OK;
+}
+
+/* The minimizer of the cubic through two samples, as a share of the way from a to b. NaN if it
+ * has none. */
+static double cubic_share(sample a, sample b)
+{
+    const double unit = fabs(a.slope * (b.t - a.t));
+    const double first = a.slope * (b.t - a.t) / unit, last = b.slope * (b.t - a.t) / unit;
+    const double rise = (b.change - a.change) / unit;
+    const double square = 3 * rise - 2 * first - last, cube = first + last - 2 * rise;
+    const double share = -first / (square + sqrt(square * square - 3 * cube * first));
+    return share > 0 ? share : NAN;
+}
+
+static double clamp(double x, double low, double high)
+{
+    return fmin(fmax(x, low), high); /* NaN gives `low` */
+}
+
+ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slope, double flatness)
+{
+    const double shortest =
+        DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w) / ro_solver_norm(s, d);
+    sample best = {0, 0, slope}, before = best, bound = {INFINITY, INFINITY, NAN};
+    double t = line->t, leap = 4;
+    for (int trial = 0, refinements = 0; trial < MOST_TRIALS; trial++) {
+        sample at;
+        RO_TRY(take_sample(s, line, d, slope, t, &at));
+        const bool better = at.change <= sufficient * t * slope && at.change < best.change;
+        if (better) {
+            RO_SWAP(ro_iterate, line->end, line->trial);
+            RO_SWAP(double *, line->carried, line->trial_carried);
+            if (at.slope * (bound.t - best.t) > 0)
+                bound = best;
+            before = best;
+            best = at;
+            if (fabs(at.slope) <= flatness * -slope)
+                break;
+        } else {
+            bound = at;
+        }
+
+        if (isinf(bound.t)) { /* still falling: leap further each time */
+            const double share = cubic_share(before, best);
+            /* After a long step the transported slope is rough, and the cubic may only creep. */
+            const double least = trial == 0 ? 1.1 : 2;
+            t = before.t + (best.t - before.t) * (isnan(share) ? leap : clamp(share, least, leap));
+            leap *= 2;
+        } else if (best.t == 0) { /* nothing lower yet: shrink harder each time */
+            t = bound.t * clamp(cubic_share(best, bound), 0.1 / (1 + trial * trial), 0.9);
+        } else {
+            t = best.t + (bound.t - best.t) * clamp(cubic_share(best, bound), 0.1, 0.9);
+            if (++refinements > MOST_REFINEMENTS)
+                break;
+        }
+        if (!(fabs(t - best.t) > shortest) || isinf(t))
+            break;
+    }
+    line->t = best.t;
+    line->slope = best.slope;
+    line->change = best.change;
+    return RO_OK;
+}
+
+ro_status ro_line_armijo(ro_solver *s, ro_line *line, const double *d, double slope,
+                         double allowance)
+{
+    const double length = ro_solver_norm(s, d);
+    double t = line->t;
+    line->t = 0;
+    for (int trial = 0; trial < MOST_TRIALS && !ro_solver_negligible(s, t * length); trial++) {
+        sample at;
+        RO_TRY(take_sample(s, line, d, slope, t, &at));
+        if (at.change <= allowance + sufficient * t * slope) {
+            RO_SWAP(ro_iterate, line->end, line->trial);
+            RO_SWAP(double *, line->carried, line->trial_carried);
+            line->t = t;
+            line->slope = at.slope;
+            line->change = at.change;
+            break;
+        }
+        t *= clamp(cubic_share((sample){0, 0, slope}, at), 0.1 / (1 + trial * trial), 0.5);
+    }
+    return RO_OK;
+}
+
+ro_status ro_line_search(ro_solver *s, ro_line *line, const double *d, double slope,
+                         const ro_line_options *options)
+{
+    if (!(slope < 0)) {
+        line->t = 0;
+        return RO_OK;
+    }
+    return options->search == RO_ARMIJO ? ro_line_armijo(s, line, d, slope, 0)
+                                        : ro_line_wolfe(s, line, d, slope, options->flatness);
+}
+
+double ro_line_secant(const ro_line *line, double slope)
+{
+    return line->t / fmax(1 - line->slope / slope, 1.0 / 16);
+}
+
+double ro_secant_step(ro_short_steps *steps, double long_step, double short_step)
+{
+    steps->last[steps->count++ % RO_SHORT_STEPS] = short_step;
+    double t = long_step;
+    for (size_t i = 0; short_step < 0.8 * long_step && i < RO_SHORT_STEPS; i++)
+        if (steps->last[i] > 0)
+            t = fmin(t, steps->last[i]);
+    return t;
+}

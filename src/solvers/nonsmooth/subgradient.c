@@ -1,0 +1,165 @@
+/* Descent along aggregated subgradients (Wolfe, 1975; Grohs and Hosseini, 2016), for a cost with
+ * kinks. A step of a set length is tried along -a. If it fails, a becomes the shortest vector
+ * between itself and the subgradient found there, and so turns along the kink. When that leaves
+ * next to nothing, there is no descent within the length, and it is cut.
+ *
+ * Showing that takes many subgradients, and how many is a matter of rounding. So a line search goes
+ * first, for as long as it finds flat ground: the same aggregate is then the conjugate gradient. */
+#include "solvers/line_search/line_search.h"
+
+static const double flat = 0.1; /* the share of the slope that a smooth step may leave */
+
+typedef struct {
+    uint64_t patience;
+
+    double length;
+    bool conjugate;           /* the last step was smooth, and left its aggregate at s->now */
+    size_t wait, next_search; /* iterations; each line search that fails doubles the wait */
+    ro_line line;
+    double *aggregate, *other, *step;
+} subgradient;
+
+static const ro_option options[] = {
+    {"patience", RO_OPTION_COUNT, offsetof(subgradient, patience), "200", 1, INFINITY,
+     .help = "the most subgradients gathered at one point and length"},
+    {0}};
+
+static void allocate(ro_solver *s, void *state)
+{
+    subgradient *g = state;
+    g->line = ro_line_allocate(s);
+    g->aggregate = ro_store_vector(&s->store);
+    g->other = ro_store_vector(&s->store);
+    g->step = ro_store_vector(&s->store);
+}
+
+static ro_status check(const ro_problem *p, const void *state)
+{
+    (void)state;
+    if (p->l1 > 0 && ro_point_size(p->manifold) != ro_ambient_size(p->manifold))
+        return ro_fail(RO_UNSUPPORTED,
+                       "the l1 term has no gradient on %s, whose points and "
+                       "gradients differ in size",
+                       ro_manifold_name(p->manifold));
+    return RO_OK;
+}
+
+/* Adds a subgradient of the l1 term. */
+static ro_status amend(ro_solver *s, void *state, ro_iterate *at)
+{
+    subgradient *g = state;
+    if (s->problem->l1 == 0)
+        return RO_OK;
+    RO_ARENA_FRAME(&s->w->arena);
+    const size_t size = ro_point_size(s->problem->manifold);
+    double *signs = ro_scratch(s->w, size);
+    for (size_t j = 0; j < size; j++)
+        signs[j] = (at->point->values[j] > 0) - (at->point->values[j] < 0);
+    ro_point_convert_gradient(at->point, signs, g->other, s->w);
+    ro_vec_add(s->size, 1, at->grad, s->problem->l1, g->other, at->grad);
+    return RO_OK;
+}
+
+static ro_status start(ro_solver *s, void *state)
+{
+    subgradient *g = state;
+    g->length = ro_solver_length_scale(s) / 4;
+    return RO_OK;
+}
+
+/* Makes the aggregate, of this norm, the shortest vector between itself and `v`, which may be
+ * g->other. Returns false, and leaves it, if `v` still descends along it. */
+static bool gather(ro_solver *s, subgradient *g, double norm, const double *v)
+{
+    ro_vec_add(s->size, 1 / norm, g->aggregate, -1 / norm, v, g->other);
+    const double drop = ro_solver_inner(s, g->aggregate, g->other) / norm;
+    if (!(drop > 0.25))
+        return false;
+    const double share = fmin(1, drop / ro_solver_inner(s, g->other, g->other));
+    ro_vec_add(s->size, 1, g->aggregate, -share * norm, g->other, g->aggregate);
+    return true;
+}
+
+/* Takes the step if the search ends where the slope vanishes. At a kink it does not, or only after
+ * next to no way. */
+static ro_status smooth_step(ro_solver *s, subgradient *g)
+{
+    if (!g->conjugate)
+        ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    const double norm = ro_solver_norm(s, g->aggregate);
+    ro_vec_scale(s->size, -1 / norm, g->aggregate, g->step);
+    const double slope = ro_solver_inner(s, s->now.grad, g->step);
+    g->line.t = g->length;
+    RO_TRY(ro_line_wolfe(s, &g->line, g->step, slope, flat));
+    g->conjugate = g->line.t > 1e-4 * g->length && fabs(g->line.slope) <= flat * -slope;
+    if (!g->conjugate)
+        return RO_OK;
+    RO_SWAP(ro_iterate, s->now, g->line.end);
+    /* The next step is about |grad| / curvature, which can fall far short of the minimizer. A sheer
+     * drop of the gradient may only be the foot of a wall. */
+    const double fall = fmax(s->now.grad_norm / -slope, 1e-5);
+    s->radius = 1e3 * fall * (g->length + g->line.t); /* one short step is no proof */
+    g->length = fmin(fall * g->line.t, ro_solver_length_scale(s));
+    ro_vec_scale(s->size, -norm, g->line.carried, g->aggregate);
+    const bool restart = s->result.iterations % ro_manifold_dimension(s->problem->manifold) == 0;
+    if (restart || !gather(s, g, ro_solver_norm(s, g->aggregate), s->now.grad))
+        ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    return RO_OK;
+}
+
+static ro_status kinked_step(ro_solver *s, subgradient *g)
+{
+    ro_iterate *trial = &g->line.trial;
+    ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    double norm = s->now.grad_norm;
+    bool useful = true;
+    for (uint64_t k = 0; useful && k < g->patience && norm > 1e-6 * s->now.grad_norm; k++) {
+        ro_vec_scale(s->size, -g->length / norm, g->aggregate, g->step);
+        double change;
+        RO_TRY(ro_solver_try_change(s, g->step, trial, g->other, &change));
+        if (change <= -0.1 * g->length * norm) {
+            RO_SWAP(ro_iterate, s->now, *trial);
+            s->radius += g->length;
+            g->length *= k == 0 ? 2 : 1.2;
+            return RO_OK;
+        }
+        if (change < INFINITY)
+            RO_TRY(ro_point_transport(trial->point, s->now.point, trial->grad, g->other, s->w));
+        useful = change < INFINITY && gather(s, g, norm, g->other);
+        norm = ro_solver_norm(s, g->aggregate);
+    }
+    if (useful || norm < 0.1 * s->now.grad_norm)
+        s->radius = g->length;
+    g->length /= 2;
+    return RO_OK;
+}
+
+static ro_status step(ro_solver *s, void *state)
+{
+    subgradient *g = state;
+    if (ro_solver_negligible(s, g->length))
+        return ro_solver_halt(s, RO_STOP_STALLED);
+    if (s->result.iterations >= g->next_search) {
+        if (g->conjugate)
+            RO_TRY(smooth_step(s, g));
+        if (!g->conjugate) /* afresh, since a long step's slope is rough even on a smooth cost */
+            RO_TRY(smooth_step(s, g));
+        g->wait = g->conjugate ? 0 : 2 * g->wait + 1;
+        g->next_search = s->result.iterations + g->wait;
+        if (g->conjugate)
+            return RO_OK;
+    }
+    return kinked_step(s, g);
+}
+
+const ro_method ro_subgradient = {.name = "subgradient",
+                                  .summary = "descent along subgradients, for a cost with kinks",
+                                  .options = options,
+                                  .state_size = sizeof(subgradient),
+                                  .check = check,
+                                  .allocate = allocate,
+                                  .start = start,
+                                  .step = step,
+                                  .kind = RO_SOLVER_NONSMOOTH,
+                                  .takes_l1 = true,
+                                  .amend = amend};

@@ -1,0 +1,76 @@
+/* Update rules: methods that need one gradient a step and nothing else. The solver (epochs.c) and
+ * the stepper run the same rule. */
+#ifndef RO_SOLVERS_STOCHASTIC_RULE_H
+#define RO_SOLVERS_STOCHASTIC_RULE_H
+
+#include "solvers/stochastic/schedule.h"
+
+enum { RO_RULE_POINTS = 2, RO_RULE_VECTORS = 3, RO_RULE_NUMBERS = 3 };
+
+/* What a rule carries from one step to the next. At first every point is the start, and the rest
+ * is zero. */
+typedef struct {
+    ro_point *points[RO_RULE_POINTS]; /* the gradient is taken at the first */
+    double *vectors[RO_RULE_VECTORS];
+    double numbers[RO_RULE_NUMBERS];
+    double steps;
+} ro_memory;
+
+typedef struct {
+    const void *options; /* the method's state, which begins with ro_schedule_options */
+    const ro_memory *from;
+    ro_memory *to;
+    const double *grad;
+    double step;
+    size_t size;     /* of a tangent vector */
+    double *scratch; /* a tangent vector */
+    ro_workspace *w;
+} ro_update;
+
+struct ro_rule {
+    size_t points, vectors; /* in use. The last point is the estimate of the minimizer. */
+    /* Fills u->to, but for its count of steps. */
+    ro_status (*update)(const ro_update *u);
+    /* The default step times the curvature, for minibatches or for exact gradients. */
+    double (*factor)(const void *options, bool noisy);
+    /* How many times further than -step grad the rule moves on a steady gradient. */
+    double (*gain)(const void *options);
+    /* The rule that runs with these options, if they change its memory. May be NULL. */
+    const ro_rule *(*variant)(const void *options);
+};
+
+/* v = keep v + take grad for the first vector, and then x = R_x(-rate v), carrying v along. */
+ro_status ro_rule_roll(const ro_update *u, double keep, double take, double rate);
+
+/* A rule with its memory. */
+typedef struct {
+    const ro_rule *rule;
+    const void *options;
+    ro_memory now, next;
+    double *scratch;
+} ro_walker;
+
+ro_walker ro_walker_allocate(ro_store *store, const ro_rule *rule, const void *options);
+void ro_walker_reset(ro_walker *walker, const ro_point *x);
+
+/* A failure changes nothing. */
+ro_status ro_walker_step(ro_walker *walker, const double *grad, double step, ro_workspace *w);
+
+/* ---- The solver for a rule. Its method's state begins with this, and takes these functions. */
+typedef struct {
+    ro_schedule_options options;
+
+    ro_schedule schedule;
+    ro_walker walker;
+    ro_iterate trial;
+    ro_point *moved;
+    ro_point *earlier; /* the result of the epoch before s->now's */
+    size_t history;    /* epochs since the step size changed */
+    double *grad, *back;
+} ro_epochs;
+
+void ro_epochs_allocate(ro_solver *s, void *state);
+ro_status ro_epochs_start(ro_solver *s, void *state);
+ro_status ro_epochs_step(ro_solver *s, void *state);
+
+#endif

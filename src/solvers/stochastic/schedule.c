@@ -1,0 +1,129 @@
+#include "solvers/stochastic/schedule.h"
+
+#include <gsl/gsl_randist.h>
+
+enum {
+    BATCHES = 50, /* fewer in a pass lose the gain over full gradients; more only add noise */
+    LARGEST_BATCH = 512,
+    POWER_STEPS = 6,
+    EPOCHS_BETWEEN_ESTIMATES = 16
+};
+
+ro_schedule_kind ro_schedule_of(const ro_schedule_options *o)
+{
+    if (o->schedule != RO_AUTOMATIC)
+        return (ro_schedule_kind)o->schedule;
+    return !isnan(o->decay) ? RO_INVERSE : !isnan(o->step) ? RO_CONSTANT : RO_ADAPTIVE;
+}
+
+double ro_schedule_share(const ro_schedule_options *o, double k)
+{
+    const double elapsed = 1 + (isnan(o->decay) ? 1 : o->decay) * k;
+    const ro_schedule_kind schedule = ro_schedule_of(o);
+    return schedule == RO_INVERSE ? 1 / elapsed : schedule == RO_ROOT ? 1 / sqrt(elapsed) : 1;
+}
+
+ro_schedule ro_schedule_allocate(ro_solver *s, const ro_schedule_options *options, double factor)
+{
+    const size_t terms = s->problem->terms, usual = (terms + BATCHES - 1) / BATCHES;
+    const size_t batch = options->batch          ? options->batch
+                         : usual < LARGEST_BATCH ? usual
+                                                 : LARGEST_BATCH;
+    const size_t batches = (terms - 1) / batch + 1;
+    s->default_iterations = 1000 + 100000 / batches;
+    return (ro_schedule){.options = options,
+                         .terms = terms,
+                         .batches = batches,
+                         .order =
+                             ro_store_array(&s->store, batches > 1 ? terms : 0, sizeof(size_t)),
+                         .adaptive = ro_schedule_of(options) == RO_ADAPTIVE,
+                         .factor = factor,
+                         .growth = 2,
+                         .grad = ro_store_vector(&s->store),
+                         .probe = ro_store_vector(&s->store),
+                         .product = ro_store_vector(&s->store)};
+}
+
+ro_terms ro_schedule_batch(ro_solver *s, ro_schedule *schedule)
+{
+    if (schedule->batches == 1)
+        return ro_all_terms(s->problem);
+    const size_t k = schedule->next_batch, size = schedule->terms / schedule->batches;
+    const size_t larger =
+        schedule->terms % schedule->batches; /* so many batches have a term more */
+    if (k == 0) {
+        for (size_t i = 0; i < schedule->terms; i++)
+            schedule->order[i] = i;
+        gsl_ran_shuffle(&s->w->rng, schedule->order, schedule->terms, sizeof *schedule->order);
+    }
+    schedule->next_batch = (k + 1) % schedule->batches;
+    return (ro_terms){size + (k < larger), schedule->order + k * size + (k < larger ? k : larger)};
+}
+
+/* The largest curvature of one batch at s->now, by the power method on its Hessian. */
+static ro_status estimate_curvature(ro_solver *s, ro_schedule *schedule, double *curvature)
+{
+    const ro_terms batch = ro_schedule_batch(s, schedule);
+    schedule->next_batch = 0;
+    RO_TRY(ro_solver_gradient(s, batch, s->now.point, schedule->grad));
+    ro_point_random_tangent(s->now.point, schedule->probe, s->w);
+    ro_vec_add(s->size, 0.1, schedule->probe, 1 / s->now.grad_norm, s->now.grad, schedule->probe);
+    *curvature = 1;
+    for (int k = 0; k<POWER_STEPS && * curvature> 0; k++) {
+        ro_vec_scale(s->size, 1 / *curvature, k ? schedule->product : schedule->probe,
+                     schedule->probe);
+        RO_TRY(ro_solver_hessian_of(s, batch, schedule->grad, schedule->probe, schedule->product));
+        *curvature = ro_solver_norm(s, schedule->product);
+    }
+    *curvature = fmax(*curvature, s->progress.curvature);
+    return RO_OK;
+}
+
+ro_status ro_schedule_epoch(ro_solver *s, ro_schedule *schedule, double *step)
+{
+    const size_t epoch = s->result.iterations;
+    if (!isnan(schedule->options->step)) {
+        schedule->ceiling = schedule->options->step;
+        schedule->step = epoch ? schedule->step : schedule->ceiling;
+    } else if (epoch == 0 || (schedule->adaptive && epoch % EPOCHS_BETWEEN_ESTIMATES == 0)) {
+        double curvature;
+        RO_TRY(estimate_curvature(s, schedule, &curvature));
+        schedule->ceiling = schedule->factor / curvature;
+        if (epoch == 0) /* a flat start says little about what lies a long step away */
+            schedule->step = fmin(schedule->ceiling,
+                                  schedule->factor * ro_solver_length_scale(s) / s->now.grad_norm);
+    }
+    *step = schedule->step * ro_schedule_share(schedule->options, (double)epoch);
+    return RO_OK;
+}
+
+void ro_schedule_faster(ro_schedule *schedule)
+{
+    if (schedule->adaptive && schedule->step < schedule->ceiling)
+        schedule->step = fmin(schedule->step * schedule->growth, schedule->ceiling);
+}
+
+void ro_schedule_slower(ro_schedule *schedule)
+{
+    if (schedule->adaptive)
+        schedule->step /= 2;
+    schedule->growth = 1.1;
+}
+
+void ro_schedule_quieter(ro_schedule *schedule)
+{
+    if (schedule->options->batch)
+        ro_schedule_slower(schedule);
+    else
+        schedule->batches = (schedule->batches + 1) / 2;
+}
+
+ro_status ro_schedule_outcome(const ro_schedule *schedule, ro_status status, bool *setback)
+{
+    *setback = status == RO_UNDEFINED;
+    if (!*setback)
+        return status;
+    return schedule->adaptive
+               ? RO_OK
+               : ro_fail(status, "%s; try a smaller step, or schedule=adaptive", ro_last_error());
+}

@@ -1,0 +1,3 @@
+include src/statistics/mean/local.mk
+include src/statistics/pca/local.mk
+include src/statistics/covariance/local.mk

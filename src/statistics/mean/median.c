@@ -1,0 +1,91 @@
+/* The geometric median as a problem:  f = mean w_i dist(x, a_i),  grad = -mean w_i Log_x(a_i) /
+ * dist.
+ *
+ * The median is often one of the points, where f has a kink. There the gradient is the shortest
+ * subgradient (Vardi and Zhang, 2000): the pull of the others, less the weight that holds x. */
+#include "linalg/vector.h"
+#include "statistics/mean/sample.h"
+
+#include <float.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum { COST, HELD, PULL };
+static const double places = 1e4; /* the radius, in units of the last place of a point */
+
+static ro_status sum_cloud(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
+{
+    (void)u;
+    return s->ops->median(s->cloud, b, s->radius, sums + COST, sums + HELD, sums + PULL);
+}
+
+static int cost(const ro_batch *b, double *sum, double *grad, void *data)
+{
+    const size_t size = ro_tangent_size(b->point->manifold);
+    const double *sums = ro_sample_sums(data, b, sum_cloud, NULL, PULL + size);
+    if (!sums)
+        return 1;
+    *sum = sums[COST];
+    const double pull = sums[HELD] > 0 ? ro_point_norm(b->point, sums + PULL, b->workspace) : 1;
+    if (grad && pull > sums[HELD])
+        ro_vec_scale(size, 1 - sums[HELD] / pull, sums + PULL, grad);
+    return 0;
+}
+
+static double error(void *data, const ro_iterate *at, ro_workspace *w)
+{
+    (void)data, (void)w;
+    return at->grad_norm;
+}
+
+/* Rounding turns the direction to a point just outside the radius by 1 / places. */
+static double tolerance(void *data, const ro_iterate *at, ro_standard standard, ro_workspace *w)
+{
+    (void)data, (void)at, (void)w;
+    return standard == RO_TIGHT ? 1e-12 : standard == RO_LOOSE ? 1e-3 : 3 / places;
+}
+
+static const ro_problem_traits traits = {ro_sample_start, error, tolerance, ro_sample_destroy,
+                                         false};
+
+/* The median over a few points, which an outlier does not move. */
+static ro_status typical_resolution(const ro_sample *s, double *resolution)
+{
+    enum { MOST_POINTS = 15 };
+    double found[MOST_POINTS];
+    size_t count = 0;
+    ro_workspace *w;
+    RO_TRY(ro_workspace_borrow(&w, s->manifold));
+    for (size_t i = 0; i < s->shard.count && count < MOST_POINTS; i++) {
+        RO_ARENA_FRAME(&w->arena);
+        const double *values = s->points + i * ro_point_size(s->manifold);
+        ro_point a;
+        if (s->weights[i] == 0 || ro_point_wrap(&a, s->manifold, values, w) != RO_OK)
+            continue;
+        found[count] = ro_resolution(&a, w);
+        if (found[count] > 0) {
+            count++;
+            i += s->shard.count / MOST_POINTS;
+        }
+    }
+    ro_workspace_return(w, s->manifold);
+    *resolution = count ? gsl_stats_select(found, 1, count, (count - 1) / 2) : 0;
+    return RO_OK;
+}
+
+ro_status ro_median_pose(ro_problem *p)
+{
+    ro_sample *s = p->data;
+    p->cost = cost;
+    p->traits = &traits;
+    double logs[3] = {0}; /* of the ranks' resolutions, and their count */
+    double resolution = 0;
+    const ro_status status = typical_resolution(s, &resolution);
+    if (resolution > 0)
+        ro_vec_copy(2, (double[]){log(resolution), 1}, logs);
+    RO_TRY(ro_cluster_total(s->shard.cluster, 2, logs, status));
+    resolution = logs[1] > 0 ? exp(logs[0] / logs[1]) : 0;
+    s->radius = places * resolution;
+    p->cost_scale = resolution / DBL_EPSILON / 100;
+    return RO_OK;
+}

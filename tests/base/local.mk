@@ -1,0 +1,5 @@
+if HAVE_CRITERION
+test_library_SOURCES += \
+    tests/base/test_memory.c \
+    tests/base/test_options.c
+endif

@@ -1,0 +1,5 @@
+if HAVE_CRITERION
+test_manifolds_SOURCES += \
+    tests/manifolds/spd/test_functions.c \
+    tests/manifolds/spd/test_metrics.c
+endif

@@ -1,0 +1,4 @@
+if HAVE_CRITERION
+test_solvers_SOURCES += \
+    tests/solvers/constrained/test_constraints.c
+endif

@@ -1,0 +1,6 @@
+if HAVE_CRITERION
+test_solvers_SOURCES += \
+    tests/solvers/driver/test_defaults.c \
+    tests/solvers/driver/test_driver.c \
+    tests/solvers/driver/test_faults.c
+endif

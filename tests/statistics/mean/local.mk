@@ -1,0 +1,5 @@
+if HAVE_CRITERION
+test_library_SOURCES += \
+    tests/statistics/mean/test_mean.c \
+    tests/statistics/mean/test_median.c
+endif

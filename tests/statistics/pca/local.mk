@@ -1,0 +1,4 @@
+if HAVE_CRITERION
+test_library_SOURCES += \
+    tests/statistics/pca/test_pca.c
+endif
