@@ -81,7 +81,6 @@ FAILING(malloc, (size_t size), (size))
 FAILING(calloc, (size_t count, size_t size), (count, size))
 FAILING(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 FAILING(realloc, (void *block, size_t size), (forget(block), size))
-FAILING(reallocarray, (void *block, size_t count, size_t size), (forget(block), count, size))
 FAILING(strdup, (const char *text), (text))
 FAILING(strndup, (const char *text, size_t size), (text, size))
 
@@ -96,7 +95,10 @@ int wrap_main(int argc, char **argv) __asm__("__wrap_main");
 /* Returns the status of waitpid. */
 static int run_once(int argc, char **argv, char messages[BUFSIZ])
 {
-    const int log = memfd_create("messages", 0);
+    FILE *file = tmpfile();
+    if (!file)
+        return -1;
+    const int log = fileno(file);
     const pid_t child = fork();
     if (child == 0) {
         dup2(log, STDERR_FILENO);
@@ -108,7 +110,7 @@ static int run_once(int argc, char **argv, char messages[BUFSIZ])
     waitpid(child, &outcome, 0);
     const ssize_t size = pread(log, messages, BUFSIZ - 1, 0);
     messages[size > 0 ? size : 0] = '\0';
-    close(log);
+    fclose(file);
     return outcome;
 }
 

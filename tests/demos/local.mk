@@ -22,7 +22,7 @@ endif
 
 # failing-NAME is riemopt-NAME with the library linked in, and allocations that fail in turn.
 failing_flags = -Wl,--wrap=main,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=realloc \
-    -Wl,--wrap=reallocarray,--wrap=strdup,--wrap=strndup,--wrap=free
+    -Wl,--wrap=strdup,--wrap=strndup,--wrap=free
 failing_libs = libdemo.la libinternal.la $(demo_libs)
 endif
 

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+extern char **environ; /* NOLINT: glibc declares it, and POSIX does not */
+
 static char scratch[] = "/tmp/riemopt-test-XXXXXX";
 
 void enter_scratch(void)

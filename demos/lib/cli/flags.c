@@ -1,6 +1,5 @@
 #include "cli/flags.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdio.h>
@@ -41,7 +40,7 @@ void print_option_help(const ro_option *table)
 
 static void print_help(const command *c)
 {
-    printf("Usage: %s %s\n%s\n\nOptions:\n", program_invocation_short_name, c->usage, c->summary);
+    printf("Usage: %s %s\n%s\n\nOptions:\n", program_name(), c->usage, c->summary);
     for (const flag *f = c->flags; f->name; f++) {
         char term[128];
         snprintf(term, sizeof term, "--%s%s%s", f->name, f->value ? " " : "",
@@ -57,8 +56,8 @@ static void print_help(const command *c)
 
 void print_version(void)
 {
-    printf("%s %s\n\nKernels: %s. OpenBLAS kernels: %s.\n", program_invocation_short_name,
-           ro_version(), ro_kernels_name(), ro_blas_name());
+    printf("%s %s\n\nKernels: %s. OpenBLAS kernels: %s.\n", program_name(), ro_version(),
+           ro_kernels_name(), ro_blas_name());
 }
 
 static ro_status store_number(const flag *f, const char *text)

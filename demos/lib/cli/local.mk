@@ -10,4 +10,6 @@ libdemo_la_SOURCES += \
     demos/lib/cli/progress.c \
     demos/lib/cli/progress.h \
     demos/lib/cli/report.c \
-    demos/lib/cli/report.h
+    demos/lib/cli/report.h \
+    demos/lib/cli/text.c \
+    demos/lib/cli/text.h

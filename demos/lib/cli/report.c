@@ -12,6 +12,15 @@
 
 static bool silent;
 
+const char *program_name(void)
+{
+#ifdef __linux__
+    return program_invocation_short_name;
+#else
+    return getprogname();
+#endif
+}
+
 const char *system_error(void)
 {
     return strerror(errno);
@@ -25,7 +34,7 @@ void silence_notes(void)
 static void print_line(const char *text)
 {
     progress_erase();
-    fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
+    fprintf(stderr, "%s: %s\n", program_name(), text);
 }
 
 void note(const char *format, ...)
@@ -51,7 +60,7 @@ static int report_status(ro_status status)
     case RO_OK:
         return EXIT_SUCCESS;
     case RO_BAD_OPTION:
-        fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
+        fprintf(stderr, "Try '%s --help'.\n", program_name());
         return EXIT_USAGE;
     case RO_NOT_CONVERGED:
     case RO_CANCELLED:

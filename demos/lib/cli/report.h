@@ -28,6 +28,9 @@ static inline ro_status blame(const char *name, ro_status status)
     return status;
 }
 
+/* "riemopt-mean" */
+const char *program_name(void);
+
 /* errno in words. */
 const char *system_error(void);
 

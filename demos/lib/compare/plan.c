@@ -1,10 +1,12 @@
 #include "compare/plan.h"
 
+#include "cli/text.h"
 #include "compare/ranks.h"
 #include "io/output.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_KEYS = 128 };
 
@@ -119,7 +121,7 @@ static ro_status give_to_solvers(const planner *p, const char *only, const char 
 
 static ro_status apply_pair(const planner *p, char *key, const char *text)
 {
-    const char *only = strchr(key, '.') ? strsep(&key, ".") : NULL;
+    const char *only = strchr(key, '.') ? text_cut(&key, ".") : NULL;
     char pair[OPTIONS_SIZE];
     TRY(quote_pair(key, text, pair));
     const ro_option *option = find_option(p->problem_table, key);
@@ -144,12 +146,12 @@ static ro_status apply_setting(const planner *p, const char *setting)
     char copy[OPTIONS_SIZE] = "";
     TRY(append(copy, setting));
     for (char *rest = copy; rest && *(rest += strspn(rest, ", "));) {
-        char *key = strsep(&rest, "=");
+        char *key = text_cut(&rest, "=");
         if (!rest || strpbrk(key, " \t\""))
             return FAIL(RO_BAD_OPTION, "'%s' is not of the form key=value", setting);
         const char *next = strchr(rest, '=');
         const bool last = !next || strstr(key, "trace");
-        TRY(apply_pair(p, key, strsep(&rest, last ? "" : ", ")));
+        TRY(apply_pair(p, key, text_cut(&rest, last ? "" : ", ")));
     }
     return RO_OK;
 }

@@ -93,7 +93,7 @@ static ro_status choose_reader(source *s, reader_fn *reader)
     else if (span_starts_with(start, "%%MatrixMarket"))
         *reader = read_matrix_market;
     else if (path_ends_with(s->name, ".mat") ||
-             (span_starts_with(start, "MATLAB ") && memmem(start.data, start.size, "MAT-f", 5)))
+             (span_starts_with(start, "MATLAB ") && strstr(start.data, "MAT-f")))
         *reader = read_matlab;
     else if (start.size >= 4 && !start.data[0] && !start.data[1] && start.data[2] >= 0x08)
         *reader = read_idx;

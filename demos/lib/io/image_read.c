@@ -2,6 +2,8 @@
 
 #include "io/image.h"
 
+#include "cli/text.h"
+
 #if HAVE_MAGICK
 #include <magick/api.h>
 #include <pthread.h>
@@ -48,8 +50,8 @@ static const char *decoder_for(FILE *file)
 static bool is_damage(const ExceptionInfo *problem)
 {
     return problem->severity >= ErrorException ||
-           (problem->reason && (strcasestr(problem->reason, "premature end") ||
-                                strstr(problem->reason, "bad Huffman code")));
+           (problem->reason && (text_contains(problem->reason, "premature end") ||
+                                text_contains(problem->reason, "bad Huffman code")));
 }
 
 static ro_status explain(const ExceptionInfo *problem)

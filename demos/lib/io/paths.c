@@ -1,10 +1,13 @@
 #include "io/paths.h"
 
+#include "cli/memory.h"
+
 #include <dirent.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 const char *path_name(const char *path)
@@ -38,9 +41,8 @@ ro_status path_list_add(path_list *list, const char *path)
 {
     if (list->count == list->capacity) {
         const size_t capacity = 2 * list->capacity + 16;
-        char **items = reallocarray(list->items, capacity, sizeof *items);
-        if (!items)
-            return FAIL_MEMORY();
+        void *items = list->items;
+        TRY(resize_block(&items, capacity, sizeof *list->items));
         list->items = items;
         list->capacity = capacity;
     }

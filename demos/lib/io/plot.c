@@ -3,11 +3,14 @@
 #include "io/paths.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+extern char **environ; /* NOLINT: glibc declares it, and POSIX does not */
+
+enum { NOT_FOUND = 127 }; /* the shell's status for a missing command */
 
 static const struct terminal {
     const char *ending, *name, *font;
@@ -95,22 +98,26 @@ ro_status plot_open(plot *p, const char *picture, int width, int height)
     return RO_OK;
 }
 
-/* Starts gnuplot in the picture's folder, without a shell. Returns 0 or an error number. */
-static int start_gnuplot(const char *picture, int out, pid_t *child)
+/* Starts gnuplot in the picture's folder, with its output on the pipe. The names are arguments of
+ * a fixed command, so the shell never parses them. Returns 0 or an error number. */
+static int start_gnuplot(const char *picture, const int pipe_ends[2], pid_t *child)
 {
     const char *name = path_name(picture);
     char folder[PATH_MAX], script[PATH_MAX];
-    if (path_format(folder, "%.*s.", (int)(name - picture), picture) != RO_OK ||
+    if (path_format(folder, "%s%.*s.", *picture == '/' ? "" : "./", (int)(name - picture),
+                    picture) != RO_OK ||
         path_format(script, "./%s.gp", name) != RO_OK)
         return ENAMETOOLONG;
-    char *const arguments[] = {"gnuplot", "--default-settings", "-e", "piped = 1", script, NULL};
+    char command[] = "command -v gnuplot >/dev/null || exit 127; "
+                     "cd -P \"$1\" && exec gnuplot --default-settings -e 'piped = 1' \"$2\"";
+    char *const arguments[] = {"sh", "-c", command, "sh", folder, script, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    int error = posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+    int error = posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
     if (!error)
-        error = posix_spawn_file_actions_addchdir_np(&actions, folder);
+        error = posix_spawn_file_actions_addclose(&actions, pipe_ends[0]);
     if (!error)
-        error = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+        error = posix_spawn(child, "/bin/sh", &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
@@ -119,22 +126,22 @@ static int start_gnuplot(const char *picture, int out, pid_t *child)
 static ro_status draw(const char *picture, FILE *file)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (pipe(ends) != 0)
         return FAIL_SYSTEM(picture);
     pid_t child;
-    const int error = start_gnuplot(picture, ends[1], &child);
+    const int error = start_gnuplot(picture, ends, &child);
     close(ends[1]);
     char block[BUFSIZ];
     for (ssize_t size; (size = read(ends[0], block, sizeof block)) > 0;)
         fwrite(block, 1, (size_t)size, file);
     close(ends[0]);
     if (error)
-        return FAIL(RO_UNSUPPORTED, "%s",
-                    error == ENOENT ? "it is not installed" : strerror(error));
-    int outcome;
-    if (waitpid(child, &outcome, 0) != child || outcome != 0)
-        return FAIL(RO_IO_ERROR, "gnuplot failed on %s.gp", picture);
-    return RO_OK;
+        return FAIL(RO_UNSUPPORTED, "%s", strerror(error));
+    int outcome = -1;
+    waitpid(child, &outcome, 0);
+    if (WIFEXITED(outcome) && WEXITSTATUS(outcome) == NOT_FOUND)
+        return FAIL(RO_UNSUPPORTED, "it is not installed");
+    return outcome == 0 ? RO_OK : FAIL(RO_IO_ERROR, "gnuplot failed on %s.gp", picture);
 }
 
 ro_status plot_close(plot *p)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15, EXACT_POWER = 22 };
 static const char DIGITS[] = "0123456789", TYPOGRAPHIC_MINUS[] = "\xE2\x88\x92";

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { TITLE_SIZE = 80, MOST_NOTES = 8 };
 

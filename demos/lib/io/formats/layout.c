@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* The look ahead ends at this many lines, or at this many bytes once it has a few lines. */
 enum { MOST_LINES = 200, FEWEST_LINES = 8, ENOUGH_BYTES = 1 << 16, MOST_BYTES = 1 << 29 };

@@ -1,4 +1,5 @@
 /* MATLAB's .mat files, levels 4 and 5 and version 7.3, through matio: choosing the variable. */
+#include "cli/text.h"
 #include "io/formats/formats.h"
 #include "io/formats/matlab_variable.h"
 
@@ -9,7 +10,13 @@ enum { NAME_SIZE = 256, LIST_SIZE = 400 };
 /* matio reports some damage only to its log. */
 static char complaint[NAME_SIZE];
 
-static void keep_complaint(int level, char *message)
+#if MATIO_MAJOR_VERSION * 10000 + MATIO_MINOR_VERSION * 100 + MATIO_RELEASE_LEVEL >= 10527
+typedef const char *log_message;
+#else
+typedef char *log_message;
+#endif
+
+static void keep_complaint(int level, log_message message)
 {
     if (level <= MATIO_LOG_LEVEL_CRITICAL && !*complaint)
         snprintf(complaint, sizeof complaint, "%.*s", (int)strcspn(message, "\n"), message);
@@ -122,7 +129,7 @@ static ro_status extract(mat_t *file, matvar_t *v, char *fields, const read_requ
                          array *a)
 {
     while (v && fields)
-        v = Mat_VarGetStructFieldByName(v, strsep(&fields, "."), 0);
+        v = Mat_VarGetStructFieldByName(v, text_cut(&fields, "."), 0);
     /* In level 4, a sparse matrix has its true shape only once it is read. */
     if (!v || (v->class_type == MAT_C_SPARSE && Mat_VarReadDataAll(file, v) != 0) ||
         variable_shape(v, a) != RO_OK)
@@ -143,7 +150,7 @@ static ro_status read_variable(mat_t *file, const char *file_name, const read_re
              q.labels ? "" : "; --variable picks another");
     char *fields = q.best;
     *complaint = '\0';
-    matvar_t *v = Mat_VarReadInfo(file, strsep(&fields, "."));
+    matvar_t *v = Mat_VarReadInfo(file, text_cut(&fields, "."));
     const ro_status status = extract(file, v, fields, request, a);
     Mat_VarFree(v);
     return status;

@@ -1,4 +1,5 @@
 /* MatrixMarket, sparse or dense, as a dense matrix. */
+#include "cli/text.h"
 #include "io/formats/cell.h"
 #include "io/formats/formats.h"
 
@@ -15,14 +16,14 @@ static ro_status read_banner(source *s, banner *b)
     span line;
     TRY(source_line(s, &line));
     const char *text = line.data ? line.data : "";
-    if (strcasestr(text, "complex"))
+    if (text_contains(text, "complex"))
         return FAIL(RO_IO_ERROR, "the matrix is complex, and only real numbers are read");
-    b->sparse = strcasestr(text, "coordinate");
-    b->pattern = strcasestr(text, "pattern");
-    b->mirror = strcasestr(text, "skew") ? -1 : !strcasestr(text, "general");
-    if (!b->sparse && (b->pattern || !strcasestr(text, "array")))
+    b->sparse = text_contains(text, "coordinate");
+    b->pattern = text_contains(text, "pattern");
+    b->mirror = text_contains(text, "skew") ? -1 : !text_contains(text, "general");
+    if (!b->sparse && (b->pattern || !text_contains(text, "array")))
         return FAIL(RO_IO_ERROR, "line 1 names neither the coordinate nor the array format");
-    if (b->mirror && !strcasestr(text, "symmetric") && !strcasestr(text, "hermitian"))
+    if (b->mirror && !text_contains(text, "symmetric") && !text_contains(text, "hermitian"))
         return FAIL(RO_IO_ERROR, "line 1 says neither general nor symmetric");
     return RO_OK;
 }

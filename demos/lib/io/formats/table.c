@@ -3,6 +3,7 @@
  * Which columns are data, and whether a cell is at fault, depends on every row. So the reader of a
  * shard surveys them all, converting and keeping none, and then goes back for its own. */
 #include "cli/memory.h"
+#include "cli/text.h"
 #include "io/formats/columns.h"
 #include "io/formats/formats.h"
 
@@ -62,7 +63,7 @@ static bool has_summary_label(const row *r)
         for (const char *const *word =
                  (const char *const[]){"total", "sum", "mean", "average", NULL};
              r->cells[j].kind == CELL_TEXT && *word; word++)
-            if (strcasestr(row_text(r, j), *word))
+            if (text_contains(row_text(r, j), *word))
                 return true;
     return false;
 }
