@@ -4,8 +4,9 @@ AC_DEFUN([RO_SPDNET], [
     [ro_networks=$withval], [ro_networks=yes])
   AS_IF([test "$ro_networks" != no], [
     ro_missing=
-    AC_CHECK_HEADER([dnnl.h], [AC_CHECK_LIB([dnnl], [dnnl_convolution_forward_desc_init], [:],
-      [ro_missing=" oneDNN-2.x"])], [ro_missing=" oneDNN-2.x"])
+    dnl Versions 2 and 3 both have this function.
+    AC_CHECK_HEADER([dnnl.h], [AC_CHECK_LIB([dnnl], [dnnl_get_effective_cpu_isa], [:],
+      [ro_missing=" oneDNN"])], [ro_missing=" oneDNN"])
     PKG_CHECK_MODULES([FEATURES], [libcjson libxxhash], [], [ro_missing="$ro_missing cJSON/xxHash"])
     AM_COND_IF([HAVE_MAGICK], [], [ro_missing="$ro_missing GraphicsMagick"])
     AM_COND_IF([HAVE_CSV], [], [ro_missing="$ro_missing libcsv"])

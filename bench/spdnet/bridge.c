@@ -1,8 +1,8 @@
 /* The head and the backbone as plain functions, for speed.py. Their memory lasts until the next
  * start. */
+#include "cli/parallel.h"
 #include "nn/data/extractor.h"
 #include "nn/optimizer.h"
-#include "nn/threads.h"
 #include "spdnet/head.h"
 
 #include <string.h>
@@ -72,13 +72,13 @@ typedef struct {
     float *maps;
 } images;
 
-static ro_status run_image(void *context, size_t i)
+static ro_status run_image(size_t i, void *context)
 {
     const images *all = context;
     const map_shape s = source.shape;
-    return trunk_forward(source.trunk, thread_number(),
-                         all->pixels + i * IMAGE_RGB * source.size * source.size,
-                         all->maps + i * s.channels * s.height * s.width);
+    return backbone_forward(source.backbone, thread_number(),
+                            all->pixels + i * IMAGE_RGB * source.size * source.size,
+                            all->maps + i * s.channels * s.height * s.width);
 }
 
 ro_status run_backbone(size_t count, const float *pixels, float *maps)

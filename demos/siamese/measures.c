@@ -1,8 +1,8 @@
 #include "siamese/measures.h"
 
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "nn/random.h"
-#include "nn/threads.h"
 #include "retrieval/ranking.h"
 
 #include <gsl/gsl_sort_ulong.h>
@@ -21,7 +21,7 @@ typedef struct {
     double costs[RESTARTS];
 } job;
 
-static ro_status score_sample(void *context, size_t i)
+static ro_status score_sample(size_t i, void *context)
 {
     const job *j = context;
     const labelled *s = j->set;
@@ -79,7 +79,7 @@ static void move_centres(const labelled *s, const size_t *clusters, float *sizes
     }
 }
 
-static ro_status k_means(void *context, size_t restart)
+static ro_status k_means(size_t restart, void *context)
 {
     job *j = context;
     const labelled *s = j->set;

@@ -1,10 +1,10 @@
 #include "siamese/tsne.h"
 
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "io/plot.h"
 #include "nn/products.h"
 #include "nn/random.h"
-#include "nn/threads.h"
 #include "retrieval/ranking.h"
 
 #include <gsl/gsl_randist.h>
@@ -100,7 +100,7 @@ static size_t sample_of(const picture_job *j, size_t point)
     return point * j->sets->count / j->count;
 }
 
-static ro_status place_set(void *context, size_t k)
+static ro_status place_set(size_t k, void *context)
 {
     const picture_job *j = context;
     labelled part = j->sets[k];

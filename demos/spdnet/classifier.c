@@ -1,7 +1,7 @@
 #include "spdnet/classifier.h"
 
+#include "cli/parallel.h"
 #include "nn/products.h"
-#include "nn/threads.h"
 #include "retrieval/ranking.h"
 
 #include <math.h>
@@ -69,7 +69,7 @@ static size_t slice_width(const classifier *c, size_t slice)
     return slice + 1 < slices(c) ? SLICE : c->features - slice * SLICE;
 }
 
-static ro_status score_slice(void *context, size_t slice)
+static ro_status score_slice(size_t slice, void *context)
 {
     const batch *b = context;
     const classifier *c = b->c;
@@ -176,7 +176,7 @@ static void standardize_backward(classifier *c, size_t k)
 }
 
 /* dW = G^T Z;  dZ = G W */
-static ro_status score_slice_backward(void *context, size_t slice)
+static ro_status score_slice_backward(size_t slice, void *context)
 {
     const batch *b = context;
     const classifier *c = b->c;

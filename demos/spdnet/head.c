@@ -1,7 +1,7 @@
 #include "spdnet/head.h"
 
 #include "cli/memory.h"
-#include "nn/threads.h"
+#include "cli/parallel.h"
 
 #include <stdlib.h>
 
@@ -52,7 +52,7 @@ static visit visit_of(const head *h, size_t sample)
                    h->inputs + sample * extent_floats(in)};
 }
 
-static ro_status forward_shard(void *context, size_t shard)
+static ro_status forward_shard(size_t shard, void *context)
 {
     const batch *b = context;
     for (size_t i = shard; i < b->count; i += b->h->layers.shards)
@@ -66,7 +66,7 @@ ro_status head_forward(head *h, size_t count, bool training)
     return classifier_forward(&h->top, count, chain_outputs(&h->layers), training);
 }
 
-static ro_status backward_shard(void *context, size_t shard)
+static ro_status backward_shard(size_t shard, void *context)
 {
     const batch *b = context;
     const chain *c = &b->h->layers;

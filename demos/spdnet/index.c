@@ -1,6 +1,6 @@
 #include "spdnet/index.h"
 
-#include "nn/threads.h"
+#include "cli/parallel.h"
 
 #include <math.h>
 #include <stdlib.h>

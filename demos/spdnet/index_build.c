@@ -1,8 +1,8 @@
 /* Three passes over a collection's maps: for the PCA of local features, for the PCA of descriptors,
  * and for the descriptors themselves. Each PCA sees an evenly spread sample of bounded size. */
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "cli/progress.h"
-#include "nn/threads.h"
 #include "spdnet/index.h"
 
 #include <stdlib.h>
@@ -118,7 +118,7 @@ static ro_status describe(const builder *b, size_t k, size_t region, size_t coun
                           out);
 }
 
-static ro_status describe_image(void *context, size_t k)
+static ro_status describe_image(size_t k, void *context)
 {
     const builder *b = context;
     const image_index *x = b->x;

@@ -1,8 +1,8 @@
 /* riemopt-spdnet predict, and evaluate */
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "cli/progress.h"
 #include "io/plot.h"
-#include "nn/threads.h"
 #include "spdnet/commands.h"
 #include "spdnet/pictures.h"
 

@@ -1,7 +1,7 @@
 /* riemopt-spdnet search, and the half of evaluate that measures an index */
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "io/plot.h"
-#include "nn/threads.h"
 #include "spdnet/commands.h"
 #include "spdnet/index.h"
 #include "spdnet/sheet.h"
@@ -35,7 +35,7 @@ static ro_status close_job(job *j, ro_status status)
     return status;
 }
 
-static ro_status describe_query(void *context, size_t k)
+static ro_status describe_query(size_t k, void *context)
 {
     const job *j = context;
     const size_t query = j->first + k;
@@ -156,7 +156,7 @@ ro_status search_command(int argc, char **argv)
     return close_job(&j, search(&j, &in, path, picture));
 }
 
-static ro_status score_query(void *context, size_t query)
+static ro_status score_query(size_t query, void *context)
 {
     const job *j = context;
     const dataset *d = &j->queries;

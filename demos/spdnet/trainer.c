@@ -2,9 +2,9 @@
 
 #include "cli/interrupt.h"
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "cli/progress.h"
 #include "nn/random.h"
-#include "nn/threads.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -69,13 +69,14 @@ typedef struct {
 } batch;
 
 /* Runs each image again, so that a thread holds the activations of only one. */
-static ro_status backbone_shard(void *context, size_t shard)
+static ro_status backbone_shard(size_t shard, void *context)
 {
     const batch *b = context;
     const extractor *source = &b->t->model->source;
     for (size_t i = shard; i < b->count; i += b->t->at.shards) {
         TRY(extractor_read(source, shard, &b->t->data->samples[b->chosen[i]].file, NULL));
-        TRY(trunk_backward(source->trunk, shard, b->t->dmaps + i * sample_floats(b->t->data)));
+        TRY(backbone_backward(source->backbone, shard,
+                              b->t->dmaps + i * sample_floats(b->t->data)));
     }
     return RO_OK;
 }
@@ -83,16 +84,16 @@ static ro_status backbone_shard(void *context, size_t shard)
 static ro_status train_batch(trainer *t, size_t count, const size_t *chosen)
 {
     head *h = &t->model->head;
-    trunk *whole = t->dmaps ? t->model->source.trunk : NULL;
+    backbone *whole = t->dmaps ? t->model->source.backbone : NULL;
     TRY(run_batch(t, count, chosen, true));
     tally_add(&t->at.current.training, &h->top, t->labels, NULL);
     TRY(head_backward(h, t->labels, t->dmaps));
     if (whole) {
         TRY(parallel_for(t->at.shards, backbone_shard, &(batch){t, chosen, count}));
-        TRY(trunk_collect(whole));
+        TRY(backbone_collect(whole));
     }
     TRY(optimizer_step(&t->optimizer, t->at.current.rate));
-    return whole ? trunk_refresh(whole) : RO_OK;
+    return whole ? backbone_refresh(whole) : RO_OK;
 }
 
 /* The order depends on the seed and the epoch alone, so a checkpoint need not hold it. */

@@ -1,7 +1,7 @@
 /* What a run needs before its first step. */
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "nn/random.h"
-#include "nn/threads.h"
 #include "spdnet/trainer.h"
 
 #include <gsl/gsl_randist.h>

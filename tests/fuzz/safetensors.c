@@ -1,5 +1,5 @@
 /* Feeds the reader of tensor files, and through it the recognizer of backbones. */
-#include "nn/backbone/backbone.h"
+#include "nn/backbone/graph.h"
 
 #include <stdlib.h>
 
@@ -21,9 +21,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         tensors_verify(&file);
         for (size_t i = 0; i < file.count; i++)
             read_every_way(&file, &file.items[i]);
-        backbone net = {0};
-        backbone_load(&net, &file);
-        backbone_free(&net);
+        graph net = {0};
+        graph_load(&net, &file);
+        graph_free(&net);
     }
     tensors_free(&file);
     return 0;

@@ -10,9 +10,7 @@ libfeatures_la_SOURCES += \
     demos/lib/nn/tensors.c \
     demos/lib/nn/tensors.h \
     demos/lib/nn/tensors_read.c \
-    demos/lib/nn/tensors_write.c \
-    demos/lib/nn/threads.c \
-    demos/lib/nn/threads.h
+    demos/lib/nn/tensors_write.c
 endif
 
 include demos/lib/nn/backbone/local.mk

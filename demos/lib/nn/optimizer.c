@@ -1,8 +1,8 @@
 #include "nn/optimizer.h"
 
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "nn/products.h"
-#include "nn/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,7 +118,7 @@ typedef struct {
     double rate;
 } update;
 
-VECTORIZED static ro_status step_block(void *context, size_t index)
+VECTORIZED static ro_status step_block(size_t index, void *context)
 {
     const update *u = context;
     const block *b = &u->o->blocks[index];

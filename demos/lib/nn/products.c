@@ -1,6 +1,12 @@
 /* A row-major array is its column-major transpose, so the factors change places. */
 #include "nn/products.h"
 
+#include "cli/memory.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+
 void sgemm_(const char *, const char *, const int *, const int *, const int *, const float *,
             const float *, const int *, const float *, const int *, const float *, float *,
             const int *);
@@ -66,4 +72,30 @@ void times_symmetric(size_t m, size_t n, float scale, const float *a, const floa
                      float *c)
 {
     ssymm_("L", "L", INT(n), INT(m), &scale, s, INT(n), a, INT(n), &keep, c, INT(n));
+}
+
+/* OpenBLAS maps a buffer when all that it has are in use, and keeps it. So the threads join one by
+ * one, while there is room, and each multiplies until the last has joined. */
+ro_status claim_blas_buffers(void)
+{
+    enum { ORDER = 64, LENGTH = 128 };
+    if (!address_space_is_limited())
+        return RO_OK;
+    atomic_int joined = 0;
+    atomic_bool full = false;
+#pragma omp parallel
+    {
+        float a[ORDER * LENGTH] = {0}, c[ORDER * ORDER];
+        while (joined < omp_get_thread_num())
+            sched_yield();
+        if (full || check_room_for_blas() != RO_OK)
+            full = true;
+        else
+            gram(ORDER, LENGTH, 1, a, c);
+        joined++;
+        while (!full && joined < omp_get_num_threads())
+            gram(ORDER, LENGTH, 1, a, c);
+    }
+    return full ? FAIL(RO_NO_MEMORY, "out of memory: OpenBLAS needs address space for each thread")
+                : RO_OK;
 }

@@ -3,8 +3,7 @@
 #ifndef DEMOS_NN_PRODUCTS_H
 #define DEMOS_NN_PRODUCTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "cli/report.h"
 
 /* A factor: its entries, the distance between its rows, and whether to transpose it. */
 typedef struct {
@@ -37,6 +36,10 @@ void gram(size_t n, size_t k, float scale, const float *a, float *c);
 void symmetric_times(size_t m, size_t n, float scale, const float *s, const float *b, float *c);
 void times_symmetric(size_t m, size_t n, float scale, const float *a, const float *s, float keep,
                      float *c);
+
+/* Under `ulimit -v`, has OpenBLAS map each thread's buffer now. Later, with no room left, it would
+ * wait for ever. */
+ro_status claim_blas_buffers(void);
 
 /* For a function with a hot elementwise loop: compiled for AVX2 too, and chosen at run time. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \

@@ -1,6 +1,6 @@
 /* The Siamese layers, their measures, and riemopt-siamese as a user runs it. */
+#include "cli/parallel.h"
 #include "demos/lib/nn/support.h"
-#include "nn/threads.h"
 #include "siamese/measures.h"
 #include "siamese/tsne.h"
 

@@ -1,7 +1,7 @@
 /* Every layer against its definition, and every gradient against finite differences. */
+#include "cli/parallel.h"
 #include "demos/lib/nn/support.h"
 #include "nn/random.h"
-#include "nn/threads.h"
 #include "spdnet/head.h"
 
 #include <gsl/gsl_randist.h>

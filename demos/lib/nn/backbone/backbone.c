@@ -1,261 +1,179 @@
-#include "nn/backbone/backbone.h"
+#include "cli/parallel.h"
+#include "nn/backbone/blocks.h"
 
-#include <math.h>
-#include <stdio.h>
+#include <omp.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const char nested[] = "backbone.";
-
-typedef struct {
-    backbone *net;
-    const tensors *file;
-    const char *prefix;
-} builder;
-
-/* The name of a module, such as "layer1.0.conv2". */
-typedef struct {
-    char text[48];
-} module;
-
-static module numbered(const char *before, size_t number, const char *after)
+map_shape backbone_shape(const backbone *b)
 {
-    module m;
-    snprintf(m.text, sizeof m.text, "%.20s%u%.16s", before, (unsigned)number, after);
-    return m;
+    const size_t last = b->net->count - 1;
+    return (map_shape){b->net->nodes[last].channels, b->blocks[last].side, b->blocks[last].side};
 }
 
-static const char *full_name(const builder *b, const char *name, const char *field,
-                             char out[TENSOR_NAME_SIZE])
+static dimensions output_shape(const backbone *b, size_t index)
 {
-    snprintf(out, TENSOR_NAME_SIZE, "%s%s.%s", b->prefix, name, field);
-    return out;
+    const size_t side = b->blocks[index].side;
+    return DIMENSIONS(1, b->net->nodes[index].channels, side, side);
 }
 
-static bool has(const builder *b, const char *name, const char *field)
+/* Whether a node before `index` has an output in `slot` that is still needed. */
+static bool slot_is_taken(const backbone *b, size_t index, size_t slot)
 {
-    char full[TENSOR_NAME_SIZE];
-    return tensors_find(b->file, full_name(b, name, field, full)) != NULL;
-}
-
-static size_t last_node(const builder *b)
-{
-    return b->net->count - 1;
-}
-
-static ro_status add_node(builder *b, node n)
-{
-    if (b->net->count == MAX_NODES)
-        return FAIL(RO_UNSUPPORTED, "the network has more than %d layers", MAX_NODES);
-    b->net->nodes[b->net->count++] = n;
-    return RO_OK;
-}
-
-static ro_status add_pooling(builder *b, size_t kernel, size_t padding)
-{
-    const size_t input = last_node(b);
-    return add_node(b, (node){.input = input,
-                              .channels = b->net->nodes[input].channels,
-                              .kernel = kernel,
-                              .stride = 2,
-                              .padding = padding});
-}
-
-static ro_status add_norm(parameter **all, node *n, const char *name)
-{
-    const dimensions each = DIMENSIONS(n->channels);
-    TRY(parameter_add(all, &n->scale, PARAMETER_FREE, each, "%s.weight", name));
-    TRY(parameter_add(all, &n->shift, PARAMETER_FREE, each, "%s.bias", name));
-    TRY(parameter_add(all, &n->mean, PARAMETER_FIXED, each, "%s.running_mean", name));
-    return parameter_add(all, &n->variance, PARAMETER_FIXED, each, "%s.running_var", name);
-}
-
-/* Completes n from the weight's shape. `norm` may be NULL. */
-static ro_status add_convolution(builder *b, node n, const char *name, const char *norm)
-{
-    char full[TENSOR_NAME_SIZE];
-    dimensions shape;
-    TRY(tensors_shape(b->file, full_name(b, name, "weight", full), 4, &shape));
-    n.channels = shape.sizes[0];
-    n.kernel = shape.sizes[2];
-    n.padding = n.kernel / 2;
-    if (n.kernel % 2 == 0 || shape.sizes[3] != n.kernel ||
-        shape.sizes[1] != b->net->nodes[n.input].channels ||
-        (n.shortcut && n.channels != b->net->nodes[n.shortcut].channels))
-        return FAIL(RO_UNSUPPORTED, "the shape of %s fits no plain ResNet or VGG", full);
-    parameter **all = &b->net->parameters;
-    TRY(parameter_add(all, &n.weight, PARAMETER_FREE, shape, "%s.weight", name));
-    if (has(b, name, "bias"))
-        TRY(parameter_add(all, &n.bias, PARAMETER_FREE, DIMENSIONS(n.channels), "%s.bias", name));
-    if (norm)
-        TRY(add_norm(all, &n, norm));
-    return add_node(b, n);
-}
-
-/* A basic block has two convolutions and strides in the first; a bottleneck has three and strides
- * in the second. */
-static ro_status add_block(builder *b, const char *block, size_t stride)
-{
-    module conv, norm, down;
-    snprintf(conv.text, sizeof conv.text, "%.20s.conv", block);
-    snprintf(norm.text, sizeof norm.text, "%.20s.bn", block);
-    snprintf(down.text, sizeof down.text, "%.20s.downsample.", block);
-    size_t input = last_node(b), shortcut = input;
-    const module down_conv = numbered(down.text, 0, ""), down_norm = numbered(down.text, 1, "");
-    if (stride > 1 || has(b, down_conv.text, "weight")) {
-        TRY(add_convolution(b, (node){.input = input, .stride = stride}, down_conv.text,
-                            down_norm.text));
-        shortcut = last_node(b);
+    for (size_t i = index; i < b->net->count; i++) {
+        const node *n = &b->net->nodes[i];
+        if ((n->input < index && b->blocks[n->input].slot == slot) ||
+            (n->shortcut && n->shortcut < index && b->blocks[n->shortcut].slot == slot))
+            return true;
     }
-    const size_t depth = has(b, block, "conv3.weight") ? 3 : 2;
-    for (size_t k = 1; k <= depth; k++) {
-        const node n = {.input = input,
-                        .shortcut = k == depth ? shortcut : 0,
-                        .stride = k == depth - 1 ? stride : 1,
-                        .relu = true};
-        const module own_conv = numbered(conv.text, k, ""), own_norm = numbered(norm.text, k, "");
-        TRY(add_convolution(b, n, own_conv.text, own_norm.text));
-        input = last_node(b);
+    return false;
+}
+
+static ro_status plan_forward(backbone *b, size_t index)
+{
+    const node *n = &b->net->nodes[index];
+    block *s = &b->blocks[index], *input = &b->blocks[n->input];
+    if (input->side + 2 * n->padding < n->kernel)
+        return FAIL(RO_BAD_OPTION, "images of size %zu are too small for this backbone", b->size);
+    s->side = (input->side + 2 * n->padding - n->kernel) / n->stride + 1;
+    s->output = n->shortcut ? b->blocks[n->shortcut].output : open_layout(output_shape(b, index));
+    TRY(primitive_forward(&b->all, n, input->output, s->output, b->training, &s->forward));
+    input->output = primitive_layout(s->forward, DNNL_ARG_SRC);
+    input->floats = primitive_floats(s->forward, DNNL_ARG_SRC);
+    s->output = primitive_layout(s->forward, DNNL_ARG_DST);
+    s->floats = primitive_floats(s->forward, DNNL_ARG_DST);
+    s->slot = b->training ? index : 0;
+    while (slot_is_taken(b, index, s->slot))
+        s->slot++;
+    if (!n->weight)
+        return RO_OK;
+    TRY(primitive_reorder(&b->all, plain_layout(n->weight->shape),
+                          primitive_layout(s->forward, DNNL_ARG_WEIGHTS), &s->pack));
+    TRY(allocate_floats(&s->weight, 1, primitive_floats(s->forward, DNNL_ARG_WEIGHTS)));
+    return allocate_floats(&s->bias, 1, n->channels);
+}
+
+static ro_status plan(backbone *b)
+{
+    const size_t last = b->net->count - 1;
+    b->blocks[0].side = b->size;
+    b->blocks[0].output = open_layout(output_shape(b, 0));
+    for (size_t i = 1; i <= last; i++) {
+        TRY(plan_forward(b, i));
+        if (b->training)
+            TRY(plan_backward(b, i));
     }
-    return RO_OK;
+    const layout pixels = plain_layout(output_shape(b, 0)),
+                 maps = plain_layout(output_shape(b, last));
+    TRY(primitive_reorder(&b->all, pixels, b->blocks[0].output, &b->enter));
+    TRY(primitive_reorder(&b->all, maps, b->blocks[last].output, &b->enter_gradient));
+    return primitive_reorder(&b->all, b->blocks[last].output, maps, &b->leave);
 }
 
-static ro_status add_resnet(builder *b)
+/* A lane gets its memory when it is first used. */
+static ro_status allocate_lane(const backbone *b, lane *l)
 {
-    TRY(add_convolution(b, (node){.stride = 2, .relu = true}, "conv1", "bn1"));
-    TRY(add_pooling(b, 3, 1));
-    for (size_t stage = 1; stage <= 4; stage++) {
-        const module layer = numbered("layer", stage, ".");
-        for (size_t k = 0;; k++) {
-            const module block = numbered(layer.text, k, "");
-            if (k > 0 && !has(b, block.text, "conv1.weight"))
-                break;
-            TRY(add_block(b, block.text, stage > 1 && k == 0 ? 2 : 1));
-        }
-    }
-    return RO_OK;
+    size_t floats[MAX_NODES] = {0};
+    for (const block *s = b->blocks; s < b->blocks + b->net->count; s++)
+        if (s->floats > floats[s->slot])
+            floats[s->slot] = s->floats;
+    for (size_t slot = 0; slot < MAX_NODES && floats[slot]; slot++)
+        TRY(allocate_floats(&l->slots[slot], 1, floats[slot]));
+    if (b->training)
+        TRY(allocate_backward(b, l));
+    return allocate_floats(&l->scratch, 1, b->all.scratch_floats);
 }
 
-/* The modules are numbered in a row, so a gap after a ReLU is a pooling. The last one is left out:
- * VGG-16 ends with the ReLU of conv5-3. */
-static ro_status add_vgg(builder *b)
+ro_status backbone_create(backbone **created, graph *net, size_t size, size_t lanes, bool training)
 {
-    for (size_t k = 0;;) {
-        const module conv = numbered("features.", k, ""), norm = numbered("features.", k + 1, "");
-        const bool normed = has(b, norm.text, "running_mean");
-        const node n = {.input = last_node(b), .stride = 1, .relu = true};
-        TRY(add_convolution(b, n, conv.text, normed ? norm.text : NULL));
-        k += normed ? 3 : 2;
-        const module next = numbered("features.", k, ""), after = numbered("features.", k + 1, "");
-        if (has(b, next.text, "weight"))
-            continue;
-        if (!has(b, after.text, "weight"))
-            return RO_OK;
-        TRY(add_pooling(b, 2, 0));
-        k++;
-    }
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-/* A relative with more parts, such as an SE-ResNet, would give wrong features without a word. */
-static ro_status check_all_used(const builder *b)
-{
-    for (size_t i = 0; i < b->file->count; i++) {
-        const char *name = b->file->items[i].name;
-        if (!starts_with(name, b->prefix) || strstr(name, "num_batches_tracked"))
-            continue;
-        name += strlen(b->prefix);
-        const parameter *p = b->net->parameters;
-        while (p && strcmp(p->name, name) != 0)
-            p = p->next;
-        if (!p && (starts_with(name, "layer") || starts_with(name, "features.")))
-            return FAIL(RO_UNSUPPORTED, "the tensor %s has no place in a plain ResNet or VGG",
-                        name);
-    }
-    return RO_OK;
-}
-
-static ro_status check_variances(const backbone *b)
-{
-    for (const node *n = b->nodes; n < b->nodes + b->count; n++)
-        for (size_t c = 0; n->variance && c < n->channels; c++)
-            if (n->variance->values[c] < 0)
-                return FAIL(RO_BAD_ARGUMENT, "%s has a negative entry", n->variance->name);
-    return RO_OK;
-}
-
-ro_status backbone_load(backbone *net, const tensors *file)
-{
-    builder b = {net, file, is_own_format(tensors_text(file, "format")) ? nested : ""};
-    TRY(add_node(&b, (node){.channels = 3}));
-    if (has(&b, "conv1", "weight"))
-        TRY(add_resnet(&b));
-    else if (has(&b, "features.0", "weight"))
-        TRY(add_vgg(&b));
-    else
-        return FAIL(RO_UNSUPPORTED, "not the weights of a ResNet or a VGG as timm and torchvision "
-                                    "name them: it has no conv1.weight or features.0.weight");
-    TRY(check_all_used(&b));
-    TRY(parameters_load(net->parameters, file, b.prefix));
-    return check_variances(net);
-}
-
-ro_status backbone_view(const backbone *b, tensors *file)
-{
-    return parameters_view(b->parameters, file, nested);
+    backbone *b = *created = calloc(1, sizeof *b);
+    if (!b || !(b->lanes = calloc(lanes, sizeof(lane))))
+        return FAIL_MEMORY();
+    b->net = net;
+    b->size = size;
+    b->lane_count = lanes;
+    b->training = training;
+    for (parameter *p = net->parameters; training && p; p = p->next)
+        TRY(parameter_start_gradient(p, 1));
+    /* oneDNN plans for as many threads as OpenMP offers, and each image is to get one. */
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    const ro_status status = plan(b);
+    omp_set_num_threads(threads);
+    TRY(status);
+    return backbone_refresh(b);
 }
 
 void backbone_free(backbone *b)
 {
-    parameters_free(b->parameters);
-    *b = (backbone){0};
-}
-
-/* With s = scale / deviation: weight' = s weight, and bias' = s (bias - mean) + shift. */
-typedef struct {
-    float deviation, factor, offset;
-} channel_norm;
-
-static channel_norm norm_of(const node *n, size_t c)
-{
-    const float bias = n->bias ? n->bias->values[c] : 0;
-    if (!n->scale)
-        return (channel_norm){1, 1, bias};
-    const float deviation = sqrtf(n->variance->values[c] + 1e-5F);
-    return (channel_norm){deviation, n->scale->values[c] / deviation, bias - n->mean->values[c]};
-}
-
-void node_fold(const node *n, float *weight, float *bias)
-{
-    const size_t inputs = n->weight->count / n->channels;
-    for (size_t c = 0; c < n->channels; c++) {
-        const channel_norm norm = norm_of(n, c);
-#pragma omp simd
-        for (size_t i = c * inputs; i < (c + 1) * inputs; i++)
-            weight[i] = norm.factor * n->weight->values[i];
-        bias[c] = norm.factor * norm.offset + (n->shift ? n->shift->values[c] : 0);
+    if (!b)
+        return;
+    for (size_t i = 0; i < MAX_NODES; i++) {
+        free(b->blocks[i].weight);
+        free(b->blocks[i].bias);
+        free(b->blocks[i].backward_weight);
     }
+    for (size_t k = 0; k < b->lane_count; k++) {
+        lane *l = &b->lanes[k];
+        for (size_t i = 0; i < MAX_NODES; i++) {
+            free(l->slots[i]);
+            free(l->gradients[i]);
+            free(l->argmax[i]);
+            free(l->sums[i]);
+        }
+        free(l->scratch);
+        free(l->spare);
+    }
+    primitives_free(&b->all);
+    free(b->lanes);
+    free(b);
 }
 
-void node_fold_backward(const node *n, const float *dweight, const float *dbias)
+static ro_status refresh_block(size_t index, void *context)
 {
-    const size_t inputs = n->weight->count / n->channels;
-    for (size_t c = 0; c < n->channels; c++) {
-        const channel_norm norm = norm_of(n, c);
-        float dfactor = dbias[c] * norm.offset;
-#pragma omp simd reduction(+ : dfactor)
-        for (size_t i = c * inputs; i < (c + 1) * inputs; i++) {
-            n->weight->gradient[i] += norm.factor * dweight[i];
-            dfactor += dweight[i] * n->weight->values[i];
-        }
-        if (n->bias)
-            n->bias->gradient[c] += norm.factor * dbias[c];
-        if (n->scale) {
-            n->scale->gradient[c] += dfactor / norm.deviation;
-            n->shift->gradient[c] += dbias[c];
-        }
+    const backbone *b = context;
+    const node *n = &b->net->nodes[index];
+    const block *s = &b->blocks[index];
+    if (!n->weight)
+        return RO_OK;
+    float *scratch;
+    TRY(allocate_floats(&scratch, 1, b->all.scratch_floats + n->weight->count));
+    float *folded = scratch + b->all.scratch_floats;
+    node_fold(n, folded, s->bias);
+    ro_status status =
+        PRIMITIVE_RUN(&b->all, s->pack, scratch, {DNNL_ARG_SRC, folded}, {DNNL_ARG_DST, s->weight});
+    if (status == RO_OK && s->pack_backward)
+        status = PRIMITIVE_RUN(&b->all, s->pack_backward, scratch, {DNNL_ARG_SRC, folded},
+                               {DNNL_ARG_DST, s->backward_weight});
+    free(scratch);
+    return status;
+}
+
+ro_status backbone_refresh(backbone *b)
+{
+    return parallel_for(b->net->count, refresh_block, b);
+}
+
+ro_status backbone_forward(backbone *b, size_t lane_number, const float *pixels, float *maps)
+{
+    lane *l = &b->lanes[lane_number];
+    if (!l->scratch)
+        TRY(allocate_lane(b, l));
+    float *out = l->slots[0];
+    TRY(PRIMITIVE_RUN(&b->all, b->enter, l->scratch, {DNNL_ARG_SRC, pixels}, {DNNL_ARG_DST, out}));
+    for (size_t i = 1; i < b->net->count; i++) {
+        const node *n = &b->net->nodes[i];
+        const block *s = &b->blocks[i];
+        out = l->slots[s->slot];
+        if (n->shortcut)
+            memcpy(out, l->slots[b->blocks[n->shortcut].slot], s->floats * sizeof(float));
+        const binding own = n->weight ? (binding){DNNL_ARG_WEIGHTS, s->weight}
+                                      : (binding){DNNL_ARG_WORKSPACE, l->argmax[i]};
+        TRY(PRIMITIVE_RUN(&b->all, s->forward, l->scratch,
+                          {DNNL_ARG_SRC, l->slots[b->blocks[n->input].slot]}, own,
+                          {DNNL_ARG_BIAS, s->bias}, {DNNL_ARG_DST, out}));
     }
+    if (!maps)
+        return RO_OK;
+    return PRIMITIVE_RUN(&b->all, b->leave, l->scratch, {DNNL_ARG_SRC, out}, {DNNL_ARG_DST, maps});
 }

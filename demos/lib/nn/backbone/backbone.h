@@ -1,39 +1,34 @@
-/* A convolutional network without its classifier, recognized from the names and shapes of its
- * tensors as timm and torchvision save them: a ResNet or a VGG of any depth and width. */
+/* A graph, made ready to run on square images of one size. Each lane takes one image at a time
+ * on one thread, so an image's features do not depend on its batch or on the number of threads. */
 #ifndef DEMOS_NN_BACKBONE_BACKBONE_H
 #define DEMOS_NN_BACKBONE_BACKBONE_H
 
-#include "nn/parameters.h"
+#include "nn/backbone/graph.h"
 
-enum { MAX_NODES = 256 };
+typedef struct backbone backbone;
 
-/* Node 0 is the image. Each later one is a max pooling of its input, or
- * relu(norm(convolution(input)) + shortcut), where all but the convolution are optional. */
 typedef struct {
-    size_t input, shortcut; /* earlier nodes; shortcut 0 means none */
-    size_t channels, kernel, stride, padding;
-    bool relu;
-    parameter *weight; /* NULL for a pooling */
-    parameter *bias;
-    parameter *scale, *shift, *mean, *variance; /* batch normalization, with frozen statistics */
-} node;
+    size_t channels, height, width;
+} map_shape;
 
-/* Start from {0}, and end with backbone_free whatever happens. */
-typedef struct {
-    size_t count;
-    node nodes[MAX_NODES];
-    parameter *parameters;
-} backbone;
-
-/* `file` holds weights, or is a model or an index, where their names follow "backbone.". */
-ro_status backbone_load(backbone *net, const tensors *file);
-ro_status backbone_view(const backbone *b, tensors *file);
+/* `net` must outlive the backbone. With `training`, its parameters get gradients. On failure too,
+ * end with backbone_free. */
+ro_status backbone_create(backbone **created, graph *net, size_t size, size_t lanes, bool training);
 void backbone_free(backbone *b);
 
-/* The weight and bias of the single convolution that equals a node's convolution and norm. */
-void node_fold(const node *n, float *weight, float *bias);
+map_shape backbone_shape(const backbone *b);
 
-/* Adds to the node's own gradients, from those with respect to the outputs of node_fold. */
-void node_fold_backward(const node *n, const float *dweight, const float *dbias);
+/* Takes up the backbone's parameters, after they have changed. */
+ro_status backbone_refresh(backbone *b);
+
+/* From 3 x size x size pixels to channels x height x width maps, which may be NULL.
+ * Call this and backbone_backward from a task of parallel_for. */
+ro_status backbone_forward(backbone *b, size_t lane_number, const float *pixels, float *maps);
+
+/* Adds up the gradient for the lane's last image, given that of its maps. */
+ro_status backbone_backward(backbone *b, size_t lane_number, const float *dmaps);
+
+/* Moves the lanes' sums, in order, into the gradients of the backbone's parameters. */
+ro_status backbone_collect(backbone *b);
 
 #endif

@@ -6,176 +6,269 @@
 #include <dnnl_debug.h>
 #include <stdlib.h>
 
+typedef enum {
+    REORDER,
+    POOLING,
+    POOLING_BACKWARD,
+    CONVOLUTION,
+    CONVOLUTION_BACKWARD_DATA,
+    CONVOLUTION_BACKWARD_WEIGHTS
+} primitive_kind;
+
+/* The arrays of a forward pass. A backward pass has their gradients in the same layouts. */
+enum { IN, OUT, WEIGHT, BIAS, ARRAYS };
+
+typedef struct {
+    primitive_kind kind;
+    layout layouts[ARRAYS];
+    dnnl_dims_t kernel, stride, padding;
+    dnnl_prop_kind_t propagation;
+    const_dnnl_primitive_desc_t forward; /* of a backward pass */
+    bool sum, relu;                      /* after a convolution */
+} request;
+
+/* Version 3 made the memory descriptors opaque, and dropped those of operations. */
+#if DNNL_VERSION_MAJOR >= 3
+
+#define create_descriptor dnnl_memory_desc_create_with_tag
+#define destroy_descriptor dnnl_memory_desc_destroy
+#define descriptor_of(stored) (stored)
+#define append_sum(after) dnnl_post_ops_append_sum(after, 1, 0, dnnl_data_type_undef)
+#define append_relu(after) dnnl_post_ops_append_eltwise(after, dnnl_eltwise_relu, 0, 0)
+
+static dnnl_status_t describe_node(dnnl_engine_t engine, const request *r, const void *const *a,
+                                   dnnl_primitive_attr_t attributes, dnnl_primitive_desc_t *d)
+{
+    static const dnnl_dims_t undilated = {0};
+    switch (r->kind) {
+    case POOLING:
+        return dnnl_pooling_forward_primitive_desc_create(
+            d, engine, r->propagation, dnnl_pooling_max, a[IN], a[OUT], r->stride, r->kernel,
+            undilated, r->padding, r->padding, attributes);
+    case POOLING_BACKWARD:
+        return dnnl_pooling_backward_primitive_desc_create(
+            d, engine, dnnl_pooling_max, a[IN], a[OUT], r->stride, r->kernel, undilated, r->padding,
+            r->padding, r->forward, attributes);
+    case CONVOLUTION:
+        return dnnl_convolution_forward_primitive_desc_create(
+            d, engine, r->propagation, dnnl_convolution_direct, a[IN], a[WEIGHT], a[BIAS], a[OUT],
+            r->stride, undilated, r->padding, r->padding, attributes);
+    case CONVOLUTION_BACKWARD_DATA:
+        return dnnl_convolution_backward_data_primitive_desc_create(
+            d, engine, dnnl_convolution_direct, a[IN], a[WEIGHT], a[OUT], r->stride, undilated,
+            r->padding, r->padding, r->forward, attributes);
+    default:
+        return dnnl_convolution_backward_weights_primitive_desc_create(
+            d, engine, dnnl_convolution_direct, a[IN], a[WEIGHT], a[BIAS], a[OUT], r->stride,
+            undilated, r->padding, r->padding, r->forward, attributes);
+    }
+}
+
+#else
+
+#define create_descriptor dnnl_memory_desc_init_by_tag
+#define destroy_descriptor(stored) (void)(stored)
+#define descriptor_of(stored) (&(stored))
+#define append_sum(after) dnnl_post_ops_append_sum(after, 1)
+#define append_relu(after) dnnl_post_ops_append_eltwise(after, 1, dnnl_eltwise_relu, 0, 0)
+
+static dnnl_status_t describe_operation(const request *r, const void *const *a, void *operation)
+{
+    switch (r->kind) {
+    case POOLING:
+        return dnnl_pooling_forward_desc_init(operation, r->propagation, dnnl_pooling_max, a[IN],
+                                              a[OUT], r->stride, r->kernel, r->padding, r->padding);
+    case POOLING_BACKWARD:
+        return dnnl_pooling_backward_desc_init(operation, dnnl_pooling_max, a[IN], a[OUT],
+                                               r->stride, r->kernel, r->padding, r->padding);
+    case CONVOLUTION:
+        return dnnl_convolution_forward_desc_init(
+            operation, r->propagation, dnnl_convolution_direct, a[IN], a[WEIGHT], a[BIAS], a[OUT],
+            r->stride, r->padding, r->padding);
+    case CONVOLUTION_BACKWARD_DATA:
+        return dnnl_convolution_backward_data_desc_init(operation, dnnl_convolution_direct, a[IN],
+                                                        a[WEIGHT], a[OUT], r->stride, r->padding,
+                                                        r->padding);
+    default:
+        return dnnl_convolution_backward_weights_desc_init(operation, dnnl_convolution_direct,
+                                                           a[IN], a[WEIGHT], a[BIAS], a[OUT],
+                                                           r->stride, r->padding, r->padding);
+    }
+}
+
+static dnnl_status_t describe_node(dnnl_engine_t engine, const request *r, const void *const *a,
+                                   dnnl_primitive_attr_t attributes, dnnl_primitive_desc_t *d)
+{
+    union {
+        dnnl_pooling_desc_t pooling;
+        dnnl_convolution_desc_t convolution;
+    } operation;
+    const dnnl_status_t status = describe_operation(r, a, &operation);
+    return status == dnnl_success
+               ? dnnl_primitive_desc_create(d, &operation, attributes, engine, r->forward)
+               : status;
+}
+
+#endif
+
 static ro_status checked(dnnl_status_t status)
 {
     return status == dnnl_success ? RO_OK
                                   : FAIL(RO_UNSUPPORTED, "oneDNN: %s", dnnl_status2str(status));
 }
 
-static layout tagged_layout(dimensions shape, dnnl_format_tag_t tag)
-{
-    dnnl_dims_t sizes;
-    for (size_t i = 0; i < shape.rank; i++)
-        sizes[i] = (dnnl_dim_t)shape.sizes[i];
-    layout l = {0}; /* which any operation refuses */
-    dnnl_memory_desc_init_by_tag(&l, (int)shape.rank, sizes, dnnl_f32, tag);
-    return l;
-}
-
 layout plain_layout(dimensions shape)
 {
-    return tagged_layout(shape, shape.rank == 1 ? dnnl_a : dnnl_abcd);
+    return (layout){.shape = shape};
 }
 
 layout open_layout(dimensions shape)
 {
-    return tagged_layout(shape, dnnl_format_tag_any);
+    return (layout){.shape = shape, .open = true};
 }
 
-size_t layout_floats(const layout *l)
-{
-    return (dnnl_memory_desc_get_size(l) + sizeof(float) - 1) / sizeof(float);
-}
-
-static const_dnnl_primitive_desc_t description_of(operation op)
+static const_dnnl_primitive_desc_t description_of(primitive p)
 {
     const_dnnl_primitive_desc_t description = NULL;
-    dnnl_primitive_get_primitive_desc(op, &description);
+    dnnl_primitive_get_primitive_desc(p, &description);
     return description;
 }
 
-const layout *operation_layout(operation op, int argument)
+layout primitive_layout(primitive p, int argument)
 {
-    return dnnl_primitive_desc_query_md(description_of(op), dnnl_query_exec_arg_md, argument);
+    return (layout){.chosen = dnnl_primitive_desc_query_md(description_of(p),
+                                                           dnnl_query_exec_arg_md, argument)};
 }
 
-void operations_free(operations *all)
+size_t primitive_floats(primitive p, int argument)
+{
+    const size_t bytes = dnnl_memory_desc_get_size(primitive_layout(p, argument).chosen);
+    return (bytes + sizeof(float) - 1) / sizeof(float);
+}
+
+void primitives_free(primitives *all)
 {
     for (size_t i = 0; i < all->count; i++)
         dnnl_primitive_destroy(all->items[i]);
     free(all->items);
     if (all->engine)
         dnnl_engine_destroy(all->engine);
-    *all = (operations){0};
+    *all = (primitives){0};
 }
 
-/* A reorder from `from` to `to`, or else `work` with an optional sum and ReLU after it. */
+/* What oneDNN allocates on the way to a primitive. */
 typedef struct {
-    const layout *from, *to;
-    const void *work;
-    operation forward;
-    bool sum, relu;
-} request;
+    dnnl_memory_desc_t descriptors[ARRAYS];
+    dnnl_primitive_attr_t attributes;
+    dnnl_post_ops_t after;
+    dnnl_primitive_desc_t description;
+} scaffold;
 
-static ro_status describe(const operations *all, request r, dnnl_primitive_attr_t attributes,
-                          dnnl_post_ops_t after, dnnl_primitive_desc_t *description)
+static ro_status describe_layout(const layout *l, dnnl_memory_desc_t *stored, const void **found)
 {
-    if (r.sum)
-        TRY(checked(dnnl_post_ops_append_sum(after, 1)));
-    if (r.relu)
-        TRY(checked(dnnl_post_ops_append_eltwise(after, 1, dnnl_eltwise_relu, 0, 0)));
-    TRY(checked(dnnl_primitive_attr_set_post_ops(attributes, after)));
-    TRY(checked(dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user)));
-    if (!r.work)
-        return checked(dnnl_reorder_primitive_desc_create(description, r.from, all->engine, r.to,
-                                                          all->engine, attributes));
-    return checked(dnnl_primitive_desc_create(description, r.work, attributes, all->engine,
-                                              r.forward ? description_of(r.forward) : NULL));
+    *found = l->chosen;
+    if (l->chosen || l->shape.rank == 0)
+        return RO_OK;
+    dnnl_dims_t sizes;
+    for (size_t i = 0; i < l->shape.rank; i++)
+        sizes[i] = (dnnl_dim_t)l->shape.sizes[i];
+    const dnnl_format_tag_t plain = l->shape.rank == 1 ? dnnl_a : dnnl_abcd;
+    TRY(checked(create_descriptor(stored, (int)l->shape.rank, sizes, dnnl_f32,
+                                  l->open ? dnnl_format_tag_any : plain)));
+    *found = descriptor_of(*stored);
+    return RO_OK;
 }
 
-static ro_status create(operations *all, request r, operation *op)
+static ro_status describe(dnnl_engine_t engine, const request *r, scaffold *s)
+{
+    const void *a[ARRAYS];
+    for (size_t i = 0; i < ARRAYS; i++)
+        TRY(describe_layout(&r->layouts[i], &s->descriptors[i], &a[i]));
+    TRY(checked(dnnl_primitive_attr_create(&s->attributes)));
+    TRY(checked(dnnl_post_ops_create(&s->after)));
+    if (r->sum)
+        TRY(checked(append_sum(s->after)));
+    if (r->relu)
+        TRY(checked(append_relu(s->after)));
+    TRY(checked(dnnl_primitive_attr_set_post_ops(s->attributes, s->after)));
+    TRY(checked(dnnl_primitive_attr_set_scratchpad_mode(s->attributes, dnnl_scratchpad_mode_user)));
+    return checked(r->kind == REORDER
+                       ? dnnl_reorder_primitive_desc_create(&s->description, a[IN], engine, a[OUT],
+                                                            engine, s->attributes)
+                       : describe_node(engine, r, a, s->attributes, &s->description));
+}
+
+static ro_status create(primitives *all, const request *r, primitive *p)
 {
     if (!all->engine)
         TRY(checked(dnnl_engine_create(&all->engine, dnnl_cpu, 0)));
     TRY(resize_block((void **)&all->items, all->count + 1, sizeof(void *)));
-    dnnl_primitive_attr_t attributes = NULL;
-    dnnl_post_ops_t after = NULL;
-    dnnl_primitive_desc_t description = NULL;
-    dnnl_primitive_attr_create(&attributes);
-    dnnl_post_ops_create(&after);
-    ro_status status = describe(all, r, attributes, after, &description);
+    scaffold s = {0};
+    ro_status status = describe(all->engine, r, &s);
     if (status == RO_OK)
-        status = checked(dnnl_primitive_create(op, description));
-    dnnl_primitive_desc_destroy(description);
-    dnnl_post_ops_destroy(after);
-    dnnl_primitive_attr_destroy(attributes);
+        status = checked(dnnl_primitive_create(p, s.description));
+    dnnl_primitive_desc_destroy(s.description);
+    dnnl_post_ops_destroy(s.after);
+    dnnl_primitive_attr_destroy(s.attributes);
+    for (size_t i = 0; i < ARRAYS; i++)
+        destroy_descriptor(s.descriptors[i]);
     TRY(status);
-    all->items[all->count++] = *op;
-    const size_t scratch = layout_floats(operation_layout(*op, DNNL_ARG_SCRATCHPAD));
+    all->items[all->count++] = *p;
+    const size_t scratch = primitive_floats(*p, DNNL_ARG_SCRATCHPAD);
     if (scratch > all->scratch_floats)
         all->scratch_floats = scratch;
     return RO_OK;
 }
 
-ro_status operation_reorder(operations *all, const layout *from, const layout *to, operation *op)
+ro_status primitive_reorder(primitives *all, layout from, layout to, primitive *p)
 {
-    return create(all, (request){.from = from, .to = to}, op);
+    return create(all, &(request){.kind = REORDER, .layouts = {from, to}}, p);
 }
 
-typedef struct {
-    dnnl_dims_t kernel, stride, padding;
-    layout weight, bias;
-} window;
-
-static window window_of(const node *n)
+static request node_request(primitive_kind kind, const node *n, layout in, layout out)
 {
     const dnnl_dim_t k = (dnnl_dim_t)n->kernel, s = (dnnl_dim_t)n->stride,
                      p = (dnnl_dim_t)n->padding;
-    window w = {{k, k}, {s, s}, {p, p}, {0}, plain_layout(DIMENSIONS(n->channels))};
-    if (n->weight)
-        w.weight = open_layout(n->weight->shape);
-    return w;
-}
-
-ro_status operation_forward(operations *all, const node *n, const layout *in, const layout *out,
-                            bool training, operation *op)
-{
-    const window w = window_of(n);
-    const dnnl_prop_kind_t kind = training ? dnnl_forward_training : dnnl_forward_inference;
-    dnnl_convolution_desc_t convolution;
-    dnnl_pooling_desc_t pooling;
-    if (!n->weight) {
-        TRY(checked(dnnl_pooling_forward_desc_init(&pooling, kind, dnnl_pooling_max, in, out,
-                                                   w.stride, w.kernel, w.padding, w.padding)));
-        return create(all, (request){.work = &pooling}, op);
+    request r = {kind, {in, out}, .kernel = {k, k}, .stride = {s, s}, .padding = {p, p}};
+    if (n->weight) {
+        r.layouts[WEIGHT] = open_layout(n->weight->shape);
+        r.layouts[BIAS] = plain_layout(DIMENSIONS(n->channels));
     }
-    TRY(checked(dnnl_convolution_forward_desc_init(&convolution, kind, dnnl_convolution_direct, in,
-                                                   &w.weight, &w.bias, out, w.stride, w.padding,
-                                                   w.padding)));
-    return create(all, (request){.work = &convolution, .sum = n->shortcut != 0, .relu = n->relu},
-                  op);
+    return r;
 }
 
-ro_status operation_backward_data(operations *all, const node *n, operation forward, operation *op)
+ro_status primitive_forward(primitives *all, const node *n, layout in, layout out, bool training,
+                            primitive *p)
 {
-    const window w = window_of(n);
-    const layout *in = operation_layout(forward, DNNL_ARG_SRC),
-                 *out = operation_layout(forward, DNNL_ARG_DST);
-    dnnl_convolution_desc_t convolution;
-    dnnl_pooling_desc_t pooling;
-    if (!n->weight) {
-        TRY(checked(dnnl_pooling_backward_desc_init(&pooling, dnnl_pooling_max, in, out, w.stride,
-                                                    w.kernel, w.padding, w.padding)));
-        return create(all, (request){.work = &pooling, .forward = forward}, op);
-    }
-    TRY(checked(dnnl_convolution_backward_data_desc_init(&convolution, dnnl_convolution_direct, in,
-                                                         &w.weight, out, w.stride, w.padding,
-                                                         w.padding)));
-    return create(all, (request){.work = &convolution, .forward = forward}, op);
+    request r = node_request(n->weight ? CONVOLUTION : POOLING, n, in, out);
+    r.propagation = training ? dnnl_forward_training : dnnl_forward_inference;
+    r.sum = n->shortcut != 0;
+    r.relu = n->relu;
+    return create(all, &r, p);
 }
 
-ro_status operation_backward_weights(operations *all, const node *n, operation forward,
-                                     operation *op)
+static ro_status create_backward(primitives *all, primitive_kind kind, const node *n,
+                                 primitive forward, primitive *p)
 {
-    const window w = window_of(n);
-    dnnl_convolution_desc_t convolution;
-    TRY(checked(dnnl_convolution_backward_weights_desc_init(
-        &convolution, dnnl_convolution_direct, operation_layout(forward, DNNL_ARG_SRC), &w.weight,
-        &w.bias, operation_layout(forward, DNNL_ARG_DST), w.stride, w.padding, w.padding)));
-    return create(all, (request){.work = &convolution, .forward = forward}, op);
+    request r = node_request(kind, n, primitive_layout(forward, DNNL_ARG_SRC),
+                             primitive_layout(forward, DNNL_ARG_DST));
+    r.forward = description_of(forward);
+    return create(all, &r, p);
 }
 
-ro_status operation_run(const operations *all, operation op, float *scratch,
+ro_status primitive_backward_data(primitives *all, const node *n, primitive forward, primitive *p)
+{
+    return create_backward(all, n->weight ? CONVOLUTION_BACKWARD_DATA : POOLING_BACKWARD, n,
+                           forward, p);
+}
+
+ro_status primitive_backward_weights(primitives *all, const node *n, primitive forward,
+                                     primitive *p)
+{
+    return create_backward(all, CONVOLUTION_BACKWARD_WEIGHTS, n, forward, p);
+}
+
+ro_status primitive_run(const primitives *all, primitive p, float *scratch,
                         const binding bindings[MAX_BINDINGS])
 {
     dnnl_exec_arg_t arguments[MAX_BINDINGS + 1];
@@ -184,14 +277,15 @@ ro_status operation_run(const operations *all, operation op, float *scratch,
     dnnl_status_t status = dnnl_stream_create(&stream, all->engine, dnnl_stream_default_flags);
     for (size_t i = 0; status == dnnl_success && i <= MAX_BINDINGS; i++) {
         const binding b = i < MAX_BINDINGS ? bindings[i] : (binding){DNNL_ARG_SCRATCHPAD, scratch};
-        if (!b.data || layout_floats(operation_layout(op, b.argument)) == 0)
+        if (!b.data || primitive_floats(p, b.argument) == 0)
             continue;
         arguments[count] = (dnnl_exec_arg_t){b.argument, NULL};
-        status = dnnl_memory_create(&arguments[count++].memory, operation_layout(op, b.argument),
-                                    all->engine, (void *)b.data);
+        status =
+            dnnl_memory_create(&arguments[count++].memory, primitive_layout(p, b.argument).chosen,
+                               all->engine, (void *)b.data);
     }
     if (status == dnnl_success)
-        status = dnnl_primitive_execute(op, stream, count, arguments);
+        status = dnnl_primitive_execute(p, stream, count, arguments);
     if (status == dnnl_success)
         status = dnnl_stream_wait(stream);
     while (count > 0)

@@ -1,44 +1,48 @@
-/* oneDNN's primitives, for one image on one thread. operation.c makes every call to oneDNN.
- * Threads may run one operation at once, each with scratch of its own. */
+/* oneDNN's primitives, for one image on one thread. primitive.c makes every call to oneDNN, of
+ * version 2 or 3. Threads may run one primitive at once, each with scratch of its own. */
 #ifndef DEMOS_NN_BACKBONE_PRIMITIVE_H
 #define DEMOS_NN_BACKBONE_PRIMITIVE_H
 
-#include "nn/backbone/backbone.h"
+#include "nn/backbone/graph.h"
 
 #include <dnnl_types.h>
 
 /* The shape of an array and its order in memory. */
-typedef dnnl_memory_desc_t layout;
+typedef struct {
+    const void *chosen; /* a primitive's own descriptor; if NULL, the other fields count */
+    dimensions shape;
+    bool open;
+} layout;
 
 layout plain_layout(dimensions shape); /* row-major */
-layout open_layout(dimensions shape);  /* whichever order the operation likes best */
-size_t layout_floats(const layout *l);
+layout open_layout(dimensions shape);  /* whichever order the primitive likes best */
 
-/* The owner of operations. Start from {0}. */
+/* The owner of primitives. Start from {0}. */
 typedef struct {
     dnnl_engine_t engine;
     size_t count;
     dnnl_primitive_t *items;
     size_t scratch_floats; /* the most that any of them needs */
-} operations;
+} primitives;
 
-typedef dnnl_primitive_t operation;
+typedef dnnl_primitive_t primitive;
 
-void operations_free(operations *all);
+void primitives_free(primitives *all);
 
-ro_status operation_reorder(operations *all, const layout *from, const layout *to, operation *op);
+ro_status primitive_reorder(primitives *all, layout from, layout to, primitive *p);
 
 /* The node's function. A shortcut is what the output holds beforehand. */
-ro_status operation_forward(operations *all, const node *n, const layout *in, const layout *out,
-                            bool training, operation *op);
+ro_status primitive_forward(primitives *all, const node *n, layout in, layout out, bool training,
+                            primitive *p);
 
 /* The gradients of a node's pooling or convolution: of its input; and of its weight and bias. */
-ro_status operation_backward_data(operations *all, const node *n, operation forward, operation *op);
-ro_status operation_backward_weights(operations *all, const node *n, operation forward,
-                                     operation *op);
+ro_status primitive_backward_data(primitives *all, const node *n, primitive forward, primitive *p);
+ro_status primitive_backward_weights(primitives *all, const node *n, primitive forward,
+                                     primitive *p);
 
-/* The layout that an operation chose for an argument, such as DNNL_ARG_WEIGHTS. */
-const layout *operation_layout(operation op, int argument);
+/* The layout that a primitive chose for an argument, such as DNNL_ARG_WEIGHTS, and its size. */
+layout primitive_layout(primitive p, int argument);
+size_t primitive_floats(primitive p, int argument);
 
 typedef struct {
     int argument;
@@ -48,10 +52,10 @@ typedef struct {
 enum { MAX_BINDINGS = 4 };
 
 /* Bindings whose data is NULL are passed over. */
-ro_status operation_run(const operations *all, operation op, float *scratch,
+ro_status primitive_run(const primitives *all, primitive p, float *scratch,
                         const binding bindings[MAX_BINDINGS]);
 
-#define OPERATION_RUN(all, op, scratch, ...)                                                       \
-    operation_run(all, op, scratch, (binding[MAX_BINDINGS]){__VA_ARGS__})
+#define PRIMITIVE_RUN(all, p, scratch, ...)                                                        \
+    primitive_run(all, p, scratch, (binding[MAX_BINDINGS]){__VA_ARGS__})
 
 #endif

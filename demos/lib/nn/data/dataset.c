@@ -1,8 +1,8 @@
 #include "nn/data/dataset.h"
 
 #include "cli/memory.h"
+#include "cli/parallel.h"
 #include "cli/progress.h"
-#include "nn/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +39,7 @@ typedef struct {
     float *out;
 } request;
 
-static ro_status fetch_one(void *context, size_t k)
+static ro_status fetch_one(size_t k, void *context)
 {
     const request *r = context;
     sample *s = &r->d->samples[r->chosen ? r->chosen[k] : r->first + k];
@@ -55,10 +55,10 @@ ro_status dataset_fetch(dataset *d, size_t count, const size_t *chosen, float *o
     return parallel_for(count, fetch_one, &(request){d, chosen, 0, out});
 }
 
-static ro_status fetch_or_name(void *context, size_t k)
+static ro_status fetch_or_name(size_t k, void *context)
 {
     const request *r = context;
-    const ro_status status = fetch_one(context, k);
+    const ro_status status = fetch_one(k, context);
     if (status == RO_OK || !r->d->samples[r->first + k].file.broken)
         return status;
     note("%s; left out", ro_last_error());

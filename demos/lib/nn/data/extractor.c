@@ -1,6 +1,6 @@
 #include "nn/data/extractor.h"
 
-#include "nn/threads.h"
+#include "cli/parallel.h"
 
 #include <stdlib.h>
 
@@ -12,9 +12,9 @@ enum { RECIPE = 1 };
 ro_status extractor_create(extractor *e, const tensors *file, size_t size)
 {
     e->size = size;
-    TRY(backbone_load(&e->net, file));
-    TRY(trunk_create(&e->trunk, &e->net, size, threads_count(), false));
-    e->shape = trunk_shape(e->trunk);
+    TRY(graph_load(&e->net, file));
+    TRY(backbone_create(&e->backbone, &e->net, size, threads_count(), false));
+    e->shape = backbone_shape(e->backbone);
     return RO_OK;
 }
 
@@ -48,17 +48,17 @@ ro_status extractor_load(extractor *e, const tensors *file)
 
 ro_status extractor_view(const extractor *e, tensors *file)
 {
-    if (!e->trunk)
+    if (!e->backbone)
         return RO_OK;
     TRY(tensors_set_count(file, size_name, e->size));
-    return backbone_view(&e->net, file);
+    return graph_view(&e->net, file);
 }
 
 void extractor_free(extractor *e)
 {
-    trunk_free(e->trunk);
-    e->trunk = NULL;
-    backbone_free(&e->net);
+    backbone_free(e->backbone);
+    e->backbone = NULL;
+    graph_free(&e->net);
 }
 
 ro_status extractor_use_cache(extractor *e, const char *folder, const char *output)
@@ -85,10 +85,10 @@ void extractor_done(const extractor *e)
 
 ro_status extractor_start_training(extractor *e, size_t lanes)
 {
-    trunk_free(e->trunk);
+    backbone_free(e->backbone);
     e->fingerprint = 0;
-    return trunk_create(&e->trunk, &e->net, e->size,
-                        lanes > threads_count() ? lanes : threads_count(), true);
+    return backbone_create(&e->backbone, &e->net, e->size,
+                           lanes > threads_count() ? lanes : threads_count(), true);
 }
 
 /* Planes of red, green and blue, standardized as for training on ImageNet. */
@@ -110,7 +110,7 @@ ro_status extractor_run(const extractor *e, size_t lane, const image *picture, f
     ro_status status = allocate_floats(&planes, IMAGE_RGB, e->size * e->size);
     if (status == RO_OK) {
         standardize(&square, planes);
-        status = trunk_forward(e->trunk, lane, planes, maps);
+        status = backbone_forward(e->backbone, lane, planes, maps);
     }
     free(planes);
     image_free(&square);

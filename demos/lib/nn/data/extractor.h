@@ -3,16 +3,16 @@
 #define DEMOS_NN_DATA_EXTRACTOR_H
 
 #include "io/image.h"
-#include "nn/backbone/trunk.h"
+#include "nn/backbone/backbone.h"
 #include "nn/data/cache.h"
 
 enum { MIN_IMAGE_SIZE = 8, MAX_IMAGE_SIZE = 2048 };
 
 /* Start from {0}, and end with extractor_free whatever happens. */
 typedef struct {
-    backbone net;
+    graph net;
     size_t size; /* images are stretched to size x size */
-    trunk *trunk;
+    backbone *backbone;
     map_shape shape;
     uint64_t fingerprint; /* of the weights and the size */
     char cache[PATH_MAX]; /* its folder, or empty */

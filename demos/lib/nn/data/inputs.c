@@ -1,8 +1,9 @@
 #include "nn/data/inputs.h"
 
+#include "cli/parallel.h"
 #include "io/output.h"
 #include "io/reading_flags.h"
-#include "nn/threads.h"
+#include "nn/products.h"
 
 ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths, inputs *in)
 {
@@ -14,7 +15,7 @@ ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths
     if (in->paths.count && !takes_paths)
         return FAIL(RO_BAD_OPTION, "'%s' follows no option that takes a value", in->paths.items[0]);
     threads_start(in->threads);
-    return threads_claim_buffers();
+    return claim_blas_buffers();
 }
 
 static int sources(const inputs *in)

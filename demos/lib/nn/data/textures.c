@@ -1,6 +1,6 @@
 #include "nn/data/textures.h"
 
-#include "nn/threads.h"
+#include "cli/parallel.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -75,7 +75,7 @@ typedef struct {
     const extractor *e;
 } studio;
 
-static ro_status add_texture(void *context, size_t index)
+static ro_status add_texture(size_t index, void *context)
 {
     const studio *s = context;
     image picture;

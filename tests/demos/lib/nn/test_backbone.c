@@ -1,22 +1,23 @@
-/* The oneDNN trunk against plain loops in double, and its gradients against their differences. */
+/* The oneDNN backbone against plain loops in double, and its gradients against their differences.
+ */
+#include "cli/parallel.h"
 #include "demos/lib/nn/support.h"
 #include "nn/data/textures.h"
-#include "nn/threads.h"
 
 #include <math.h>
 
 enum { SIZE = 36, MOST = 16 * SIZE * SIZE };
 
 static tensors file;
-static backbone net;
-static trunk *runner;
+static graph net;
+static backbone *runner;
 static float pixels[3 * SIZE * SIZE], maps[MOST], probe[MOST];
 
 static void tear_down(void)
 {
-    trunk_free(runner);
+    backbone_free(runner);
     runner = NULL;
-    backbone_free(&net);
+    graph_free(&net);
     tensors_free(&file);
 }
 
@@ -71,10 +72,10 @@ static double run_plainly(size_t size)
     return sum;
 }
 
-static ro_status run_trunk(void *training, size_t lane)
+static ro_status run_backbone(size_t lane, void *training)
 {
-    TRY(trunk_forward(runner, lane, pixels, maps));
-    return training ? trunk_backward(runner, lane, probe) : RO_OK;
+    TRY(backbone_forward(runner, lane, pixels, maps));
+    return training ? backbone_backward(runner, lane, probe) : RO_OK;
 }
 
 static void expect_gradient(const parameter *p, size_t size)
@@ -95,21 +96,21 @@ static void expect_gradient(const parameter *p, size_t size)
 static void expect_plain_answers(size_t size, size_t nodes, size_t channels, size_t side)
 {
     threads_start(2);
-    OK(backbone_load(&net, &file));
+    OK(graph_load(&net, &file));
     cr_assert_eq(net.count, nodes);
     for (size_t i = 0; i < MOST; i++)
         probe[i] = pixels[i % (3 * size * size)] = (float)sin((double)(i * i));
     run_plainly(size);
     for (int training = 0; training < 2; training++) {
-        trunk_free(runner);
-        OK(trunk_create(&runner, &net, size, 1, training));
-        const map_shape shape = trunk_shape(runner);
+        backbone_free(runner);
+        OK(backbone_create(&runner, &net, size, 1, training));
+        const map_shape shape = backbone_shape(runner);
         cr_assert(shape.channels == channels && shape.width == side);
-        OK(parallel_for(1, run_trunk, training ? &net : NULL));
+        OK(parallel_for(1, run_backbone, training ? &net : NULL));
         for (size_t i = 0; i < channels * side * side; i++)
             cr_assert_float_eq(maps[i], plain[nodes - 1][i], 1e-4);
     }
-    OK(trunk_collect(runner));
+    OK(backbone_collect(runner));
     for (const parameter *p = net.parameters; p; p = p->next)
         if (p->gradient)
             expect_gradient(p, size);
@@ -136,17 +137,17 @@ Test(backbones, vgg)
 
 Test(backbones, other_networks_are_refused)
 {
-    REFUSED(backbone_load(&net, &file), "not the weights of a ResNet or a VGG");
+    REFUSED(graph_load(&net, &file), "not the weights of a ResNet or a VGG");
     tear_down();
     random_resnet(&file, false);
     OK(tensors_view(&file, "layer1.0.se.fc1.weight", TENSOR_F32, DIMENSIONS(1), probe));
-    REFUSED(backbone_load(&net, &file), "layer1.0.se.fc1.weight has no place");
+    REFUSED(graph_load(&net, &file), "layer1.0.se.fc1.weight has no place");
     tear_down();
     random_resnet(&file, false);
     file.items[5].shape.sizes[1] = 4; /* a grouped convolution */
-    REFUSED(backbone_load(&net, &file), "layer1.0.conv1.weight fits no");
+    REFUSED(graph_load(&net, &file), "layer1.0.conv1.weight fits no");
     tear_down();
     random_resnet(&file, false);
     file.items[3].name[0] = 'x';
-    REFUSED(backbone_load(&net, &file), "bn1.running_mean is missing");
+    REFUSED(graph_load(&net, &file), "bn1.running_mean is missing");
 }
