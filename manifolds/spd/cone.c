@@ -1,7 +1,9 @@
 #include "manifolds/spd/cone.h"
 
 #include "linalg/decompose.h"
+#include "linalg/polar.h"
 #include "linalg/vector.h"
+#include "manifolds/shape.h"
 
 #include <float.h>
 #include <math.h>
@@ -59,6 +61,16 @@ ro_status ro_cone_factorize(ro_mat A, ro_mat L, ro_mat inverse)
     if (!(ro_mat_condition_estimate(A, inverse) < ro_cone_singular_condition(A.rows)))
         return ro_fail(RO_NOT_ON_MANIFOLD,
                        "the matrix is not positive definite beyond its rounding errors" REMEDY);
+    return RO_OK;
+}
+
+/* With L = A^(1/2) Q, the roots are L Q^H and Q L^-1. */
+ro_status ro_cone_roots(ro_mat L, ro_mat inverse, ro_mat *root, ro_mat *inverse_root, ro_arena *a)
+{
+    const ro_mat Q = ro_mat_like(a, L);
+    RO_TRY(ro_factored(ro_mat_polar(ro_mat_clone(a, L), Q, a)));
+    *root = ro_mat_product(a, L, ro_adj(Q));
+    *inverse_root = ro_mat_product(a, Q, inverse);
     return RO_OK;
 }
 

@@ -46,6 +46,9 @@ ro_status ro_cone_check_symmetry(ro_mat A);
 /* L and L^-1 of the Hermitian part of A, or the reason that there are none. */
 ro_status ro_cone_factorize(ro_mat A, ro_mat L, ro_mat inverse);
 
+/* A^(1/2) and A^(-1/2) in new scratch, from those factors. */
+ro_status ro_cone_roots(ro_mat L, ro_mat inverse, ro_mat *root, ro_mat *inverse_root, ro_arena *a);
+
 /* Entries for a vtable. */
 ro_status ro_cone_factor(const ro_manifold *m, const double *x, double *factors, ro_workspace *w);
 ro_status ro_cone_contains(const ro_point *x, ro_workspace *w);

@@ -2,7 +2,6 @@
  * that flattens a tangent vector to a Hermitian matrix under Frobenius's metric. */
 #include "manifolds/spd/chart.h"
 
-#include "linalg/polar.h"
 #include "linalg/vector.h"
 #include "manifolds/batch.h"
 #include "manifolds/shape.h"
@@ -91,16 +90,6 @@ static ro_status decode(void *context, size_t first, size_t count, ro_workspace 
     return RO_OK;
 }
 
-/* With L = C^(1/2) Q, the roots are L Q^H and Q L^-1. */
-static ro_status find_roots(job *j, ro_arena *a)
-{
-    const ro_mat L = ro_cone_factor_of(&j->reference), Q = ro_mat_like(a, L);
-    RO_TRY(ro_factored(ro_mat_polar(ro_mat_clone(a, L), Q, a)));
-    j->root = ro_mat_product(a, L, ro_adj(Q));
-    j->inverse_root = ro_mat_product(a, Q, ro_cone_inverse_factor_of(&j->reference));
-    return RO_OK;
-}
-
 static ro_status convert(const ro_manifold *m, const double *reference, size_t count,
                          ro_group_fn *fn, job j)
 {
@@ -113,7 +102,9 @@ static ro_status convert(const ro_manifold *m, const double *reference, size_t c
     RO_TRY(ro_workspace_borrow(&w, m));
     ro_status status = ro_blame("reference", ro_point_wrap(&j.reference, m, reference, w));
     if (status == RO_OK && m->ops.factor == ro_cone_factor)
-        status = find_roots(&j, &w->arena);
+        status =
+            ro_cone_roots(ro_cone_factor_of(&j.reference), ro_cone_inverse_factor_of(&j.reference),
+                          &j.root, &j.inverse_root, &w->arena);
     if (status == RO_OK && count > 0)
         status = ro_run_groups(m, count, fn, &j, w);
     ro_workspace_return(w, m);

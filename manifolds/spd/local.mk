@@ -19,5 +19,4 @@ libinternal_la_SOURCES += \
     manifolds/spd/packs.h \
     manifolds/spd/pairs.c \
     manifolds/spd/pairwise.c \
-    manifolds/spd/shrink.c \
     manifolds/spd/spectrum.c
