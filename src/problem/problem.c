@@ -64,6 +64,8 @@ void ro_problem_destroy(ro_problem *p)
 {
     if (p && p->traits)
         p->traits->destroy(p->data);
+    if (p && p->release)
+        p->release(p->data);
     free(p);
 }
 

@@ -32,6 +32,17 @@ typedef struct {
     bool nearly_quadratic; /* with a Hessian near the identity, so that Newton's method excels */
 } ro_problem_traits;
 
+/* A problem that forms and solves its own Gauss-Newton equations, H = J^T J. */
+typedef struct {
+    ro_status (*create)(void **state, const ro_problem *p); /* once a solver: all allocation */
+    void (*destroy)(void *state);
+    /* Forms H and g at x, for a pass. */
+    ro_status (*linearize)(void *state, const ro_point *x, ro_workspace *w);
+    /* u = -(H + damping diag H)^-1 g, and *decrease = -<g, u> - <u, H u> / 2. `damping` may be 0.
+     */
+    ro_status (*solve)(void *state, double damping, double *u, double *decrease, ro_workspace *w);
+} ro_normal_equations;
+
 struct ro_problem {
     const ro_manifold *manifold;
     size_t terms;
@@ -44,6 +55,9 @@ struct ro_problem {
     double cost_scale;               /* of the numbers that cancel in the cost; 0 if unknown */
     size_t scratch;                  /* what the callbacks take, beyond one operation's */
     ro_shard shard;                  /* the terms that this process holds */
+    void (*release)(void *data);     /* if the problem owns its data */
+    const ro_normal_equations *normal;
+    size_t thread_scratch; /* if not 0, the callbacks run on w->pool themselves, with this much */
     size_t grain;
     ro_functions residuals, constraints; /* absent if their count is 0 */
     size_t equalities;

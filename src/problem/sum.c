@@ -65,6 +65,8 @@ ro_status ro_problem_reserve_threads(const ro_problem *p, ro_workspace *w)
     ro_thread_pool_destroy(w->pool);
     w->pool = NULL;
     w->term_seconds = worth_threads / (p->grain ? 1 : 4096); /* until one has been timed */
+    if (p->thread_scratch)
+        return ro_thread_pool_create(&w->pool, ro_workspace_threads(w), p->thread_scratch, 1);
     if (!(p->flags & RO_REENTRANT) || grain_of(p, p->shard.count) == p->shard.count)
         return RO_OK;
     return ro_thread_pool_create(&w->pool, ro_workspace_threads(w), ro_workspace_size(p->manifold),
@@ -108,7 +110,7 @@ static ro_status sum_here(const ro_problem *p, const ro_batch *b, const double *
                           size_t size, double *out)
 {
     ro_workspace *w = b->workspace;
-    const size_t grain = w->pool ? grain_of(p, b->count) : b->count;
+    const size_t grain = w->pool && !p->thread_scratch ? grain_of(p, b->count) : b->count;
     if (grain == b->count) {
         *cost = 0;
         if (size)

@@ -57,7 +57,7 @@ ro_status ro_method_find(const char *name, const ro_method **method)
 }
 
 /* docs/solvers.md has the measurements. L-BFGS takes the fewest evaluations, which pays where they
- * are dear; conjugate gradients do the least work beside them. */
+ * are expensive; conjugate gradients do the least work beside them. */
 const ro_method *ro_method_for(const ro_problem *p)
 {
     if (p->constraints.count)

@@ -2,6 +2,8 @@ libinternal_la_SOURCES += \
     src/solvers/driver/convergence.c \
     src/solvers/driver/driver.c \
     src/solvers/driver/evaluate.c \
+    src/solvers/driver/krylov.c \
+    src/solvers/driver/krylov.h \
     src/solvers/driver/method.h \
     src/solvers/driver/store.c \
     src/solvers/driver/store.h \

@@ -5,6 +5,7 @@
 #include "solvers/line_search/line_search.h"
 
 enum { MOST_REMEMBERED = 100 };
+static const double most_growth = 1e4; /* of a step: beyond it the secant saw no curvature */
 
 typedef struct {
     uint64_t memory;
@@ -36,11 +37,11 @@ static ro_status choose_step(ro_solver *s, bb *b, double slope)
     RO_TRY(ro_point_transport(line->end.point, s->now.point, line->end.grad, b->change, s->w));
     ro_vec_add(s->size, 1, s->now.grad, -1, b->change, b->change);
     RO_TRY(ro_solver_precondition(s, b->change, b->preconditioned));
-    const double rise = line->slope - slope, taken = line->t;
-    const double long_step = taken * (-slope / rise);
-    const double short_step = taken * (rise / ro_solver_inner(s, b->change, b->preconditioned));
+    const double yd = line->slope - slope, taken = line->t;
+    const double long_step = taken * (-slope / yd);
+    const double short_step = taken * (yd / ro_solver_inner(s, b->change, b->preconditioned));
     const double t = ro_secant_step(&b->short_steps, long_step, short_step);
-    const bool curved = long_step > 0 && long_step < 1e4 * taken;
+    const bool curved = long_step > 0 && long_step < most_growth * taken;
     line->t = curved ? t : ro_line_secant(line, slope);
     return RO_OK;
 }

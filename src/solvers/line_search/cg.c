@@ -52,20 +52,18 @@ static ro_status restart(ro_solver *s, void *state)
     return RO_OK;
 }
 
-/* With y = g - the old g: square is <g, P g>, overlap <old g, P g>, and rise <y, d>. */
-static double beta_of(const cg *c, double square, double overlap, double rise)
+/* gg = <g, P g> and hg = <h, P g>, for the old gradient h. With y = g - h, yd = <y, d>. */
+static double beta_of(const cg *c, double gg, double hg, double yd)
 {
-    const double fresh = square - overlap, y_square = fresh - overlap + c->square;
-    const double rules[] = {[HYBRID] = fmin(fresh, square) / rise,
-                            [FLETCHER_REEVES] = square / c->square,
-                            [POLAK_RIBIERE] = fresh / c->square,
-                            [HESTENES_STIEFEL] = fresh / rise,
-                            [DAI_YUAN] = square / rise,
-                            [HAGER_ZHANG] = (fresh - 2 * y_square * (c->line.slope / rise)) / rise,
-                            [LIU_STOREY] = fresh / -c->slope};
+    const double hh = c->square, yg = gg - hg, yy = yg - hg + hh, gd = c->line.slope;
+    const double rules[] = {
+        [HYBRID] = fmin(yg, gg) / yd, [FLETCHER_REEVES] = gg / hh,
+        [POLAK_RIBIERE] = yg / hh,    [HESTENES_STIEFEL] = yg / yd,
+        [DAI_YUAN] = gg / yd,         [HAGER_ZHANG] = (yg - 2 * yy * (gd / yd)) / yd,
+        [LIU_STOREY] = yg / -c->slope};
     /* Two rules do not notice that successive gradients are far from orthogonal (Powell, 1977). */
-    const bool jammed = (c->rule == FLETCHER_REEVES || c->rule == DAI_YUAN) && overlap > square / 2;
-    return rise > 0 && !jammed ? fmax(0, rules[c->rule]) : 0;
+    const bool jammed = (c->rule == FLETCHER_REEVES || c->rule == DAI_YUAN) && hg > gg / 2;
+    return yd > 0 && !jammed ? fmax(0, rules[c->rule]) : 0;
 }
 
 /* The direction at s->now, which the last line search reached from line.end. */
@@ -74,16 +72,16 @@ static ro_status turn(ro_solver *s, cg *c)
     const ro_line *line = &c->line;
     RO_TRY(ro_point_transport(line->end.point, s->now.point, line->end.grad, c->old_grad, s->w));
     RO_TRY(ro_solver_precondition(s, s->now.grad, c->preconditioned));
-    const double square = ro_solver_inner(s, s->now.grad, c->preconditioned);
-    const double overlap = ro_solver_inner(s, c->old_grad, c->preconditioned);
-    double beta = beta_of(c, square, overlap, line->slope - c->slope);
-    if (beta * line->slope > square / 2) /* the direction would hardly descend */
+    const double gg = ro_solver_inner(s, s->now.grad, c->preconditioned);
+    const double hg = ro_solver_inner(s, c->old_grad, c->preconditioned);
+    double beta = beta_of(c, gg, hg, line->slope - c->slope);
+    if (beta * line->slope > gg / 2) /* the direction would hardly descend */
         beta = 0;
     ro_vec_add(s->size, -1, c->preconditioned, beta, line->carried, c->direction);
     if (c->options.search == RO_ARMIJO) /* which never lengthens a step */
         c->line.t = ro_line_secant(line, c->slope);
-    c->slope = beta * line->slope - square;
-    c->square = square;
+    c->slope = beta * line->slope - gg;
+    c->square = gg;
     c->conjugate = true;
     return RO_OK;
 }

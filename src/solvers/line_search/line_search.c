@@ -2,8 +2,20 @@
 
 #include <float.h>
 
-enum { MOST_TRIALS = 60, MOST_REFINEMENTS = 8 };
-static const double sufficient = 1e-4; /* of the decrease that the slope promises */
+enum {
+    MOST_TRIALS = 60,     /* enough to shrink or leap across the range of doubles */
+    MOST_REFINEMENTS = 8, /* of a bracket that already holds a lower point */
+    MOST_SECANT_GROWTH = 16
+};
+/* Armijo's share of the decrease that the slope promises (Nocedal and Wright, 2006, 3.1). */
+static const double sufficient = 1e-4;
+/* An interpolated trial keeps this share of its bracket from either end, so the bracket shrinks. */
+static const double margin = 0.1;
+/* The first extrapolation goes this many times as far as the last trial (Moré and Thuente, 1994).
+ */
+static const double least_leap = 1.1, first_leap = 4;
+/* A short secant step under this share of the long one is preferred (Frassoldati and others). */
+static const double much_shorter = 0.8;
 
 ro_line ro_line_allocate(ro_solver *s)
 {
@@ -58,8 +70,8 @@ static double cubic_share(sample a, sample b)
 {
     const double unit = fabs(a.slope * (b.t - a.t));
     const double first = a.slope * (b.t - a.t) / unit, last = b.slope * (b.t - a.t) / unit;
-    const double rise = (b.change - a.change) / unit;
-    const double square = 3 * rise - 2 * first - last, cube = first + last - 2 * rise;
+    const double change = (b.change - a.change) / unit;
+    const double square = 3 * change - 2 * first - last, cube = first + last - 2 * change;
     const double share = -first / (square + sqrt(square * square - 3 * cube * first));
     return share > 0 ? share : NAN;
 }
@@ -74,7 +86,7 @@ ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slo
     const double shortest =
         DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w) / ro_solver_norm(s, d);
     sample best = {0, 0, slope}, before = best, bound = {INFINITY, INFINITY, NAN};
-    double t = line->t, leap = 4;
+    double t = line->t, leap = first_leap;
     for (int trial = 0, refinements = 0; trial < MOST_TRIALS; trial++) {
         sample at;
         RO_TRY(take_sample(s, line, d, slope, t, &at));
@@ -95,13 +107,13 @@ ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slo
         if (isinf(bound.t)) { /* still falling: leap further each time */
             const double share = cubic_share(before, best);
             /* After a long step the transported slope is rough, and the cubic may only creep. */
-            const double least = trial == 0 ? 1.1 : 2;
+            const double least = trial == 0 ? least_leap : 2;
             t = before.t + (best.t - before.t) * (isnan(share) ? leap : clamp(share, least, leap));
             leap *= 2;
         } else if (best.t == 0) { /* nothing lower yet: shrink harder each time */
-            t = bound.t * clamp(cubic_share(best, bound), 0.1 / (1 + trial * trial), 0.9);
+            t = bound.t * clamp(cubic_share(best, bound), margin / (1 + trial * trial), 1 - margin);
         } else {
-            t = best.t + (bound.t - best.t) * clamp(cubic_share(best, bound), 0.1, 0.9);
+            t = best.t + (bound.t - best.t) * clamp(cubic_share(best, bound), margin, 1 - margin);
             if (++refinements > MOST_REFINEMENTS)
                 break;
         }
@@ -131,7 +143,7 @@ ro_status ro_line_armijo(ro_solver *s, ro_line *line, const double *d, double sl
             line->change = at.change;
             break;
         }
-        t *= clamp(cubic_share((sample){0, 0, slope}, at), 0.1 / (1 + trial * trial), 0.5);
+        t *= clamp(cubic_share((sample){0, 0, slope}, at), margin / (1 + trial * trial), 0.5);
     }
     return RO_OK;
 }
@@ -149,14 +161,14 @@ ro_status ro_line_search(ro_solver *s, ro_line *line, const double *d, double sl
 
 double ro_line_secant(const ro_line *line, double slope)
 {
-    return line->t / fmax(1 - line->slope / slope, 1.0 / 16);
+    return line->t / fmax(1 - line->slope / slope, 1.0 / MOST_SECANT_GROWTH);
 }
 
 double ro_secant_step(ro_short_steps *steps, double long_step, double short_step)
 {
     steps->last[steps->count++ % RO_SHORT_STEPS] = short_step;
     double t = long_step;
-    for (size_t i = 0; short_step < 0.8 * long_step && i < RO_SHORT_STEPS; i++)
+    for (size_t i = 0; short_step < much_shorter * long_step && i < RO_SHORT_STEPS; i++)
         if (steps->last[i] > 0)
             t = fmin(t, steps->last[i]);
     return t;

@@ -7,36 +7,40 @@
 
 static const ro_option options[] = {RO_MODEL_OPTIONS, {0}};
 
+static void allocate(ro_solver *s, void *state)
+{
+    ro_model_allocate(s, state, RO_CUBIC);
+}
+
 static ro_status start(ro_solver *s, void *state)
 {
-    ro_penalized *p = state;
+    ro_model *p = state;
     double length, slope;
-    RO_TRY(ro_model_first_step(s, &p->model, &length, &slope));
+    RO_TRY(ro_model_first_step(s, p, &length, &slope));
     /* Near a saddle the slope is small, and the curvature tells how far a step will go. */
     const double length_scale = ro_solver_length_scale(s) / 2;
-    p->weight = fmax(1, s->progress.curvature * length_scale / s->now.grad_norm / 10) * slope /
-                length / length;
+    p->bound = fmax(1, s->progress.curvature * length_scale / s->now.grad_norm / 10) * slope /
+               length / length;
     return RO_OK;
 }
 
 static ro_status step(ro_solver *s, void *state)
 {
-    ro_penalized *p = state;
+    ro_model *p = state;
     ro_model_step m;
     double ratio;
-    RO_TRY(ro_penalized_minimize(s, p, ro_solver_hessian, 3, &m));
-    RO_TRY(ro_model_judge(s, &p->model, &m, &ratio));
-    if (!(ratio > 0.25)) /* enough for the penalty to be felt at this length */
-        p->weight = 4 * fmax(p->weight, m.decrease / m.length / m.length / m.length);
-    else if (ratio > 0.75)
-        p->weight = fmax(p->weight / (fabs(ratio - 1) < 0.05 ? 32 : 4), 1e-300);
+    RO_TRY(ro_model_step_once(s, p, ro_solver_hessian, &m, &ratio));
+    if (!(ratio > ro_poor_ratio)) /* enough for the regularizer to be felt at this length */
+        p->bound = 4 * fmax(p->bound, m.decrease / m.length / m.length / m.length);
+    else if (ratio > ro_good_ratio)
+        p->bound = fmax(p->bound / (fabs(ratio - 1) < 0.05 ? 32 : 4), 1e-300);
     return RO_OK;
 }
 
 const ro_method ro_arc = {.name = "arc",
                           .summary = "Newton steps with cubic regularization",
                           .options = options,
-                          .state_size = sizeof(ro_penalized),
-                          .allocate = ro_penalized_allocate,
+                          .state_size = sizeof(ro_model),
+                          .allocate = allocate,
                           .start = start,
                           .step = step};

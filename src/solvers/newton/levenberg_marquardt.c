@@ -8,33 +8,37 @@
 
 static const ro_option options[] = {RO_MODEL_OPTIONS, {0}};
 
+static void allocate(ro_solver *s, void *state)
+{
+    ro_model_allocate(s, state, RO_DAMPED);
+}
+
 static ro_status start(ro_solver *s, void *state)
 {
-    ro_penalized *p = state;
+    ro_model *p = state;
     double length, slope;
-    RO_TRY(ro_model_first_step(s, &p->model, &length, &slope));
-    p->weight = slope / length / 2;
+    RO_TRY(ro_model_first_step(s, p, &length, &slope));
+    p->bound = slope / length / 2;
     return RO_OK;
 }
 
 static ro_status step(ro_solver *s, void *state)
 {
-    ro_penalized *p = state;
+    ro_model *p = state;
     ro_model_step m;
     double ratio;
-    RO_TRY(ro_penalized_minimize(s, p, ro_solver_gauss_newton, 2, &m));
-    RO_TRY(ro_model_judge(s, &p->model, &m, &ratio));
-    if (!(ratio > 0.25)) /* enough for the damping to be felt at this length */
-        p->weight = fmax(4 * p->weight, m.decrease / m.length / m.length);
-    else if (ratio > 0.75)
-        p->weight = fmax(p->weight / (fabs(ratio - 1) < 0.05 ? 10 : 3), 1e-300);
+    RO_TRY(ro_model_step_once(s, p, ro_solver_gauss_newton, &m, &ratio));
+    if (!(ratio > ro_poor_ratio)) /* enough for the damping to be felt at this length */
+        p->bound = fmax(4 * p->bound, m.decrease / m.length / m.length);
+    else if (ratio > ro_good_ratio)
+        p->bound = fmax(p->bound / (fabs(ratio - 1) < 0.05 ? 10 : 3), 1e-300);
     return RO_OK;
 }
 
 const ro_method ro_levenberg_marquardt = {.name = "levenberg-marquardt",
                                           .summary = "damped Gauss-Newton steps, for least squares",
                                           .options = options,
-                                          .state_size = sizeof(ro_penalized),
-                                          .allocate = ro_penalized_allocate,
+                                          .state_size = sizeof(ro_model),
+                                          .allocate = allocate,
                                           .start = start,
                                           .step = step};

@@ -3,5 +3,4 @@ libinternal_la_SOURCES += \
     src/solvers/newton/levenberg_marquardt.c \
     src/solvers/newton/model.c \
     src/solvers/newton/model.h \
-    src/solvers/newton/regularized_model.c \
     src/solvers/newton/trust_regions.c

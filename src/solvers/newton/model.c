@@ -2,15 +2,12 @@
 
 #include "solvers/line_search/line_search.h"
 
-void ro_model_allocate(ro_solver *s, void *state)
+static const double least_ratio = 0.1; /* of a step that is taken, as in Manopt */
+
+void ro_model_allocate(ro_solver *s, ro_model *m, ro_restraint restraint)
 {
-    ro_model *m = state;
     m->trial = ro_solver_new_iterate(s);
-    m->step = ro_store_vector(&s->store);
-    m->residual = ro_store_vector(&s->store);
-    m->preconditioned = ro_store_vector(&s->store);
-    m->direction = ro_store_vector(&s->store);
-    m->product = ro_store_vector(&s->store);
+    m->krylov = ro_krylov_allocate(s, restraint);
     if (!m->max_inner)
         m->max_inner = ro_manifold_dimension(s->problem->manifold) + 1;
 }
@@ -22,11 +19,11 @@ static bool nearly_quadratic(const ro_solver *s)
 
 ro_status ro_model_first_step(ro_solver *s, ro_model *m, double *length, double *slope)
 {
-    RO_TRY(ro_line_downhill(s, m->direction, slope));
+    RO_TRY(ro_line_downhill(s, m->krylov.direction, slope));
     *slope = sqrt(-*slope);
     const double length_scale =
         nearly_quadratic(s) ? 4 * s->now.grad_norm : ro_solver_length_scale(s) / 2;
-    *length = length_scale * *slope / ro_solver_norm(s, m->direction);
+    *length = length_scale * *slope / ro_solver_norm(s, m->krylov.direction);
     return RO_OK;
 }
 
@@ -39,13 +36,22 @@ static double forcing(const ro_solver *s)
     return fmin(0.1, fmax(share, fmax(0.3 * s->progress.tol / s->result.error, 1e-8)));
 }
 
-ro_status ro_model_begin(ro_solver *s, ro_model *m, double *enough)
+static ro_status minimize(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_model_step *out)
 {
-    *enough = forcing(s) * s->now.grad_norm;
-    ro_vec_zero(s->size, m->step);
-    ro_vec_zero(s->size, m->direction);
-    /* A small gradient is the difference of large vectors: make it tangent again. */
-    return ro_point_transport(s->now.point, s->now.point, s->now.grad, m->residual, s->w);
+    ro_krylov *k = &m->krylov;
+    const bool regularized = k->restraint != RO_WITHIN_RADIUS;
+    const double enough = forcing(s) * s->now.grad_norm;
+    bool solved = false;
+    RO_TRY(ro_krylov_begin(s, k, hessian, s->now.grad, m->bound));
+    for (uint64_t i = 0; i < m->max_inner && !k->ended && !solved; i++) {
+        RO_TRY(ro_krylov_advance(s, k));
+        /* The residual that a regularizer leaves makes a much smaller slope pointless. */
+        const double pointless = regularized ? ro_solver_norm(s, k->residual) / 10 : 0;
+        solved = ro_solver_norm(s, k->slope) <= fmax(enough, pointless);
+    }
+    const bool restrained = regularized ? k->shift * k->uu > k->decrease / 4 : k->ended;
+    *out = (ro_model_step){k->decrease, sqrt(k->uu), restrained, solved && !restrained};
+    return RO_OK;
 }
 
 /* A Newton step that falls far short of its promise has met the rounding errors of the gradient.
@@ -59,18 +65,20 @@ static void count_futile(const ro_solver *s, ro_model *m)
         m->futile = after > before / 2 ? m->futile + 1 : 0;
 }
 
-ro_status ro_model_judge(ro_solver *s, ro_model *m, const ro_model_step *step, double *ratio)
+ro_status ro_model_step_once(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_model_step *step,
+                             double *ratio)
 {
+    RO_TRY(minimize(s, m, hessian, step));
     *ratio = -INFINITY;
     if (m->futile >= 2 || !(step->decrease > 0) ||
-        ro_solver_negligible(s, ro_solver_norm(s, m->step)))
+        ro_solver_negligible(s, ro_solver_norm(s, m->krylov.step)))
         return ro_solver_halt(s, RO_STOP_STALLED);
     double change;
-    RO_TRY(ro_solver_try_change(s, m->step, &m->trial, m->product, &change));
+    RO_TRY(ro_solver_try_change(s, m->krylov.step, &m->trial, m->krylov.product, &change));
     *ratio = -change / step->decrease;
     if (change < INFINITY && step->decrease < ro_solver_cost_noise(s) && step->solved)
         count_futile(s, m);
-    if (*ratio > 0.1)
+    if (*ratio > least_ratio)
         RO_SWAP(ro_iterate, s->now, m->trial);
     return RO_OK;
 }

@@ -1,9 +1,10 @@
 /* Methods that minimize a quadratic model of the cost, <g, u> + <u, H u> / 2, and keep the step u
- * short: by a radius, or by a penalty. Lengths are in the norm of the inverse preconditioner. */
+ * short: by a radius, or by a regularizer. Lengths are in the norm of the inverse preconditioner.
+ */
 #ifndef RO_SOLVERS_NEWTON_MODEL_H
 #define RO_SOLVERS_NEWTON_MODEL_H
 
-#include "solvers/driver/method.h"
+#include "solvers/driver/krylov.h"
 
 /* The first member of the method's state. */
 typedef struct {
@@ -12,7 +13,8 @@ typedef struct {
     bool trusted; /* a solved step keeps the model's promise, but for rounding */
     int futile;   /* Newton steps in a row that rounding made useless */
     ro_iterate trial;
-    double *step, *residual, *preconditioned, *direction, *product;
+    ro_krylov krylov;
+    double bound; /* the radius, or the regularizer's weight */
 } ro_model;
 
 /* clang-format off */
@@ -24,33 +26,22 @@ typedef struct {
 typedef struct {
     double decrease; /* of the quadratic model */
     double length;
-    bool restrained; /* by the radius or the penalty */
+    bool restrained; /* by the radius or the regularizer */
     bool solved;     /* a Newton step, as accurate as was asked */
 } ro_model_step;
 
-void ro_model_allocate(ro_solver *s, void *state);
+/* The true decrease over the model's, below which a step is poor and above which it is good
+ * (Absil, Baker and Gallivan, 2007). */
+static const double ro_poor_ratio = 0.25, ro_good_ratio = 0.75;
+
+void ro_model_allocate(ro_solver *s, ro_model *m, ro_restraint restraint);
 
 /* The length of a fair first step, and the slope along it, negated. */
 ro_status ro_model_first_step(ro_solver *s, ro_model *m, double *length, double *slope);
 
-/* Sets the step and the direction to 0 and the residual to the gradient. *enough is the norm of a
- * residual that ends the inner solve. */
-ro_status ro_model_begin(ro_solver *s, ro_model *m, double *enough);
-
-/* Tries m->step, and takes it if it is good. *ratio is the true decrease over the model's. */
-ro_status ro_model_judge(ro_solver *s, ro_model *m, const ro_model_step *step, double *ratio);
-
-/* ---- The model plus weight |u|^power / power, for a power of 2 or 3 (penalty.c). */
-typedef struct {
-    ro_model model;
-    double weight;
-    double *dual_step, *dual_direction, *slope, *old_slope; /* the first two times P^-1 */
-} ro_penalized;
-
-typedef ro_status (*ro_product_fn)(ro_solver *s, const double *u, double *out);
-
-void ro_penalized_allocate(ro_solver *s, void *state);
-ro_status ro_penalized_minimize(ro_solver *s, ro_penalized *p, ro_product_fn hessian, int power,
-                                ro_model_step *out);
+/* Minimizes the model within m->bound, tries the step, and takes it if it is good. *ratio is the
+ * true decrease over the model's. */
+ro_status ro_model_step_once(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_model_step *step,
+                             double *ratio);
 
 #endif
