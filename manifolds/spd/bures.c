@@ -25,37 +25,37 @@ static ro_status factor(const ro_manifold *m, const double *x, double *factors, 
     return ro_cone_spectrum(&point, basis(&point), roots(&point), &w->arena);
 }
 
-static double lyapunov_weight(const ro_point *x, size_t i, size_t j)
+static double lyapunov_weight(const void *x, size_t i, size_t j)
 {
     const double *r = roots(x);
     return 1 / (r[i] * r[i] + r[j] * r[j]);
 }
 
-static double flat_weight(const ro_point *x, size_t i, size_t j)
+static double flat_weight(const void *x, size_t i, size_t j)
 {
     return sqrt(lyapunov_weight(x, i, j) / 2);
 }
 
-static double inverse_flat_weight(const ro_point *x, size_t i, size_t j)
+static double inverse_flat_weight(const void *x, size_t i, size_t j)
 {
     return 1 / flat_weight(x, i, j);
 }
 
 void ro_bures_flatten(const ro_point *x, ro_mat U, ro_arena *a)
 {
-    ro_cone_weigh(x, basis(x), flat_weight, U, U, a);
+    ro_mat_weigh(basis(x), flat_weight, x, U, U, a);
 }
 
 void ro_bures_unflatten(const ro_point *x, ro_mat W, ro_arena *a)
 {
-    ro_cone_weigh(x, basis(x), inverse_flat_weight, W, W, a);
+    ro_mat_weigh(basis(x), inverse_flat_weight, x, W, W, a);
 }
 
 /* S, in new scratch. */
 static ro_mat lift(const ro_point *x, const double *u, ro_workspace *w)
 {
     const ro_mat S = ro_cone_hermitian(x, u, w);
-    ro_cone_weigh(x, basis(x), lyapunov_weight, S, S, &w->arena);
+    ro_mat_weigh(basis(x), lyapunov_weight, x, S, S, &w->arena);
     return S;
 }
 

@@ -24,24 +24,16 @@ static double *logs(const ro_point *x)
     return ro_cone_extra(x, 5).v;
 }
 
-/* (r^2 - s^2) / (2 d) = r s sinh d / d, where d = log(r / s). */
-static double divided_difference(double r, double s, double d)
-{
-    if (fabs(d) > 0.1)
-        return (r - s) * (r + s) / (2 * d);
-    const double q = d * d;
-    return r * s * (1 + q * (1.0 / 6 + q * (1.0 / 120 + q * (1.0 / 5040 + q * (1.0 / 362880)))));
-}
-
 static ro_status place(const ro_point *x, ro_arena *a)
 {
     const size_t n = basis(x).rows;
+    const ro_scalar_function f = ro_scalar_exponential();
     double *roots = ro_arena_take(a, n), *l = logs(x);
     RO_TRY(ro_cone_spectrum(x, basis(x), roots, a));
     for (size_t i = 0; i < n; i++) {
         l[i] = 2 * log(roots[i]);
         for (size_t j = 0; j <= i; j++)
-            *slope_at(x, i, j) = divided_difference(roots[i], roots[j], (l[i] - l[j]) / 2);
+            *slope_at(x, i, j) = ro_scalar_slope(&f, l[i], l[j]);
     }
     ro_mat_compose(basis(x), l, ro_chart_image(x), a);
     return RO_OK;
@@ -54,31 +46,30 @@ static bool leave(ro_mat Z, ro_arena *a)
     double *values = ro_arena_take(a, Z.rows);
     if (!ro_mat_eigh(V, values, a))
         return false;
-    for (size_t i = 0; i < Z.rows; i++)
-        values[i] = exp(values[i]);
-    ro_mat_compose(V, values, Z, a);
+    const ro_scalar_function f = ro_scalar_exponential();
+    ro_mat_function(&f, V, values, Z, a);
     return true;
 }
 
 /* For i >= j. */
-static double slope(const ro_point *x, size_t i, size_t j)
+static double slope(const void *x, size_t i, size_t j)
 {
     return *slope_at(x, i, j);
 }
 
-static double inverse_slope(const ro_point *x, size_t i, size_t j)
+static double inverse_slope(const void *x, size_t i, size_t j)
 {
     return 1 / slope(x, i, j);
 }
 
 static void push(const ro_point *x, ro_mat U, ro_arena *a)
 {
-    ro_cone_weigh(x, basis(x), inverse_slope, U, U, a);
+    ro_mat_weigh(basis(x), inverse_slope, x, U, U, a);
 }
 
 static void pull(const ro_point *x, ro_mat Z, ro_arena *a)
 {
-    ro_cone_weigh(x, basis(x), slope, Z, Z, a);
+    ro_mat_weigh(basis(x), slope, x, Z, Z, a);
 }
 
 /* The second divided difference, by a series about the middle value where the three are close. */

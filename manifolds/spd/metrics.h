@@ -2,6 +2,7 @@
 #ifndef RO_SPD_METRICS_H
 #define RO_SPD_METRICS_H
 
+#include "linalg/matrix_function.h"
 #include "manifolds/spd/cone.h"
 
 ro_status ro_log_euclidean_create(ro_manifold **m, ro_cone cone);
@@ -16,11 +17,6 @@ static inline ro_mat ro_cone_extra(const ro_point *x, size_t place)
 
 /* X = V^H diag(roots)^2 V from the Cholesky factor, with falling roots that are all accurate. */
 ro_status ro_cone_spectrum(const ro_point *x, ro_mat V, double *roots, ro_arena *a);
-
-/* out = V^H (K o V A V^H) V for a Hermitian A, where K_ij = weight(x, i, j). `out` may be A. */
-typedef double ro_weight_fn(const ro_point *x, size_t i, size_t j);
-void ro_cone_weigh(const ro_point *x, ro_mat V, ro_weight_fn *weight, ro_mat A, ro_mat out,
-                   ro_arena *a);
 
 /* An isometry from the tangent space to the Hermitian matrices under Frobenius's metric, and its
  * inverse, both in place. */

@@ -11,17 +11,3 @@ ro_status ro_cone_spectrum(const ro_point *x, ro_mat V, double *roots, ro_arena 
         return RO_OK;
     return ro_fail(RO_NOT_ON_MANIFOLD, "the eigenvalues are too far apart to be found");
 }
-
-void ro_cone_weigh(const ro_point *x, ro_mat V, ro_weight_fn *weight, ro_mat A, ro_mat out,
-                   ro_arena *a)
-{
-    ro_mat_congruence(V, A, out, a);
-    for (size_t i = 0; i < out.rows; i++)
-        for (size_t j = 0; j <= i; j++) {
-            const double k = weight(x, i, j);
-            for (size_t part = 0; part < out.field; part++)
-                ro_mat_at(out, i, j)[part] *= k;
-        }
-    ro_mat_mirror(out);
-    ro_mat_congruence(ro_adj(V), out, out, a);
-}

@@ -1,3 +1,4 @@
+libinternal_la_SOURCES += src/linalg/matrix_function.c src/linalg/matrix_function.h
 libinternal_la_SOURCES += \
     src/linalg/kernels/form.h \
     src/linalg/kernels/kernels.h \
