@@ -6,17 +6,6 @@
 #include <math.h>
 #include <riemopt/geodesic.h>
 
-ro_status ro_run_once(const ro_manifold *m, const ro_job *job, ro_workspace *w)
-{
-    const size_t group = RO_GROUP * (2 * m->sizes.factors_size + m->sizes.tangent_size);
-    const size_t threads = job->count > job->grain ? ro_workspace_threads(w) : 1;
-    ro_thread_pool *pool;
-    RO_TRY(ro_thread_pool_create(&pool, threads, ro_workspace_size(m) + group, job->width));
-    const ro_status status = ro_thread_pool_run(pool, threads, job);
-    ro_thread_pool_destroy(pool);
-    return status;
-}
-
 typedef struct {
     ro_group_fn *fn;
     void *context;
@@ -81,47 +70,4 @@ ro_status ro_group_exp(const ro_point *x, const double *u, size_t index, double 
     ro_point end = {x->manifold, points + index * sizes->point_size,
                     ro_scratch(w, sizes->factors_size)};
     return ro_blame_at("sample", index, ro_point_exp(x, u, &end, w));
-}
-
-typedef struct {
-    const ro_manifold *m;
-    const double *a, *b;
-    double t, *out;
-} interpolation;
-
-static ro_status interpolate_group(void *context, size_t first, size_t count, ro_workspace *w)
-{
-    const interpolation *job = context;
-    const size_t size = job->m->sizes.tangent_size;
-    ro_pairs pairs = {.count = count};
-    double *u;
-    RO_TRY(ro_group_wrap(&pairs.x, job->m, job->a, first, count, "a, sample", w));
-    RO_TRY(ro_group_wrap(&pairs.y, job->m, job->b, first, count, "b, sample", w));
-    RO_TRY(ro_group_log(&pairs, first, &u, w));
-    ro_vec_scale(count * size, job->t, u, u);
-    for (size_t i = 0; i < count; i++) {
-        const ro_point x = ro_point_after(&pairs.x, i);
-        RO_TRY(ro_group_exp(&x, u + i * size, first + i, job->out, w));
-    }
-    return RO_OK;
-}
-
-ro_status ro_interpolate(const ro_manifold *m, size_t count, const double *a, const double *b,
-                         double t, double *out)
-{
-    RO_NEED(m);
-    RO_TRY(ro_manifold_require(m, RO_HAS_EXP | RO_HAS_LOG));
-    if (!isfinite(t))
-        return ro_fail(RO_BAD_ARGUMENT, "t is not finite");
-    if (count == 0)
-        return RO_OK;
-    RO_NEED(a);
-    RO_NEED(b);
-    RO_NEED(out);
-    ro_workspace *w;
-    RO_TRY(ro_workspace_borrow(&w, m));
-    const ro_status status =
-        ro_run_groups(m, count, interpolate_group, &(interpolation){m, a, b, t, out}, w);
-    ro_workspace_return(w, m);
-    return status;
 }

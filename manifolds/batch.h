@@ -2,10 +2,7 @@
 #ifndef RO_MANIFOLDS_BATCH_H
 #define RO_MANIFOLDS_BATCH_H
 
-#include "geometry/thread_pool.h"
-
-/* Runs the job on a pool of its own, whose members have a workspace for m and room for a group. */
-ro_status ro_run_once(const ro_manifold *m, const ro_job *job, ro_workspace *w);
+#include "geometry/many.h"
 
 /* Samples are prepared this many at a time, which fills the vector lanes. */
 enum { RO_GROUP = 8 };

@@ -63,6 +63,31 @@ static ro_status difference(const ro_point *x, const ro_point *y, double *u, ro_
     return RO_OK;
 }
 
+static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    (void)w;
+    restrict_to_space(m, z, x);
+    return RO_OK;
+}
+
+/* The unit vectors; or the entries of the upper triangle, by rows, each with its mirror image. */
+static void basis(const ro_point *x, double *e, ro_workspace *w)
+{
+    (void)w;
+    const space *s = ro_point_data(x);
+    const size_t size = x->manifold->sizes.point_size, n = s->shape.rows;
+    ro_vec_zero(x->manifold->sizes.dimension * size, e);
+    if (!s->sign) {
+        ro_mat_shift(ro_mat_real(e, size, size), 1);
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = s->sign > 0 ? i : i + 1; j < n; j++, e += size) {
+            e[j * n + i] = s->sign * M_SQRT1_2;
+            e[i * n + j] = i == j ? 1 : M_SQRT1_2;
+        }
+}
+
 static ro_status create(ro_manifold **m, const char *name, space s, const char *options)
 {
     RO_TRY(ro_shape_begin(m, &s.shape, NULL, options, NULL));
@@ -83,7 +108,11 @@ static ro_status create(ro_manifold **m, const char *name, space s, const char *
                                  .dist = ro_dist_by_log,
                                  .parallel_transport = ro_flat_transport,
                                  .inverse_retract = difference,
-                                 .convert_hessian = convert_hessian};
+                                 .convert_hessian = convert_hessian,
+                                 .project_point = project_point,
+                                 .traits = RO_DOT_METRIC | (s.sign ? 0U : RO_FLAT),
+                                 .layouts = s.sign ? ro_matrix_layouts : ro_vector_layouts,
+                                 .basis = basis};
     const size_t size = ro_shape_size(s.shape), n = s.shape.rows;
     const size_t dimension = s.sign ? n * (n - 1) / 2 + (s.sign > 0 ? n : 0) : size;
     const ro_manifold_sizes sizes = {dimension, size, .scratch_size = size + RO_ARENA_ALIGNMENT};

@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
     manifolds/batch.h \
     manifolds/euclidean.c \
     manifolds/hyperbolic.c \
+    manifolds/rigid_motions.c \
     manifolds/shape.c \
     manifolds/shape.h \
     manifolds/sphere.c \

@@ -9,6 +9,22 @@ ro_status ro_shape_begin(ro_manifold **m, const ro_shape *s, const ro_option *ta
     return ro_check_shape(s->rows, s->cols);
 }
 
+size_t ro_matrix_layouts(const ro_manifold *m, ro_layout *layouts)
+{
+    const ro_shape *s = m->data;
+    *layouts =
+        (ro_layout){.axes = 2, .shape = {s->rows, s->cols}, .is_complex = s->field == RO_COMPLEX};
+    return 1;
+}
+
+size_t ro_vector_layouts(const ro_manifold *m, ro_layout *layouts)
+{
+    const ro_shape *s = m->data;
+    *layouts =
+        (ro_layout){.axes = 1, .shape = {s->rows * s->cols}, .is_complex = s->field == RO_COMPLEX};
+    return 1;
+}
+
 ro_status ro_shape_check_tall(const ro_shape *s)
 {
     if (s->cols > s->rows)

@@ -45,6 +45,10 @@ static inline size_t ro_shape_size(ro_shape s)
 ro_status ro_shape_begin(ro_manifold **m, const ro_shape *s, const ro_option *table,
                          const char *options, void *values);
 
+/* Entries `layouts` for a point that is its shape's matrix, or a vector of its entries. */
+size_t ro_matrix_layouts(const ro_manifold *m, ro_layout *layouts);
+size_t ro_vector_layouts(const ro_manifold *m, ro_layout *layouts);
+
 /* Refuses more columns than rows, calling them p and n. */
 ro_status ro_shape_check_tall(const ro_shape *s);
 

@@ -272,6 +272,37 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
     return RO_OK;
 }
 
+static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    (void)w;
+    const size_t n = width(m), rows = m->sizes.point_size / n;
+    for (size_t i = 0; i < rows; i++) {
+        const double norm = ro_vec_norm(n, z + i * n);
+        if (!(norm >= DBL_MIN && norm <= DBL_MAX)) {
+            ro_fail(RO_NOT_ON_MANIFOLD, "the length is %g, which gives no direction", norm);
+            return rows > 1 ? ro_blame_at("row", i, RO_NOT_ON_MANIFOLD) : RO_NOT_ON_MANIFOLD;
+        }
+        ro_vec_scale(n, 1 / norm, z + i * n, x + i * n);
+    }
+    return RO_OK;
+}
+
+/* For each row, the other columns of the reflection that takes the first unit vector to -+x. */
+static void basis(const ro_point *x, double *e, ro_workspace *w)
+{
+    (void)w;
+    const size_t n = width(x->manifold), size = x->manifold->sizes.point_size;
+    ro_vec_zero(x->manifold->sizes.dimension * size, e);
+    for (size_t at = 0; at < size; at += n) {
+        const double *row = x->values + at;
+        for (size_t j = 1; j < n; j++, e += size) {
+            ro_vec_scale(n, -row[j] / (1 + fabs(row[0])), row, e + at);
+            e[at] = -copysign(1, row[0]) * row[j];
+            e[at + j] += 1;
+        }
+    }
+}
+
 const ro_manifold_ops ro_sphere_ops = {.size = sizeof ro_sphere_ops,
                                        .contains = contains,
                                        .random_point = random_point,
@@ -285,7 +316,11 @@ const ro_manifold_ops ro_sphere_ops = {.size = sizeof ro_sphere_ops,
                                        .dist = distance,
                                        .parallel_transport = parallel_transport,
                                        .inverse_retract = inverse_retract,
-                                       .convert_hessian = convert_hessian};
+                                       .convert_hessian = convert_hessian,
+                                       .project_point = project_point,
+                                       .traits = RO_DOT_METRIC | RO_COMPACT,
+                                       .layouts = ro_vector_layouts,
+                                       .basis = basis};
 
 static ro_status create(ro_manifold **m, const char *name, ro_shape s, const char *options)
 {
@@ -309,7 +344,9 @@ ro_status ro_complex_sphere_create(ro_manifold **m, size_t n, const char *option
 
 ro_status ro_oblique_create(ro_manifold **m, size_t rows, size_t cols, const char *options)
 {
-    return create(m, "oblique", (ro_shape){RO_REAL, rows, cols}, options);
+    RO_TRY(create(m, "oblique", (ro_shape){RO_REAL, rows, cols}, options));
+    (*m)->ops.layouts = ro_matrix_layouts;
+    return RO_OK;
 }
 
 ro_status ro_circle_create(ro_manifold **m, size_t n, const char *options)

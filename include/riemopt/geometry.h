@@ -8,6 +8,8 @@
 
 #include <riemopt/status.h>
 
+#include <stdbool.h>
+
 RO_BEGIN_API
 
 typedef struct ro_manifold ro_manifold;
@@ -22,10 +24,19 @@ typedef enum {
     RO_HAS_HESSIAN = 1 << 5
 } ro_capability;
 
+/* What an algorithm may assume. A product has the traits that all its factors have, but weights
+ * take away the first two. */
+typedef enum {
+    RO_FLAT = 1 << 0,       /* R^n itself: each entry is a free coordinate, and R_x(u) = x + u */
+    RO_DOT_METRIC = 1 << 1, /* the metric is the dot product of the arrays */
+    RO_COMPACT = 1 << 2
+} ro_trait;
+
 void ro_manifold_destroy(ro_manifold *m);
 
 const char *ro_manifold_name(const ro_manifold *m);
 unsigned ro_manifold_capabilities(const ro_manifold *m);
+unsigned ro_manifold_traits(const ro_manifold *m);
 size_t ro_manifold_dimension(const ro_manifold *m);
 
 /* The number of doubles in a point, a tangent vector, and an ambient vector such as a Euclidean
@@ -33,6 +44,27 @@ size_t ro_manifold_dimension(const ro_manifold *m);
 size_t ro_point_size(const ro_manifold *m);
 size_t ro_tangent_size(const ro_manifold *m);
 size_t ro_ambient_size(const ro_manifold *m);
+
+enum { RO_MOST_LAYOUT_AXES = 8, RO_MOST_LAYOUTS = 4 };
+
+/* A point, or a named part of one, as an array with axes. Offsets and strides count doubles. */
+typedef struct {
+    const char *name; /* NULL for the whole point */
+    size_t offset, axes;
+    size_t shape[RO_MOST_LAYOUT_AXES], strides[RO_MOST_LAYOUT_AXES];
+    bool is_complex;
+    size_t reserved[2];
+} ro_layout;
+
+/* Writes the layout of the whole point, which has no gaps, and then those of its named parts: R
+ * and t of a rigid motion, L and V of a matrix of fixed rank. Returns their number. A power adds a
+ * first axis to each; any other product has one real axis. */
+size_t ro_manifold_layouts(const ro_manifold *m, ro_layout layouts[RO_MOST_LAYOUTS]);
+
+/* x = the point at or near z, which has a point's size and may miss the constraints, as a rotation
+ * that was printed with four decimals does. RO_NOT_ON_MANIFOLD if z suggests no one point, as the
+ * origin does for a sphere; RO_UNSUPPORTED if a user's manifold has no such map. */
+ro_status ro_project_point(const ro_manifold *m, const double *z, double *x);
 
 /* One seed gives one result. The tangent vector has length 1. */
 ro_status ro_random_point(const ro_manifold *m, uint64_t seed, double *x);
@@ -42,6 +74,10 @@ ro_status ro_random_tangent(const ro_manifold *m, uint64_t seed, const double *x
 ro_status ro_inner(const ro_manifold *m, const double *x, const double *u, const double *v,
                    double *product);
 ro_status ro_norm(const ro_manifold *m, const double *x, const double *u, double *norm);
+
+/* ro_manifold_dimension(m) tangent vectors at x, one after another, orthonormal in the metric. One
+ * x gives one basis. The coordinates of u are its inner products with them. */
+ro_status ro_tangent_basis(const ro_manifold *m, const double *x, double *basis);
 
 /* u = the tangent part at x of the ambient vector z. */
 ro_status ro_project(const ro_manifold *m, const double *x, const double *z, double *u);

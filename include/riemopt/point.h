@@ -35,11 +35,18 @@ double ro_point_norm(const ro_point *x, const double *u, ro_workspace *w);
 double ro_point_scale(const ro_point *x, ro_workspace *w);
 
 void ro_point_random_tangent(const ro_point *x, double *u, ro_workspace *w);
+void ro_point_basis(const ro_point *x, double *basis, ro_workspace *w);
 void ro_point_project(const ro_point *x, const double *z, double *u, ro_workspace *w);
 void ro_point_convert_gradient(const ro_point *x, const double *egrad, double *grad,
                                ro_workspace *w);
 ro_status ro_point_convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
                                    const double *u, double *hess, ro_workspace *w);
+
+/* The same in two steps, for many products at one point. `prepared` has the ambient size. */
+void ro_point_prepare_hessian(const ro_point *x, const double *egrad, double *prepared,
+                              ro_workspace *w);
+ro_status ro_point_apply_hessian(const ro_point *x, const double *prepared, const double *ehess,
+                                 const double *u, double *hess, ro_workspace *w);
 
 ro_status ro_point_retract(const ro_point *x, const double *u, ro_point *y, ro_workspace *w);
 ro_status ro_point_inverse_retract(const ro_point *x, const ro_point *y, double *u,

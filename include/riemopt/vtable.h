@@ -20,10 +20,10 @@ typedef struct {
     size_t scratch_size; /* the most that one operation takes from ro_scratch */
 } ro_manifold_sizes;
 
-/* Fused work on a cloud of points a_i with weights w_i, for the Fréchet mean. One thread calls at
+/* Fused work on a set of points a_i with weights w_i, for the Fréchet mean. One thread calls at
  * a time; the functions may use as many as ro_workspace_threads allows. */
 typedef struct {
-    /* Checks the points. They and the weights, whose mean is 1, outlive the cloud. On failure a
+    /* Checks the points. They and the weights, whose mean is 1, outlive *cloud. On failure a
      * *cloud that is not NULL still goes to `destroy`. */
     ro_status (*create)(void **cloud, const ro_manifold *m, size_t count, const double *points,
                         const double *weights, ro_workspace *w);
@@ -40,6 +40,60 @@ typedef struct {
     ro_status (*median)(void *cloud, const ro_batch *b, double radius, double *cost, double *held,
                         double *pull);
 } ro_cloud_ops;
+
+/* The operations that can be done on many points at once, named after their entries below. */
+typedef enum {
+    RO_OP_FACTOR, /* writes x.factors */
+    RO_OP_CONTAINS,
+    RO_OP_PROBE,
+    RO_OP_RANDOM_POINT,
+    RO_OP_PROJECT_POINT,
+    RO_OP_RANDOM_TANGENT,
+    RO_OP_BASIS,
+    RO_OP_SCALE,
+    RO_OP_INNER,
+    RO_OP_PROJECT,
+    RO_OP_CONVERT_GRADIENT,
+    RO_OP_PREPARE_HESSIAN,
+    RO_OP_CONVERT_HESSIAN,
+    RO_OP_APPLY_HESSIAN,
+    RO_OP_RETRACT,
+    RO_OP_EXP,
+    RO_OP_DIFFERENCE,
+    RO_OP_INVERSE_RETRACT,
+    RO_OP_LOG,
+    RO_OP_DIST,
+    RO_OP_TRANSPORT,
+    RO_OP_PARALLEL_TRANSPORT,
+    RO_MOST_OPERATIONS = 32
+} ro_operation;
+
+/* Item i begins at values + i * stride. With a stride of 0 all the items share one array. */
+typedef struct {
+    double *values;
+    size_t stride;
+} ro_strided;
+
+typedef struct {
+    ro_strided values, factors;
+} ro_strided_points;
+
+/* The operands of `count` calls of one operation. Those that it lacks are not to be read. */
+typedef struct {
+    const ro_manifold *manifold;
+    size_t count;
+    ro_strided_points x, y;
+    ro_strided in[3]; /* the other inputs, in the order of the arguments */
+    ro_strided out;   /* the output, or the number that is returned */
+    void *reserved[4];
+} ro_many;
+
+/* Does all the items, on the calling thread. It may leave the hard ones to ro_many_item. After any
+ * failure the library does the items again one by one, and names the first that fails. */
+typedef ro_status ro_many_fn(ro_operation op, const ro_many *b, ro_workspace *w);
+
+/* One of the items, by the operation's own entry, whose status it returns. */
+ro_status ro_many_item(ro_operation op, const ro_many *b, size_t index, ro_workspace *w);
 
 typedef struct {
     size_t size; /* sizeof(ro_manifold_ops), so that the table can grow */
@@ -94,6 +148,30 @@ typedef struct {
     ro_status (*inverse_retract)(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
     ro_status (*convert_hessian)(const ro_point *x, const double *egrad, const double *ehess,
                                  const double *u, double *hess, ro_workspace *w);
+    /* As ro_project_point, for a finite z. */
+    ro_status (*project_point)(const ro_manifold *m, const double *z, double *x, ro_workspace *w);
+
+    /* Defaulted when NULL or 0. */
+    /* The ro_trait flags that hold. Default: none. */
+    unsigned traits;
+    /* An address that the manifolds with one type of data share, by which their author's own
+     * functions know them. */
+    const void *family;
+    /* As ro_manifold_layouts, into zeroed layouts. Strides that are left 0 are those of a row-major
+     * array. Default: one real axis. */
+    size_t (*layouts)(const ro_manifold *m, ro_layout *layouts);
+    /* As ro_tangent_basis. Default: Gram and Schmidt's process on seeded tangent vectors. */
+    void (*basis)(const ro_point *x, double *basis, ro_workspace *w);
+    /* `convert_hessian` in two steps, for many products at one point. The first keeps what the
+     * second needs of egrad, in up to ambient_size doubles. Give both or neither.
+     * Defaults: a copy, and `convert_hessian`. */
+    void (*prepare_hessian)(const ro_point *x, const double *egrad, double *prepared,
+                            ro_workspace *w);
+    ro_status (*apply_hessian)(const ro_point *x, const double *prepared, const double *ehess,
+                               const double *u, double *hess, ro_workspace *w);
+    /* By ro_operation: the same on many points, as in vector lanes. Powers, means and tables of
+     * distances run on these. Default: the operation on each point. */
+    ro_many_fn *many[RO_MOST_OPERATIONS];
 } ro_manifold_ops;
 
 /* Copies the table and `data_size` bytes of data. On failure `destroy` is not called. */

@@ -74,15 +74,44 @@ ro_status ro_frame_random(const ro_manifold *m, double *x, ro_workspace *w)
     return ro_frame_mend(ro_shaped(m, x), &w->arena);
 }
 
+ro_status ro_frame_project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    ro_arena *a = &w->arena;
+    const ro_mat Z = ro_mat_clone(a, ro_shaped(m, z)), U = ro_mat_like(a, Z);
+    const ro_mat Vh = ro_frame_square(Z, a);
+    double *values = ro_scratch(w, Z.cols);
+    RO_TRY(ro_factored(ro_mat_svd(Z, U, values, Vh, a)));
+    if (!(values[Z.cols - 1] > (double)Z.rows * DBL_EPSILON * values[0]))
+        return ro_fail(RO_NOT_ON_MANIFOLD, "the columns are dependent, so no one frame is nearest");
+    ro_mat_mul(1, U, Vh, 0, ro_shaped(m, x));
+    return RO_OK;
+}
+
+void ro_frame_prepare_hessian(const ro_point *x, const double *egrad, double *prepared,
+                              ro_workspace *w)
+{
+    (void)w;
+    const ro_mat X = ro_matrix(x), S = ro_mat_view(X.field, prepared, X.cols, X.cols);
+    ro_mat_mul(1, ro_adj(X), ro_at(x, egrad), 0, S);
+    ro_mat_sym(S);
+}
+
+ro_status ro_frame_apply_hessian(const ro_point *x, const double *prepared, const double *ehess,
+                                 const double *u, double *hess, ro_workspace *w)
+{
+    const ro_mat U = ro_at(x, u);
+    ro_flat_project(x, ehess, hess, w);
+    ro_mat_mul(-1, U, ro_mat_view(U.field, prepared, U.cols, U.cols), 1, ro_at(x, hess));
+    ro_point_project(x, hess, hess, w);
+    return RO_OK;
+}
+
 ro_status ro_frame_convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
                                    const double *u, double *hess, ro_workspace *w)
 {
-    const ro_mat S = ro_mat_product(&w->arena, ro_adj(ro_matrix(x)), ro_at(x, egrad));
-    ro_mat_sym(S);
-    ro_flat_project(x, ehess, hess, w);
-    ro_mat_mul(-1, ro_at(x, u), S, 1, ro_at(x, hess));
-    ro_point_project(x, hess, hess, w);
-    return RO_OK;
+    double *prepared = ro_frame_square(ro_matrix(x), &w->arena).v;
+    ro_frame_prepare_hessian(x, egrad, prepared, w);
+    return ro_frame_apply_hessian(x, prepared, ehess, u, hess, w);
 }
 
 ro_status ro_frame_mend(ro_mat Y, ro_arena *a)

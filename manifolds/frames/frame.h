@@ -13,9 +13,18 @@ ro_status ro_frame_contains(const ro_point *x, ro_workspace *w);
 ro_status ro_frame_probe(const ro_point *x, ro_workspace *w);
 ro_status ro_frame_random(const ro_manifold *m, double *x, ro_workspace *w);
 
+/* The polar factor of Z. */
+ro_status ro_frame_project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w);
+
 /* P(ehess - U sym(X^H egrad)), where P is the manifold's projection, which works in place. */
 ro_status ro_frame_convert_hessian(const ro_point *x, const double *egrad, const double *ehess,
                                    const double *u, double *hess, ro_workspace *w);
+
+/* The same in two steps, of which the first keeps sym(X^H egrad). */
+void ro_frame_prepare_hessian(const ro_point *x, const double *egrad, double *prepared,
+                              ro_workspace *w);
+ro_status ro_frame_apply_hessian(const ro_point *x, const double *prepared, const double *ehess,
+                                 const double *u, double *hess, ro_workspace *w);
 
 /* Ends a step: takes the rounding, and any error of the start, out of Y. */
 ro_status ro_frame_mend(ro_mat Y, ro_arena *a);

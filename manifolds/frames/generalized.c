@@ -71,6 +71,13 @@ static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
     return back(m, ro_frame_random(m, x, w), x, w);
 }
 
+static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    double *mapped_z = ro_scratch(w, m->sizes.point_size);
+    RO_TRY(factor(m, z, mapped_z, w));
+    return back(m, ro_frame_project_point(m, mapped_z, x, w), x, w);
+}
+
 static void random_tangent(const ro_point *x, double *u, ro_workspace *w)
 {
     ro_point_random_tangent(PLAIN(x), u, w);
@@ -194,7 +201,10 @@ static ro_status weigh(ro_manifold **m, const char *name, const double *b)
                                  .dist = distance,
                                  .parallel_transport = parallel_transport,
                                  .inverse_retract = inverse_retract,
-                                 .convert_hessian = convert_hessian};
+                                 .convert_hessian = convert_hessian,
+                                 .project_point = project_point,
+                                 .traits = RO_COMPACT,
+                                 .layouts = ro_matrix_layouts};
     weighted g = {*(const ro_shape *)(*m)->data, .plain = *m};
     ro_manifold_sizes sizes = g.plain->sizes;
     sizes.factors_size = sizes.point_size;

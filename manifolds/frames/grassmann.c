@@ -232,7 +232,12 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, const cha
                                  .dist = distance,
                                  .parallel_transport = parallel_transport,
                                  .inverse_retract = inverse_retract,
-                                 .convert_hessian = ro_frame_convert_hessian};
+                                 .convert_hessian = ro_frame_convert_hessian,
+                                 .project_point = ro_frame_project_point,
+                                 .traits = RO_DOT_METRIC | RO_COMPACT,
+                                 .layouts = ro_matrix_layouts,
+                                 .prepare_hessian = ro_frame_prepare_hessian,
+                                 .apply_hessian = ro_frame_apply_hessian};
     const ro_manifold_sizes sizes = {s.field * s.cols * (s.rows - s.cols), ro_shape_size(s),
                                      .scratch_size = ro_frame_scratch(s, 2, 10)};
     return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);

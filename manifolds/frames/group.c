@@ -109,6 +109,29 @@ static ro_status random_rotation(const ro_manifold *m, double *x, ro_workspace *
     return RO_OK;
 }
 
+static ro_status project_rotation(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    RO_TRY(ro_frame_project_point(m, z, x, w));
+    return check_orientation(&(ro_point){m, x, NULL}, w);
+}
+
+/* X (e_j e_i^T - e_i e_j^T) / sqrt 2 for i < j, which turns axis i toward axis j. In three
+ * dimensions they are the turns about the x, y and z axes, in that order. */
+static void rotation_basis(const ro_point *x, double *e, ro_workspace *w)
+{
+    (void)w;
+    const size_t n = ro_matrix(x).cols;
+    ro_vec_zero(x->manifold->sizes.dimension * n * n, e);
+    for (size_t first = 0, k = 0; first < n; first++)
+        for (size_t second = first + 1; second < n; second++, k++, e += n * n) {
+            const size_t i = n == 3 ? (k + 1) % 3 : first, j = n == 3 ? (k + 2) % 3 : second;
+            for (size_t row = 0; row < n * n; row += n) {
+                e[row + i] = M_SQRT1_2 * x->values[row + j];
+                e[row + j] = -M_SQRT1_2 * x->values[row + i];
+            }
+        }
+}
+
 void ro_group_operations(ro_manifold_ops *ops, ro_field field)
 {
     ops->transport = translate;
@@ -116,5 +139,7 @@ void ro_group_operations(ro_manifold_ops *ops, ro_field field)
         ops->contains = contains_rotation;
         ops->probe = probe_rotation;
         ops->random_point = random_rotation;
+        ops->project_point = project_rotation;
+        ops->basis = rotation_basis;
     }
 }

@@ -92,7 +92,12 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, bool grou
                            .parallel_transport = ro_stiefel_parallel_transport,
                            .inverse_retract = ro_frame_retractions[chosen.retraction].invert,
                            .convert_hessian =
-                               canonical ? canonical_hessian : ro_frame_convert_hessian};
+                               canonical ? canonical_hessian : ro_frame_convert_hessian,
+                           .project_point = ro_frame_project_point,
+                           .traits = RO_COMPACT | (canonical ? 0U : RO_DOT_METRIC),
+                           .layouts = ro_matrix_layouts,
+                           .prepare_hessian = canonical ? NULL : ro_frame_prepare_hessian,
+                           .apply_hessian = canonical ? NULL : ro_frame_apply_hessian};
     if (square)
         ro_group_geodesics(&ops);
     if (group)

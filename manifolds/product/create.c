@@ -1,8 +1,6 @@
-/* Products, powers, and the rigid motions, which are a product that owns its factors. */
+/* Products and powers. */
 #include "manifolds/product/operations.h"
 #include "manifolds/shape.h"
-
-#include <stdlib.h>
 
 /* Drops what the factor lacks. */
 static void narrow(ro_manifold_ops *ops, const ro_manifold_ops *factor)
@@ -13,37 +11,43 @@ static void narrow(ro_manifold_ops *ops, const ro_manifold_ops *factor)
     ops->parallel_transport = factor->parallel_transport ? ops->parallel_transport : NULL;
     ops->inverse_retract = factor->inverse_retract ? ops->inverse_retract : NULL;
     ops->convert_hessian = factor->convert_hessian ? ops->convert_hessian : NULL;
+    ops->project_point = factor->project_point ? ops->project_point : NULL;
+    ops->traits &= factor->traits;
 }
 
-static ro_status assemble(ro_manifold **m, const char *name, const ro_parts *p)
+/* Takes the tree over, if it succeeds. */
+static ro_status assemble(ro_manifold **m, const char *name, ro_tree *tree)
 {
-    ro_manifold_ops ops = ro_product_ops;
-    ro_manifold_sizes sizes = {0, p->total[RO_POINTS], p->total[RO_TANGENTS], p->total[RO_AMBIENTS],
-                               .factors_size = p->total[RO_FACTORS]};
-    bool factored = false, flat = true;
-    for (size_t i = 0; i < p->count; i++) {
-        const ro_manifold *factor = p->parts[i].manifold;
-        const size_t scratch = ro_workspace_size(factor);
-        narrow(&ops, &factor->ops);
-        factored = factored || factor->ops.factor;
-        flat = flat && factor->ops.inner == ro_flat_inner;
-        sizes.dimension += p->parts[i].copies * factor->sizes.dimension;
-        sizes.scratch_size = scratch > sizes.scratch_size ? scratch : sizes.scratch_size;
-    }
-    sizes.scratch_size += p->total[RO_NUMBERS] + RO_ARENA_ALIGNMENT;
+    ro_manifold_ops ops = ro_product_operations();
+    ro_manifold_sizes sizes = {0, tree->total.point, tree->total.tangent, tree->total.ambient,
+                               .factors_size = tree->total.factors};
+    bool factored = false;
     ops.name = name;
+    ops.traits = RO_FLAT | RO_DOT_METRIC | RO_COMPACT;
+    for (const ro_run *r = tree->runs; r < tree->runs + tree->run_count; r++) {
+        narrow(&ops, &r->manifold->ops);
+        if (r->weight != 1)
+            ops.traits &= RO_COMPACT;
+        factored = factored || r->manifold->ops.factor;
+        sizes.dimension += r->count * r->manifold->sizes.dimension;
+        sizes.scratch_size = ro_max(sizes.scratch_size, ro_workspace_size(r->manifold));
+    }
+    sizes.scratch_size += ro_product_scratch(tree);
     if (!factored)
         ops.factor = NULL;
-    if (flat) {
+    if (ops.traits & RO_DOT_METRIC) {
         ops.inner = ro_flat_inner;
         ops.norm = ro_flat_norm;
     }
-    return ro_manifold_create(m, &ops, &sizes, p, sizeof *p);
+    RO_TRY(ro_manifold_create(m, &ops, &sizes, NULL, 0));
+    (*m)->tree = tree;
+    return RO_OK;
 }
 
 /* `copies` of each of `count` factors. */
 static ro_status create(ro_manifold **m, const char *name, size_t count,
-                        const ro_manifold *const *factors, size_t copies, const char *options)
+                        const ro_manifold *const *factors, size_t copies, const double *weights,
+                        const char *options)
 {
     RO_NEED(m);
     *m = NULL;
@@ -51,67 +55,48 @@ static ro_status create(ro_manifold **m, const char *name, size_t count,
     if (count == 0 || copies == 0)
         return ro_fail(RO_BAD_ARGUMENT, "count is 0: a %s needs a factor", name);
     RO_NEED(factors);
-    ro_parts p = {.parts = calloc(count, sizeof(ro_part))};
-    ro_status status = p.parts ? RO_OK : ro_no_memory();
-    for (size_t i = 0; i < count && status == RO_OK; i++)
-        status = factors[i] ? ro_parts_add(&p, factors[i], copies)
-                            : ro_fail(RO_BAD_ARGUMENT, "factor %zu is NULL", i);
+    ro_tree *tree;
+    ro_status status = ro_tree_create(&tree, count, factors, copies, weights);
     if (status == RO_OK)
-        status = assemble(m, name, &p);
+        status = assemble(m, name, tree);
     if (status != RO_OK)
-        ro_parts_destroy(&p);
+        ro_tree_destroy(tree);
     return status;
 }
 
 ro_status ro_product_create(ro_manifold **m, size_t count, ro_manifold *const *factors,
                             const char *options)
 {
-    return create(m, "product", count, (const ro_manifold *const *)factors, 1, options);
+    return ro_weighted_product_create(m, count, factors, NULL, options);
+}
+
+ro_status ro_weighted_product_create(ro_manifold **m, size_t count, ro_manifold *const *factors,
+                                     const double *weights, const char *options)
+{
+    return create(m, "product", count, (const ro_manifold *const *)factors, 1, weights, options);
+}
+
+/* Those of the factor, with a first axis. */
+static size_t power_layouts(const ro_manifold *m, ro_layout *layouts)
+{
+    const ro_run *part = m->tree->parts;
+    const size_t count = ro_manifold_layouts(part->manifold, layouts);
+    for (ro_layout *l = layouts; l < layouts + count; l++) {
+        if (l->axes == RO_MOST_LAYOUT_AXES)
+            return 0;
+        memmove(l->shape + 1, l->shape, l->axes * sizeof *l->shape);
+        memmove(l->strides + 1, l->strides, l->axes * sizeof *l->strides);
+        l->axes++;
+        l->shape[0] = part->count;
+        l->strides[0] = part->stride.point;
+    }
+    return count;
 }
 
 ro_status ro_power_create(ro_manifold **m, const ro_manifold *factor, size_t count,
                           const char *options)
 {
-    return create(m, "power", 1, &factor, count, options);
-}
-
-ro_status ro_rigid_motions_create(ro_manifold **m, size_t n, const char *options)
-{
-    RO_TRY(ro_rotations_create(m, n, options));
-    ro_manifold *factors[2] = {*m};
-    *m = NULL;
-    ro_status status = ro_euclidean_create(&factors[1], n, NULL);
-    if (status == RO_OK)
-        status = create(m, "rigid-motions", 2, (const ro_manifold *const *)factors, 1, NULL);
-    if (*m) {
-        ((ro_parts *)(*m)->data)->owns = true;
-    } else {
-        ro_manifold_destroy(factors[0]);
-        ro_manifold_destroy(factors[1]);
-    }
-    return status;
-}
-
-static const ro_parts *parts_of(const ro_manifold *m)
-{
-    return m->ops.destroy == ro_parts_destroy ? m->data : NULL;
-}
-
-size_t ro_factor_count(const ro_manifold *m)
-{
-    return parts_of(m) ? parts_of(m)->total[RO_NUMBERS] : 1;
-}
-
-ro_factor ro_factor_at(const ro_manifold *m, size_t index)
-{
-    const ro_parts *p = parts_of(m);
-    if (index >= ro_factor_count(m))
-        return (ro_factor){NULL, m->sizes.point_size, m->sizes.tangent_size, m->sizes.ambient_size};
-    if (!p)
-        return (ro_factor){.manifold = m};
-    const ro_part *part = &p->parts[p->count == 1 ? 0 : index];
-    const size_t copy = index - part->start[RO_NUMBERS];
-    return (ro_factor){part->manifold, part->start[RO_POINTS] + copy * part->size[RO_POINTS],
-                       part->start[RO_TANGENTS] + copy * part->size[RO_TANGENTS],
-                       part->start[RO_AMBIENTS] + copy * part->size[RO_AMBIENTS]};
+    RO_TRY(create(m, "power", 1, &factor, count, NULL, options));
+    (*m)->ops.layouts = power_layouts;
+    return RO_OK;
 }

@@ -1,6 +1,4 @@
 libinternal_la_SOURCES += \
     manifolds/product/create.c \
     manifolds/product/operations.c \
-    manifolds/product/operations.h \
-    manifolds/product/parts.c \
-    manifolds/product/parts.h
+    manifolds/product/operations.h

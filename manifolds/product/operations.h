@@ -1,9 +1,12 @@
-/* The table of a product whose data are ro_parts, with every optional operation. */
+/* The table of a product, with every optional operation. */
 #ifndef RO_MANIFOLDS_PRODUCT_OPERATIONS_H
 #define RO_MANIFOLDS_PRODUCT_OPERATIONS_H
 
-#include "manifolds/product/parts.h"
+#include "geometry/leaves.h"
 
-extern const ro_manifold_ops ro_product_ops;
+ro_manifold_ops ro_product_operations(void);
+
+/* The scratch that they take beyond that of a leaf. */
+size_t ro_product_scratch(const ro_tree *tree);
 
 #endif

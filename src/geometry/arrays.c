@@ -4,7 +4,7 @@
 
 enum { MOST_VECTORS = 3 };
 
-typedef enum { NUMBER, POINT, TANGENT, AMBIENT } kind;
+typedef enum { NUMBER, POINT, TANGENT, AMBIENT, BASIS } kind;
 
 typedef struct {
     const char *name; /* NULL if there is no such argument */
@@ -33,7 +33,8 @@ typedef struct {
 
 static size_t size_of(const ro_manifold *m, const argument *a)
 {
-    const size_t sizes[] = {1, m->sizes.point_size, m->sizes.tangent_size, m->sizes.ambient_size};
+    const size_t sizes[] = {1, m->sizes.point_size, m->sizes.tangent_size, m->sizes.ambient_size,
+                            m->sizes.dimension * m->sizes.tangent_size};
     return sizes[a->kind];
 }
 
@@ -103,6 +104,31 @@ static ro_status random_point(const operands *o)
 ro_status ro_random_point(const ro_manifold *m, uint64_t seed, double *x)
 {
     return perform(m, &(call){random_point, .out = ARGUMENT(x, POINT), .seed = seed});
+}
+
+static ro_status project_point(const operands *o)
+{
+    const ro_manifold *m = o->end->manifold;
+    if (!m->ops.project_point)
+        return ro_fail(RO_UNSUPPORTED, "the manifold %s has no projection of points", m->ops.name);
+    RO_TRY(ro_blame("z", m->ops.project_point(m, o->in[0], o->out, o->w)));
+    return ro_blame("z", ro_point_refresh(o->end, o->w));
+}
+
+ro_status ro_project_point(const ro_manifold *m, const double *z, double *x)
+{
+    return perform(m, &(call){project_point, .vectors = {ARGUMENT(z, POINT)}, ARGUMENT(x, POINT)});
+}
+
+static ro_status tangent_basis(const operands *o)
+{
+    ro_point_basis(&o->x, o->out, o->w);
+    return RO_OK;
+}
+
+ro_status ro_tangent_basis(const ro_manifold *m, const double *x, double *basis)
+{
+    return perform(m, &(call){tangent_basis, ARGUMENT(x, POINT), .out = ARGUMENT(basis, BASIS)});
 }
 
 static ro_status random_tangent(const operands *o)

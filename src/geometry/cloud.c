@@ -35,11 +35,6 @@ ro_point ro_points_at(const ro_points *points, size_t index)
                       points->factors + index * m->sizes.factors_size};
 }
 
-size_t ro_geodesic_flops(const ro_manifold *m)
-{
-    return 500 + 50 * m->sizes.point_size;
-}
-
 typedef struct {
     ro_points points;
     size_t count;

@@ -2,7 +2,7 @@
 #ifndef RO_GEOMETRY_CLOUD_H
 #define RO_GEOMETRY_CLOUD_H
 
-#include "geometry/manifold.h"
+#include "geometry/many.h"
 
 /* `count` points over the caller's array, with their factors. */
 typedef struct {
@@ -16,9 +16,6 @@ ro_status ro_points_wrap(ro_points *points, const ro_manifold *m, size_t count,
                          const double *values, const char *name, ro_workspace *w);
 void ro_points_free(ro_points *points);
 ro_point ro_points_at(const ro_points *points, size_t index);
-
-/* A rough count of the operations in a logarithm or a distance, for ro_grain. */
-size_t ro_geodesic_flops(const ro_manifold *m);
 
 extern const ro_cloud_ops ro_cloud_by_log;
 

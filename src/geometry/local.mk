@@ -1,12 +1,19 @@
 libinternal_la_SOURCES += \
     src/geometry/arrays.c \
+    src/geometry/basis.c \
     src/geometry/cloud.c \
     src/geometry/cloud.h \
     src/geometry/gsl.c \
+    src/geometry/interpolate.c \
+    src/geometry/leaves.c \
+    src/geometry/leaves.h \
     src/geometry/manifold.c \
     src/geometry/manifold.h \
+    src/geometry/many.c \
+    src/geometry/many.h \
     src/geometry/pairwise.c \
     src/geometry/point.c \
     src/geometry/thread_pool.c \
     src/geometry/thread_pool.h \
+    src/geometry/tree.c \
     src/geometry/workspace.c

@@ -2,6 +2,7 @@
 #include "geometry/manifold.h"
 
 #include "geometry/cloud.h"
+#include "geometry/leaves.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -59,6 +60,13 @@ ro_status ro_default_retract_carried(const ro_point *x, const double *u, const r
     return x->manifold->ops.retract(x, step, y, w);
 }
 
+static void default_prepare_hessian(const ro_point *x, const double *egrad, double *prepared,
+                                    ro_workspace *w)
+{
+    (void)w;
+    ro_vec_copy(x->manifold->sizes.ambient_size, egrad, prepared);
+}
+
 #define DEFAULT(field, value) ((field) = (field) ? (field) : (value))
 
 static void fill_defaults(ro_manifold *m)
@@ -67,7 +75,14 @@ static void fill_defaults(ro_manifold *m)
     ro_manifold_sizes *sizes = &m->sizes;
     DEFAULT(sizes->tangent_size, sizes->point_size);
     DEFAULT(sizes->ambient_size, sizes->point_size);
+    if (!ops->probe)
+        DEFAULT(ops->many[RO_OP_PROBE], ops->many[RO_OP_CONTAINS]);
+    if (!ops->apply_hessian)
+        DEFAULT(ops->many[RO_OP_APPLY_HESSIAN], ops->many[RO_OP_CONVERT_HESSIAN]);
     DEFAULT(ops->probe, ops->contains);
+    DEFAULT(ops->basis, ro_default_basis);
+    DEFAULT(ops->prepare_hessian, default_prepare_hessian);
+    DEFAULT(ops->apply_hessian, ops->convert_hessian);
     DEFAULT(ops->norm, default_norm);
     DEFAULT(ops->random_tangent, default_random_tangent);
     DEFAULT(ops->extrapolate, ro_default_extrapolate);
@@ -112,6 +127,8 @@ ro_status ro_manifold_create(ro_manifold **m, const ro_manifold_ops *ops,
 
     ro_manifold filled = {.sizes = *sizes};
     memcpy(&filled.ops, ops, ops->size);
+    if (!filled.ops.prepare_hessian != !filled.ops.apply_hessian)
+        return ro_fail(RO_BAD_ARGUMENT, "give both prepare_hessian and apply_hessian, or neither");
     fill_defaults(&filled);
     RO_TRY(check_table(&filled));
 
@@ -125,6 +142,11 @@ ro_status ro_manifold_create(ro_manifold **m, const ro_manifold_ops *ops,
     atomic_init(&block->spare, NULL);
     filled.spare = &block->spare;
     filled.data = data_size ? memcpy(block->data, data, data_size) : NULL;
+    const ro_manifold_sizes *s = &filled.sizes;
+    filled.itself =
+        (ro_run){&block->manifold, 1,
+                 .stride = {1, s->point_size, s->factors_size, s->tangent_size, s->ambient_size},
+                 .weight = 1};
     block->manifold = filled;
     *m = &block->manifold;
     return RO_OK;
@@ -136,6 +158,7 @@ void ro_manifold_destroy(ro_manifold *m)
         return;
     if (m->ops.destroy)
         m->ops.destroy(m->data);
+    ro_tree_destroy(m->tree);
     ro_workspace_destroy(atomic_load(m->spare));
     free(m);
 }
@@ -170,6 +193,25 @@ ro_status ro_manifold_require(const ro_manifold *m, unsigned capabilities)
         return RO_OK;
     return ro_fail(RO_UNSUPPORTED, "the manifold %s has no %s", m->ops.name,
                    names[__builtin_ctz(lacking)]);
+}
+
+unsigned ro_manifold_traits(const ro_manifold *m)
+{
+    return m->ops.traits;
+}
+
+size_t ro_manifold_layouts(const ro_manifold *m, ro_layout layouts[RO_MOST_LAYOUTS])
+{
+    memset(layouts, 0, RO_MOST_LAYOUTS * sizeof *layouts);
+    size_t count = m->ops.layouts ? m->ops.layouts(m, layouts) : 0;
+    if (count == 0)
+        layouts[count++] = (ro_layout){.axes = 1, .shape = {m->sizes.point_size}};
+    for (ro_layout *l = layouts; l < layouts + count; l++)
+        for (size_t axis = l->axes, stride = l->is_complex ? 2 : 1; axis-- > 0;) {
+            DEFAULT(l->strides[axis], stride);
+            stride *= l->shape[axis];
+        }
+    return count;
 }
 
 const char *ro_manifold_name(const ro_manifold *m)

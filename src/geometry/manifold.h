@@ -6,6 +6,7 @@
 #include "base/status.h"
 
 #include <gsl/gsl_rng.h>
+#include <riemopt/combinators.h>
 #include <riemopt/vtable.h>
 
 /* BLAS counts with an int. */
@@ -18,21 +19,23 @@ struct ro_point {
     double *factors;
 };
 
-/* Pairs of points that lie one after another from x and from y; or x with each of the latter. */
 typedef struct {
     size_t count;
     ro_point x, y;
     bool one_x;
 } ro_pairs;
 
-typedef ro_status ro_many_fn(const ro_pairs *pairs, double *out, ro_workspace *w);
+typedef struct ro_tree ro_tree;
 
 struct ro_manifold {
     ro_manifold_ops ops; /* with the defaults filled in */
     ro_manifold_sizes sizes;
     _Atomic(ro_workspace *) *spare; /* see ro_workspace_borrow */
     void *data;
-    ro_many_fn *log_many, *dist_many; /* NULL unless they beat a loop over the pairs */
+    ro_tree *tree; /* the factors of a product or a power; else NULL */
+    ro_run itself;
+    ro_status (*log_many)(const ro_pairs *, double *, ro_workspace *);
+    ro_status (*dist_many)(const ro_pairs *, double *, ro_workspace *);
 };
 
 /* Of points that lie one after another from x, the one at `index`. */
@@ -76,6 +79,8 @@ ro_status ro_default_extrapolate(const ro_point *x, const ro_point *from, double
                                  ro_workspace *w);
 ro_status ro_default_retract_carried(const ro_point *x, const double *u, const ro_point *from,
                                      const double *v, double *y, ro_workspace *w);
+
+void ro_default_basis(const ro_point *x, double *basis, ro_workspace *w);
 
 /* A point with no value, in scratch. */
 ro_point ro_point_scratch(const ro_manifold *m, ro_workspace *w);

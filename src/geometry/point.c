@@ -119,6 +119,12 @@ void ro_point_random_tangent(const ro_point *x, double *u, ro_workspace *w)
     ro_vec_scale(size, 1 / ro_point_norm(x, u, w), u, u);
 }
 
+void ro_point_basis(const ro_point *x, double *basis, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    ops(x)->basis(x, basis, w);
+}
+
 void ro_point_project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
@@ -138,6 +144,21 @@ ro_status ro_point_convert_hessian(const ro_point *x, const double *egrad, const
     RO_ARENA_FRAME(&w->arena);
     RO_TRY(ro_manifold_require(x->manifold, RO_HAS_HESSIAN));
     return ops(x)->convert_hessian(x, egrad, ehess, u, hess, w);
+}
+
+void ro_point_prepare_hessian(const ro_point *x, const double *egrad, double *prepared,
+                              ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    ops(x)->prepare_hessian(x, egrad, prepared, w);
+}
+
+ro_status ro_point_apply_hessian(const ro_point *x, const double *prepared, const double *ehess,
+                                 const double *u, double *hess, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_HESSIAN));
+    return ops(x)->apply_hessian(x, prepared, ehess, u, hess, w);
 }
 
 /* Ends a step that wrote y->values. */
