@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from harness import Table, Work, parse_flags
 from library import Array, bind, call, create
-from pyriemann.geometry import base, distance, geodesic, mean, median, tangentspace
+from pyriemann.geometry import base, covariance, distance, geodesic, mean, median, tangentspace
 from torch import Tensor
 
-TOLERANCE = 1e-8
+TOLERANCE = 1e-8  # the peers'
 METRICS = {
     "log-euclidean": ("logeuclid", mean.mean_logeuclid),
     "log-cholesky": ("logchol", mean.mean_logchol),
@@ -35,7 +35,7 @@ def centres(table: Table, size: str, samples: Array) -> None:
     count, n, _ = samples.shape
     out, few = np.empty((n, n)), samples[: int(3 * count**0.5)]
     distances = np.empty((len(few), len(few)))
-    arguments = (count, samples, None, f"tol={TOLERANCE}", out, None)
+    arguments = (count, samples, None, None, out, None)
     for metric, (theirs, their_mean) in METRICS.items():
         m = create("spd", n, f"metric={metric}")
         ours: tuple[Any, ...] = ("ro_frechet_mean", m, *arguments)
@@ -46,6 +46,11 @@ def centres(table: Table, size: str, samples: Array) -> None:
     ours = ("ro_geometric_median", create("spd", n, None), *arguments)
     peer = partial(median.median_riemann, samples, tol=TOLERANCE, maxiter=500)
     row(table, f"Median, {size}", ours, out, pyRiemann=peer)
+
+
+def recenter(samples: Array, reference: Array) -> Array:
+    whitener = base.invsqrtm(reference)
+    return np.asarray(whitener @ samples @ whitener)
 
 
 def batches(table: Table, size: str, samples: Array) -> None:
@@ -59,9 +64,25 @@ def batches(table: Table, size: str, samples: Array) -> None:
     ours = ("ro_spd_from_coordinates", m, reference, count, flat, out)
     peer = partial(tangentspace.untangent_space, flat, reference)
     row(table, f"From coordinates, {size}", ours, out, pyRiemann=peer)
+    ours = ("ro_covariance_recenter", n, 0, count, samples, reference, out)
+    peer = partial(recenter, samples, reference)
+    row(table, f"Recentring, {size}", ours, out, NumPy=peer)
     ours = ("ro_interpolate", m, count, samples, others, 0.3, out)
     peer = partial(geodesic.geodesic_riemann, samples, others, 0.3)
     row(table, f"Interpolation, {size}", ours, out, pyRiemann=peer)
+
+
+def estimates(table: Table, count: int, n: int, times: int) -> None:
+    rng = np.random.default_rng(n)
+    series, out = (
+        rng.normal(size=(n, n)) @ rng.normal(size=(count, n, times)),
+        np.empty((count, n, n)),
+    )
+    for estimator, theirs in (("ledoit-wolf", "lwf"), ("oas", "oas"), ("sample", "scm")):
+        options = f"estimator={estimator}"
+        ours = ("ro_covariance_estimate", n, 0, count, times, series, options, out, None)
+        peer = partial(covariance.covariances, series, theirs)
+        row(table, f"Estimates, {estimator}, {count} × {n} × {times}", ours, out, pyRiemann=peer)
 
 
 def logm_backward(x: Tensor, g: Tensor) -> Tensor:
@@ -92,6 +113,7 @@ def main() -> None:
     for n, count in ((4, 1001),) if table.quick else ((4, 5001), (19, 301), (75, 41)):
         for part in (centres, batches):
             part(table, f"{count} × {n} × {n}", datasets.spd_cloud(n, count))
+    estimates(table, 288, 22, 500)
     for n in (19,) if table.quick else (19, 75, 300):
         functions(table, n)
 

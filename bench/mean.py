@@ -12,7 +12,7 @@ from library import Array, call, create, lib
 from pyriemann.geometry.distance import pairwise_distance
 from pyriemann.geometry.mean import mean_riemann
 
-TOLERANCE = 1e-8
+TOLERANCE = 1e-8  # the peers'; riemopt, on its defaults, goes on to rounding
 
 
 class Spectra:
@@ -28,14 +28,14 @@ class Spectra:
         self.at = x.copy()
         self.factor = np.linalg.cholesky(x)
         self.whitener = np.linalg.inv(self.factor)
-        values, self.vectors = np.linalg.eigh(self.whitener @ self.samples @ self.whitener.T)
+        values, self.vectors = np.linalg.eigh(self.whitener @ self.samples @ self.whitener.conj().T)
         self.logs = np.log(values)
         self.curvatures: Array | None = None
 
     def average(self, left: Array) -> Array:
         """The mean of left_i V_iᵀ."""
-        total: Array = (left @ self.vectors.mT).mean(axis=0)
-        return (total + total.T) / 2
+        total: Array = (left @ self.vectors.conj().mT).mean(axis=0)
+        return (total + total.conj().T) / 2
 
     def cost(self, x: Array) -> float:
         self.move(x)
@@ -47,21 +47,24 @@ class Spectra:
 
     def gradient(self, x: Array) -> Array:
         whitened = self.mean_log(x)
-        return np.asarray(-self.factor @ whitened @ self.factor.T)
+        return np.asarray(-self.factor @ whitened @ self.factor.conj().T)
 
     def hessian(self, x: Array, u: Array) -> Array:
         self.move(x)
         if self.curvatures is None:
             half = np.abs(self.logs[:, None] - self.logs[:, :, None]) / 2 + 1e-30
             self.curvatures = half / np.tanh(half)
-        turned = self.vectors.mT @ (self.whitener @ u @ self.whitener.T) @ self.vectors
+        turned = (
+            self.vectors.conj().mT @ (self.whitener @ u @ self.whitener.conj().T) @ self.vectors
+        )
         whitened = self.average(self.vectors @ (self.curvatures * turned))
-        return np.asarray(self.factor @ whitened @ self.factor.T)
+        return np.asarray(self.factor @ whitened @ self.factor.conj().T)
 
 
 def pymanopt_mean(samples: Array) -> Array:
     """Trust regions with the exact Hessian, and one eigendecomposition for each point."""
-    manifold = pymanopt.manifolds.SymmetricPositiveDefinite(samples.shape[1])
+    kind = "Hermitian" if np.iscomplexobj(samples) else "Symmetric"
+    manifold = getattr(pymanopt.manifolds, f"{kind}PositiveDefinite")(samples.shape[1])
     spectra, wrap = Spectra(samples), pymanopt.function.numpy(manifold)
     problem = pymanopt.Problem(
         manifold,
@@ -79,11 +82,21 @@ def pymanopt_mean(samples: Array) -> Array:
 
 def our_mean(samples: Array, options: str = "") -> Array:
     count, n, _ = samples.shape
-    mean, manifold = np.empty((n, n)), create("spd", n, None)
-    options += f" tol={TOLERANCE}"
+    mean = np.empty_like(samples[0])
+    manifold = create("hpd" if np.iscomplexobj(samples) else "spd", n, None)
     call("ro_frechet_mean", manifold, count, samples, None, options, mean, None)
     lib.ro_manifold_destroy(manifold)
     return mean
+
+
+def hermitian_set(n: int, count: int) -> Array:
+    """Complex matrices that are spread like the real ones."""
+    rng = np.random.default_rng(n)
+    gaussian = rng.normal(size=(count + 1, n, n)) + 1j * rng.normal(size=(count + 1, n, n))
+    values, vectors = np.linalg.eigh(gaussian + gaussian.conj().mT)
+    root = vectors[0] * np.geomspace(1, 10, n) @ vectors[0].conj().T
+    factors = root @ vectors[1:] * np.exp(values[1:] * 0.7 / values.std() / 2)[:, None]
+    return np.asarray(factors @ factors.conj().mT)
 
 
 def mean_row(table: Table, name: str, samples: Array, target: float) -> float:
@@ -118,7 +131,7 @@ def main() -> None:
     table = Table("The mean and pairwise distances", flags)
     for n, count, spread, target in (
         (3, 100000, 0.7, 20),
-        (5, 4480, 0.7, 20),
+        (5, 4480, 0.7, 60),
         (10, 1001, 0.7, 10),
         (22, 288, 0.7, 10),
         (22, 288, 2.5, 10),
@@ -130,11 +143,15 @@ def main() -> None:
             mean_row(table, name, datasets.spd_cloud(n, count, spread), target)
     name = "Mean, n = 22, 288 EEG covariances"
     if table.wants(name) and (eeg := datasets.load(flags.data, datasets.EEG)) is not None:
-        mean_row(table, name, eeg[:288], 10)
-    for n, target in ((5, 10), (22, 5)):
-        name = f"All pairs, n = {n}, 1000 matrices"
+        mean_row(table, name, eeg[:288], 25)
+    for n, count, target in ((3, 5000, 20), (22, 288, 8), (64, 50, 4)):
+        name = f"Complex mean, n = {n}, {count} matrices"
+        if table.wants(name, large=n > 22):
+            mean_row(table, name, hermitian_set(n, count), target)
+    for n, count, target in ((5, 1000, 10), (22, 288, 20)):
+        name = f"All pairs, n = {n}, {count} matrices"
         if table.wants(name, large=True):
-            pairwise_row(table, name, datasets.spd_cloud(n, 1000), target)
+            pairwise_row(table, name, datasets.spd_cloud(n, count), target)
     if table.wants("Memory", large=True):
         for n, count in ((3, 1000000), (5, 200000), (22, 10000)):
             samples = datasets.spd_cloud(n, count)
