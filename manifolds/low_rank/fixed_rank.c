@@ -193,6 +193,16 @@ static ro_status difference(const ro_point *x, const ro_point *y, double *u, ro_
     return RO_OK;
 }
 
+static size_t layouts(const ro_manifold *m, ro_layout *out)
+{
+    const fixed_rank *f = m->data;
+    const size_t rank = f->shape.cols;
+    ro_matrix_layouts(m, out);
+    out[1] = (ro_layout){"L", 0, 2, .shape = {f->rows, rank}};
+    out[2] = (ro_layout){"V", f->rows * rank, 2, .shape = {f->shape.rows - f->rows, rank}};
+    return 3;
+}
+
 ro_status ro_fixed_rank_create(ro_manifold **m, size_t rows, size_t cols, size_t rank,
                                const char *options)
 {
@@ -216,7 +226,8 @@ ro_status ro_fixed_rank_create(ro_manifold **m, size_t rows, size_t cols, size_t
                                  .random_tangent = random_tangent,
                                  .transport = transport,
                                  .difference = difference,
-                                 .convert_hessian = convert_hessian};
+                                 .convert_hessian = convert_hessian,
+                                 .layouts = layouts};
     const ro_shape doubled = {RO_REAL, rows + cols, 2 * rank};
     const ro_manifold_sizes sizes = {(rows + cols - rank) * rank, ro_shape_size(f.shape),
                                      .factors_size = 2 * rank * rank,

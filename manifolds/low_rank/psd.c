@@ -173,7 +173,9 @@ static ro_status create(ro_manifold **m, const char *name, size_t n, size_t p, c
                                  .log = procrustes ? logarithm : NULL,
                                  .dist = procrustes ? distance : NULL,
                                  .inverse_retract = procrustes ? inverse_retract : NULL,
-                                 .convert_hessian = convert_hessian};
+                                 .convert_hessian = convert_hessian,
+                                 .traits = RO_DOT_METRIC,
+                                 .layouts = ro_matrix_layouts};
     const ro_manifold_sizes sizes = {q.total->sizes.dimension - p * (p - 1) / 2, n * p,
                                      .factors_size = p * p + p,
                                      .scratch_size = ro_frame_scratch(q.shape, 3, 6)};

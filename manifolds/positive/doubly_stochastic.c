@@ -159,6 +159,7 @@ ro_status ro_doubly_stochastic_create(ro_manifold **m, size_t n, const char *opt
     ops.project = project;
     ops.retract = retract;
     ops.factor = factor;
+    ops.layouts = ro_matrix_layouts;
     const ro_manifold_sizes sizes = {(n - 1) * (n - 1), n * n, .factors_size = n * n,
                                      .scratch_size = n * n + 4 * (n + RO_ARENA_ALIGNMENT)};
     return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);

@@ -3,7 +3,7 @@
 #include "manifolds/spd/chart.h"
 
 #include "geometry/cloud.h"
-#include "manifolds/batch.h"
+#include "geometry/many.h"
 #include "manifolds/shape.h"
 
 #include <stdlib.h>

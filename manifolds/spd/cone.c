@@ -114,3 +114,11 @@ void ro_cone_project(const ro_point *x, const double *z, double *u, ro_workspace
     (void)w;
     ro_mat_sym_of(ro_cone_matrix(x, z), ro_cone_matrix(x, u));
 }
+
+size_t ro_cone_layouts(const ro_manifold *m, ro_layout *layouts)
+{
+    const ro_cone *cone = m->data;
+    *layouts = (ro_layout){
+        .axes = 2, .shape = {cone->n, cone->n}, .is_complex = cone->field == RO_COMPLEX};
+    return 1;
+}

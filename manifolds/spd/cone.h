@@ -50,6 +50,7 @@ ro_status ro_cone_factorize(ro_mat A, ro_mat L, ro_mat inverse);
 ro_status ro_cone_roots(ro_mat L, ro_mat inverse, ro_mat *root, ro_mat *inverse_root, ro_arena *a);
 
 /* Entries for a vtable. */
+size_t ro_cone_layouts(const ro_manifold *m, ro_layout *layouts);
 ro_status ro_cone_factor(const ro_manifold *m, const double *x, double *factors, ro_workspace *w);
 ro_status ro_cone_contains(const ro_point *x, ro_workspace *w);
 ro_status ro_cone_random_point(const ro_manifold *m, double *x, ro_workspace *w);

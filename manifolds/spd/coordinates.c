@@ -2,8 +2,9 @@
  * that flattens a tangent vector to a Hermitian matrix under Frobenius's metric. */
 #include "manifolds/spd/chart.h"
 
+#include "geometry/many.h"
+#include "linalg/polar.h"
 #include "linalg/vector.h"
-#include "manifolds/batch.h"
 #include "manifolds/shape.h"
 
 #include <riemopt/geodesic.h>
@@ -64,10 +65,10 @@ static ro_status encode(void *context, size_t first, size_t count, ro_workspace 
 {
     const job *j = context;
     const ro_manifold *m = j->reference.manifold;
-    ro_pairs pairs = {count, j->reference, .one_x = true};
-    double *u;
-    RO_TRY(ro_group_wrap(&pairs.y, m, j->in, first, count, "sample", w));
-    RO_TRY(ro_group_log(&pairs, first, &u, w));
+    double *u = ro_scratch(w, count * m->sizes.tangent_size);
+    ro_many b = {m, count, ro_point_repeated(&j->reference), .out = {u, m->sizes.tangent_size}};
+    RO_TRY(ro_block_wrap(&b.y, m, j->in, first, count, "sample", w));
+    RO_TRY(ro_many_run_named(RO_OP_LOG, &b, "sample", first, w));
     for (size_t i = 0; i < count; i++) {
         const ro_mat U = ro_cone_matrix(&j->reference, u + i * m->sizes.tangent_size);
         flatten(j, U, &w->arena);
@@ -79,19 +80,22 @@ static ro_status encode(void *context, size_t first, size_t count, ro_workspace 
 static ro_status decode(void *context, size_t first, size_t count, ro_workspace *w)
 {
     const job *j = context;
-    const size_t dimension = j->reference.manifold->sizes.dimension;
-    const ro_mat W = ro_mat_like(&w->arena, ro_cone_factor_of(&j->reference));
+    const ro_manifold *m = j->reference.manifold;
+    const size_t dimension = m->sizes.dimension, size = m->sizes.point_size;
+    const ro_many b = {m, count, ro_point_repeated(&j->reference),
+                       .in = {{ro_scratch(w, count * size), size}},
+                       .out = {j->out + first * size, size}};
     for (size_t i = first; i < first + count; i++) {
+        const ro_mat W = ro_cone_matrix(&j->reference, ro_item(b.in[0], i - first));
         RO_TRY(ro_blame_at("sample", i, ro_check_finite(dimension, j->in + i * dimension)));
         read_triangle(j->in + i * dimension, W);
         unflatten(j, W, &w->arena);
-        RO_TRY(ro_group_exp(&j->reference, W.v, i, j->out, w));
     }
-    return RO_OK;
+    return ro_block_exp(&b, first, w);
 }
 
 static ro_status convert(const ro_manifold *m, const double *reference, size_t count,
-                         ro_group_fn *fn, job j)
+                         ro_sample_block_fn *fn, job j)
 {
     RO_NEED(m);
     RO_NEED(reference);
@@ -106,7 +110,7 @@ static ro_status convert(const ro_manifold *m, const double *reference, size_t c
             ro_cone_roots(ro_cone_factor_of(&j.reference), ro_cone_inverse_factor_of(&j.reference),
                           &j.root, &j.inverse_root, &w->arena);
     if (status == RO_OK && count > 0)
-        status = ro_run_groups(m, count, fn, &j, w);
+        status = ro_run_blocks(m, count, fn, &j, w);
     ro_workspace_return(w, m);
     return status;
 }

@@ -37,7 +37,9 @@ static ro_status create(ro_manifold **m, ro_cone cone, const char *options)
     RO_TRY(ro_check_shape(cone.n, cone.n));
     settings chosen;
     RO_TRY(ro_options_parse(option_table, options, &chosen));
-    return metrics[chosen.metric](m, cone);
+    RO_TRY(metrics[chosen.metric](m, cone));
+    (*m)->ops.layouts = ro_cone_layouts;
+    return RO_OK;
 }
 
 ro_status ro_spd_create(ro_manifold **m, size_t n, const char *options)

@@ -1,5 +1,6 @@
 /* Affine-invariant logarithms and distances of many pairs of small real matrices, a pair in each
  * vector lane. Powers of the manifold and the functions on batches run on these. */
+#include "geometry/many.h"
 #include "manifolds/spd/metrics.h"
 #include "manifolds/spd/packs.h"
 
@@ -39,24 +40,25 @@ static unsigned relate(const ro_stack *s, const pairs *p, double *squares, doubl
     return doubtful;
 }
 
-static ro_status distances(const ro_stack *s, const pairs *p, double *d, ro_workspace *w)
+static ro_status distances(const ro_stack *s, const pairs *p, ro_strided d, ro_workspace *w)
 {
     double *squares = ro_pack_zeros(s, 1, w);
     const unsigned doubtful = relate(s, p, squares, NULL, w);
     for (size_t l = 0; l < p->count; l++) {
-        d[l] = sqrt(squares[l]);
+        *ro_item(d, l) = sqrt(squares[l]);
         if (doubtful >> l & 1)
-            RO_TRY(ro_point_dist(&p->x[l], &p->y[l], &d[l], w));
+            RO_TRY(ro_point_dist(&p->x[l], &p->y[l], ro_item(d, l), w));
     }
     return RO_OK;
 }
 
-static ro_status logarithms(const ro_stack *s, const pairs *p, double *u, ro_workspace *w)
+static ro_status logarithms(const ro_stack *s, const pairs *p, ro_strided out, ro_workspace *w)
 {
     const size_t size = s->n * s->n;
     double *whitened = ro_pack_zeros(s, size, w);
     const unsigned doubtful = relate(s, p, ro_pack_zeros(s, 1, w), whitened, w);
-    for (size_t l = 0; l < p->count; l++, u += size) {
+    for (size_t l = 0; l < p->count; l++) {
+        double *u = ro_item(out, l);
         if (doubtful >> l & 1) {
             RO_TRY(ro_point_log(&p->x[l], &p->y[l], u, w));
             continue;
@@ -69,31 +71,26 @@ static ro_status logarithms(const ro_stack *s, const pairs *p, double *u, ro_wor
     return RO_OK;
 }
 
-static ro_status run(ro_status (*work)(const ro_stack *, const pairs *, double *, ro_workspace *),
-                     const ro_pairs *all, double *out, size_t width, ro_workspace *w)
+static ro_status run(ro_status (*work)(const ro_stack *, const pairs *, ro_strided, ro_workspace *),
+                     const ro_many *all, ro_workspace *w)
 {
-    const ro_stack s = ro_stack_of(all->x.manifold, RO_MOST_LANES, NULL, NULL);
+    const ro_stack s = ro_stack_of(all->manifold, RO_MOST_LANES, NULL, NULL);
     for (size_t at = 0; at < all->count; at += s.lanes) {
         RO_ARENA_FRAME(&w->arena);
         pairs p = {.count = all->count - at < s.lanes ? all->count - at : s.lanes};
         for (size_t l = 0; l < s.lanes; l++) {
             const size_t i = at + (l < p.count ? l : p.count - 1);
-            p.x[l] = ro_point_after(&all->x, all->one_x ? 0 : i);
-            p.y[l] = ro_point_after(&all->y, i);
+            p.x[l] = ro_item_point(all->manifold, all->x, i);
+            p.y[l] = ro_item_point(all->manifold, all->y, i);
         }
-        RO_TRY(work(&s, &p, out + at * width, w));
+        RO_TRY(work(&s, &p, (ro_strided){ro_item(all->out, at), all->out.stride}, w));
     }
     return RO_OK;
 }
 
-static ro_status log_many(const ro_pairs *all, double *u, ro_workspace *w)
+static ro_status many(ro_operation op, const ro_many *all, ro_workspace *w)
 {
-    return run(logarithms, all, u, all->x.manifold->sizes.tangent_size, w);
-}
-
-static ro_status dist_many(const ro_pairs *all, double *d, ro_workspace *w)
-{
-    return run(distances, all, d, 1, w);
+    return run(op == RO_OP_DIST ? distances : logarithms, all, w);
 }
 
 void ro_affine_add_pairs(ro_manifold *m)
@@ -102,7 +99,8 @@ void ro_affine_add_pairs(ro_manifold *m)
     const size_t n = cone->n;
     if (cone->field != RO_REAL || n > LARGEST_ORDER)
         return;
-    m->log_many = log_many;
-    m->dist_many = dist_many;
+    m->ops.many[RO_OP_LOG] = m->ops.many[RO_OP_DIFFERENCE] = m->ops.many[RO_OP_INVERSE_RETRACT] =
+        many;
+    m->ops.many[RO_OP_DIST] = many;
     m->sizes.scratch_size += ro_pack_scratch(n) + RO_MOST_LANES * (5 * n * n + n + 1);
 }
