@@ -1,24 +1,12 @@
 #include "compare/job.h"
 
+#include "cli/parallel.h"
 #include "io/plot.h"
 #include "io/reading_flags.h"
 
 #include <string.h>
 
 enum { MOST_FILES = 16 };
-
-void openblas_set_num_threads(int count) __attribute__((weak));
-int blas_thread_shutdown_(void) __attribute__((weak));
-
-/* The ready-made problems run on OpenMP's threads. OpenBLAS's would spin beside those for the
- * first tenth of a second, which is longer than most jobs take. */
-static void dismiss_blas_threads(void)
-{
-    if (blas_thread_shutdown_) {
-        openblas_set_num_threads(1);
-        blas_thread_shutdown_();
-    }
-}
 
 static ro_status parse_command_line(job *j, command c, int argc, char **argv)
 {
@@ -67,7 +55,7 @@ static ro_status check_files(const job_file *files, size_t count)
 ro_status job_parse(job *j, const command *c, const ro_option *problem_table, const job_file *files,
                     int argc, char **argv)
 {
-    dismiss_blas_threads();
+    threads_start(0);
     j->solvers = "auto";
     TRY(parse_command_line(j, *c, argc, argv));
     TRY(ranks_begin(&j->request));
