@@ -28,7 +28,8 @@ static void record(run *r, const ro_result *now)
         r->trace = trace;
         r->capacity = 2 * r->rows + 64;
     }
-    r->trace[r->rows++] = (trace_row){now->passes, now->seconds, now->cost, now->gradient_norm};
+    r->trace[r->rows++] =
+        (trace_row){now->passes, now->seconds, now->cost, now->gradient_norm, now->evaluations};
 }
 
 static int watch(const ro_result *now, const double *x, void *data)

@@ -7,6 +7,7 @@
 
 typedef struct {
     double passes, seconds, cost, gradient_norm;
+    size_t evaluations;
 } trace_row;
 
 typedef struct {
@@ -44,7 +45,8 @@ double runs_gap(const run_set *set, double cost);
 /* Prints a table, as comment lines, so that a matrix after it can be read back. */
 void print_runs(const run_set *set);
 
-/* Draws the gaps against passes and against seconds. */
+/* Draws the gaps against passes and against seconds, with a ring where a stochastic solver's batch
+ * has grown to all the terms. */
 ro_status plot_runs(const run_set *set, const char *title, const char *picture);
 
 #endif

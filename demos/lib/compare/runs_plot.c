@@ -35,6 +35,17 @@ static void write_gap_range(const run_set *set, FILE *script)
             FLOOR, FLOOR, floor(log10(fmax(fmin(least, most), FLOOR) / 2)), ceil(log10(2 * most)));
 }
 
+/* The row after which each evaluation is a whole pass; 0 if that holds throughout, or never. */
+static size_t last_minibatch_row(const run *r)
+{
+    for (size_t i = r->rows; i-- > 1;) {
+        const trace_row *now = r->trace + i, *before = now - 1;
+        if ((double)(now->evaluations - before->evaluations) > now->passes - before->passes + 0.5)
+            return i + 1 < r->rows ? i : 0;
+    }
+    return 0;
+}
+
 static void write_panel(const run_set *set, int column, FILE *script)
 {
     fputs("plot", script);
@@ -47,6 +58,12 @@ static void write_panel(const run_set *set, int column, FILE *script)
                 "pointtype 7 pointsize %g title ",
                 block ? "," : "", block, column, i + 1, set->runs[i].rows > 40 ? 0 : 0.6);
         plot_quote(script, set->runs[i].label);
+        const size_t row = last_minibatch_row(set->runs + i);
+        if (row)
+            fprintf(script,
+                    ", \\\n    data index %zu every ::%zu::%zu using %d:(shown($6)) with points "
+                    "linetype %zu pointtype 6 pointsize 2.2 notitle",
+                    block, row, row, column, i + 1);
         block++;
     }
     fputs("\n\n", script);
@@ -69,9 +86,13 @@ ro_status plot_runs(const run_set *set, const char *title, const char *picture)
           "set format y '1e%T'\n"
           "unset mytics\n"
           "set xrange [0:*]\n\n"
-          "set xlabel 'passes over the data'\n"
           "set ylabel 'gap: cost / least cost - 1'\n",
           script);
+    bool ringed = false;
+    for (size_t i = 0; i < set->count; i++)
+        ringed = ringed || last_minibatch_row(set->runs + i);
+    fprintf(script, "set xlabel 'passes over the data%s'\n",
+            ringed ? " (after a ring, each batch is all of them)" : "");
     write_panel(set, 2, script);
     fprintf(script, "unset key\nunset ylabel\nset xlabel 'seconds, after %.2g s of set-up'\n",
             set->setup_seconds);
