@@ -1,6 +1,8 @@
 libinternal_la_SOURCES += \
     src/base/arena.c \
     src/base/arena.h \
+    src/base/clock.c \
+    src/base/clock.h \
     src/base/options.c \
     src/base/options.h \
     src/base/parallel.c \
@@ -9,7 +11,6 @@ libinternal_la_SOURCES += \
     src/base/print.h \
     src/base/random.c \
     src/base/random.h \
-    src/base/split.c \
     src/base/split.h \
     src/base/status.c \
     src/base/status.h \

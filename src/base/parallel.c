@@ -1,143 +1,227 @@
-/* On a busy machine a thread that has lost its core keeps the others waiting for milliseconds, and
- * short loops run a hundred times slower than on one thread. So each caller keeps an account of
- * the time that each pool has saved it, and works alone for a while when that is overdrawn. The
- * items are the same either way, and so are the results. */
+/* The loops are short, often 50 microseconds, and alternate with the caller's own code. OpenMP's
+ * threads suit neither: they spin for milliseconds, against the threads of the caller's BLAS, and a
+ * region ends only when every one of them has arrived, which on a busy machine takes as long.
+ * So a loop is offered to workers that soon sleep, and nobody waits for one that has not come. */
 #include "base/parallel.h"
 
-#include "linalg/blas.h"
-
-#include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
-#include <time.h>
 
 #ifdef _OPENMP
 #include <omp.h>
-#endif
-
-enum { MOST_THREADS = 256 };
-
-/* In seconds. */
-static const double most_savings = 0.03, pause_per_debt = 16, longest_pause = 1;
-static const double openmp_spins_for = 0.02;
-
-typedef struct {
-    double savings, alone_until;
-} account;
-
-static _Thread_local account openmp = {0.003, 0}, blas = {0.003, 0};
-static _Thread_local double openmp_needed_at = -INFINITY;
-
-/* OpenMP's threads do not survive a fork, and a child that called on them would wait for ever. */
-static void leave_openmp(void)
-{
-    if (openmp_needed_at > -INFINITY)
-        openmp.alone_until = INFINITY;
-    openmp_needed_at = -INFINITY;
-}
-
-__attribute__((constructor)) static void watch_for_forks(void)
-{
-    pthread_atfork(NULL, NULL, leave_openmp);
-}
-
-double ro_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-size_t ro_default_threads(void)
-{
-#ifdef _OPENMP
-    return omp_in_parallel() ? 1 : (size_t)omp_get_max_threads();
 #else
-    return 1;
+#define omp_get_max_threads() 1
+#define omp_set_num_threads(count) ((void)(count))
+#define omp_get_level() 0
+#define omp_in_parallel() 0
 #endif
-}
 
+enum { MOST_THREADS = 256, STACK_BYTES = 8 << 20 };
+static const double seconds_awake = 2e-4; /* a few times what waking a thread costs */
+
+enum { IDLE = 1, OFFERED = 2, WORKING = 4, DISMISSED = 8 };
+
+/* A thread's place in the loop. Seat 0 is the caller's. */
 typedef struct {
-    size_t count, threads;
+    _Alignas(64) atomic_size_t next; /* of its run of the items, in a cache line of its own */
+    size_t end;
+    atomic_int state;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    pthread_t thread;
+} seat;
+
+/* One loop at a time has the workers. A caller that finds them taken does its items itself. */
+static atomic_flag taken = ATOMIC_FLAG_INIT;
+static seat seats[MOST_THREADS];
+static size_t workers;
+static struct {
+    size_t threads;
     ro_item_fn fn;
     void *context;
 } loop;
 
-/* A thread, and its run of the items. */
-typedef struct {
-    _Alignas(64) atomic_size_t next; /* in a cache line of its own */
-    size_t end, thread;
-    const loop *loop;
-    double busy;
-} worker;
+static bool forked;
+static _Thread_local ro_thread_scope scope;
+
+size_t ro_default_threads(void)
+{
+    return forked || omp_in_parallel() ? 1 : (size_t)omp_get_max_threads();
+}
+
+bool ro_works_alone(void)
+{
+    return scope.alone || forked || omp_get_level() > 0;
+}
+
+ro_thread_scope ro_thread_scope_enter(ro_thread_scope inner)
+{
+    const ro_thread_scope outer = scope;
+    scope = inner;
+    return outer;
+}
+
+void ro_thread_scope_leave(const ro_thread_scope *outer)
+{
+    scope = *outer;
+}
+
+/* This setting of OpenMP's belongs to the calling thread alone. */
+int ro_openmp_hold(bool hold)
+{
+    const int threads = hold ? omp_get_max_threads() : 1;
+    if (threads > 1)
+        omp_set_num_threads(1);
+    return threads;
+}
+
+void ro_openmp_release(const int *held)
+{
+    if (*held > 1)
+        omp_set_num_threads(*held);
+}
+
+static void post(seat *s, int state)
+{
+    pthread_mutex_lock(&s->lock);
+    s->state = state;
+    pthread_mutex_unlock(&s->lock);
+    pthread_cond_broadcast(&s->changed);
+}
+
+static bool change(seat *s, int from, int to)
+{
+    return atomic_compare_exchange_strong(&s->state, &from, to);
+}
+
+/* Until the seat is in one of the states. An idle worker gives way to any thread with work. */
+static void await(seat *s, int states, bool give_way)
+{
+    for (const double end = ro_clock() + seconds_awake; ro_clock() < end;) {
+        if (s->state & states)
+            return;
+        if (give_way)
+            sched_yield();
+    }
+    pthread_mutex_lock(&s->lock);
+    while (!(s->state & states))
+        pthread_cond_wait(&s->changed, &s->lock);
+    pthread_mutex_unlock(&s->lock);
+}
 
 /* A thread begins with its own run, whose data the last loop may have left in its cache, and then
  * helps the others. */
-static void work(void *record)
+static void work(size_t thread)
 {
-    worker *self = record, *all = self - self->thread;
-    const loop l = *self->loop;
-    const double begun = ro_clock();
-    for (size_t i = 0; i < l.threads; i++) {
-        worker *owner = &all[(self->thread + i) % l.threads];
+    RO_FOREIGN_CALL();
+    for (size_t i = 0; i < loop.threads; i++) {
+        seat *owner = &seats[(thread + i) % loop.threads];
         for (size_t item; (item = atomic_fetch_add(&owner->next, 1)) < owner->end;)
-            l.fn(l.context, item, self->thread);
+            loop.fn(loop.context, item, thread);
     }
-    self->busy = ro_clock() - begun;
 }
 
-static void work_on_openmp(size_t threads, worker *workers)
+static void *serve(void *place)
 {
-#ifdef _OPENMP
-#pragma omp parallel num_threads((int)threads)
-    work(&workers[omp_get_thread_num()]);
-#else
-    (void)threads;
-    work(workers);
-#endif
-}
-
-static void run(const loop *l, account *pool)
-{
-    const double begun = l->threads > 1 ? ro_clock() : -INFINITY;
-    if (begun < pool->alone_until) {
-        for (size_t item = 0; item < l->count; item++)
-            l->fn(l->context, item, 0);
-        return;
+    seat *s = place;
+    scope.alone = true;
+    while (s->state != DISMISSED) {
+        await(s, OFFERED | DISMISSED, true);
+        if (change(s, OFFERED, WORKING)) {
+            work((size_t)(s - seats));
+            post(s, IDLE);
+        }
     }
-    worker workers[MOST_THREADS];
-    for (size_t i = 0; i < l->threads; i++)
-        workers[i] = (worker){l->count * i / l->threads, l->count * (i + 1) / l->threads, i, l, 0};
-    if (pool == &openmp || !ro_blas_run(l->threads, work, workers, sizeof *workers))
-        work_on_openmp(l->threads, workers);
-
-    const double ended = ro_clock();
-    double saved = begun - ended;
-    for (size_t i = 0; i < l->threads; i++)
-        saved += workers[i].busy;
-    pool->savings = fmin(pool->savings + saved, most_savings);
-    if (pool->savings < 0)
-        *pool = (account){0, ended + fmin(-pool->savings * pause_per_debt, longest_pause)};
+    return NULL;
 }
 
-static loop loop_of(size_t count, size_t threads, ro_item_fn fn, void *context)
+static bool start_worker(seat *s)
 {
-#ifdef _OPENMP
-    threads = omp_in_parallel() ? 1 : threads;
-#endif
-    return (loop){count, ro_min(ro_min(threads, count), MOST_THREADS), fn, context};
+    *s = (seat){
+        .state = IDLE, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const bool started = pthread_create(&s->thread, &attributes, serve, s) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static void share_out(size_t count, size_t threads, ro_item_fn fn, void *context)
+{
+    while (workers + 1 < threads && start_worker(&seats[workers + 1]))
+        workers++;
+    loop.threads = threads = ro_min(threads, workers + 1);
+    loop.fn = fn;
+    loop.context = context;
+    for (size_t i = 0; i < threads; i++) {
+        seats[i].next = count * i / threads;
+        seats[i].end = count * (i + 1) / threads;
+    }
+    for (size_t i = 1; i < threads; i++)
+        post(&seats[i], OFFERED);
+    work(0);
+    for (size_t i = 1; i < threads; i++)
+        if (!change(&seats[i], OFFERED, IDLE))
+            await(&seats[i], IDLE, false);
 }
 
 void ro_parallel_for(size_t count, size_t threads, ro_item_fn fn, void *context)
 {
-    const loop l = loop_of(count, threads, fn, context);
-    run(&l, &openmp);
-    if (l.threads > 1 && openmp.alone_until < INFINITY)
-        openmp_needed_at = ro_clock();
+    RO_THREAD_LIMIT(1);
+    scope.alone = true;
+    threads = ro_min(ro_min(threads, count), MOST_THREADS);
+    if (threads > 1 && !forked && !omp_in_parallel() && !atomic_flag_test_and_set(&taken)) {
+        share_out(count, threads, fn, context);
+        atomic_flag_clear(&taken);
+    } else {
+        for (size_t item = 0; item < count; item++)
+            fn(context, item, 0);
+    }
 }
 
-void ro_parallel_anywhere(size_t count, ro_item_fn fn, void *context)
+size_t ro_split_threads(void)
 {
-    const loop l = loop_of(count, count, fn, context);
-    run(&l, ro_clock() < openmp_needed_at + openmp_spins_for ? &openmp : &blas);
+    return ro_works_alone() ? 1 : scope.limit ? scope.limit : ro_default_threads();
+}
+
+typedef struct {
+    ro_piece_fn fn;
+    const void *context;
+    size_t count;
+} pieces;
+
+static void run_piece(void *context, size_t piece, size_t thread)
+{
+    (void)thread;
+    const pieces *p = context;
+    p->fn(p->context, (double)piece / (double)p->count, (double)(piece + 1) / (double)p->count);
+}
+
+void ro_split(size_t flops, ro_piece_fn fn, const void *context)
+{
+    pieces p = {fn, context, ro_max(ro_min(flops / (RO_SPLIT_FLOPS / 2), ro_split_threads()), 1)};
+    ro_parallel_for(p.count, p.count, run_piece, &p);
+}
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+/* Before their code is unloaded. */
+__attribute__((destructor)) static void dismiss_workers(void)
+{
+    if (forked || atomic_flag_test_and_set(&taken))
+        return;
+    for (; workers > 0; workers--) {
+        post(&seats[workers], DISMISSED);
+        pthread_join(seats[workers].thread, NULL);
+    }
 }

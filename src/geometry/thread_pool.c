@@ -134,7 +134,6 @@ ro_status ro_thread_pool_run(ro_thread_pool *pool, size_t threads, const ro_job 
         return run.status;
     }
 
-    RO_THREADING(1, false); /* a chunk is not split again, so it has the same bits on any thread */
     if (job->width)
         ro_vec_zero(job->width, job->sum);
     const size_t round = pool->partials_size / padded(job->width);

@@ -1,10 +1,9 @@
 /* Threads over items. The items are cut into chunks that do not depend on the number of threads,
- * and partial sums are added in order, so a sum has the same bits on any machine size. BLAS runs
- * on one thread meanwhile. */
+ * and partial sums are added in order, so a sum has the same bits on any machine size. */
 #ifndef RO_GEOMETRY_THREAD_POOL_H
 #define RO_GEOMETRY_THREAD_POOL_H
 
-#include "base/split.h"
+#include "base/parallel.h"
 #include "geometry/manifold.h"
 
 /* A workspace for each thread, and room for partial sums. */

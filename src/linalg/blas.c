@@ -1,9 +1,9 @@
 /* BLAS sees a row-major matrix as its transpose, so each call swaps the operands. The Fortran
  * names keep libgslcblas, which captures cblas_dgemm, from taking the calls. */
+#include "config.h"
+
 #include "linalg/blas.h"
 
-#include <cblas.h>
-#include <pthread.h>
 #include <riemopt/version.h>
 
 /* A real routine and its complex twin have one signature; a scalar is (real, imaginary). */
@@ -23,9 +23,6 @@ trmm_fn dtrmm_, ztrmm_;
 void dgemv_(const char *trans, const int *m, const int *n, const double *alpha, const double *a,
             const int *lda, const double *x, const int *incx, const double *beta, double *y,
             const int *incy);
-
-/* Only in a build of OpenBLAS with a pool of its own. */
-__attribute__((weak)) int gotoblas_pthread(int count, void (*fn)(void *), void *records, int size);
 
 #define INT(size) (&(const int){(int)(size)})
 #define SCALAR(real) ((const double[2]){real, 0})
@@ -65,59 +62,16 @@ void ro_blas_trmm(bool left, ro_mat L, ro_mat B)
                                            B.v, LEADING(B));
 }
 
-bool ro_blas_run(size_t count, void (*fn)(void *), void *records, size_t size)
-{
-    if (gotoblas_pthread)
-        gotoblas_pthread((int)count, fn, records, (int)size);
-    return gotoblas_pthread != NULL;
-}
-
-enum { MOST_THREADS = 256 };
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static size_t holders[MOST_THREADS]; /* of each limit */
-static size_t all_holders;
-static int own_setting;
-
-static void apply_tightest(void)
-{
-    int threads = all_holders ? 1 : own_setting;
-    while (threads < own_setting && threads < MOST_THREADS && !holders[threads])
-        threads++;
-    if (threads != openblas_get_num_threads())
-        openblas_set_num_threads(threads);
-}
-
-size_t ro_blas_limit(size_t threads)
-{
-    if (threads == 0 || threads >= MOST_THREADS)
-        return 0;
-    pthread_mutex_lock(&lock);
-    if (all_holders++ == 0)
-        own_setting = openblas_get_num_threads();
-    holders[threads]++;
-    apply_tightest();
-    pthread_mutex_unlock(&lock);
-    return threads;
-}
-
-void ro_blas_lift(const size_t *threads)
-{
-    if (*threads == 0)
-        return;
-    pthread_mutex_lock(&lock);
-    all_holders--;
-    holders[*threads]--;
-    apply_tightest();
-    pthread_mutex_unlock(&lock);
-}
-
-size_t ro_blas_threads(void)
-{
-    return (size_t)openblas_get_num_threads();
-}
+#ifdef HAVE_OPENBLAS_GET_CORENAME
+char *openblas_get_corename(void);
 
 const char *ro_blas_name(void)
 {
     return openblas_get_corename();
 }
+#else
+const char *ro_blas_name(void)
+{
+    return "not OpenBLAS";
+}
+#endif

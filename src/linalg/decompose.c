@@ -1,7 +1,7 @@
 /* LAPACK sees a row-major matrix as its transpose: our lower triangle is its upper one. */
 #include "linalg/decompose.h"
 
-#include "linalg/blas.h"
+#include "base/parallel.h"
 #include "linalg/eigen.h"
 #include "linalg/vector.h"
 
@@ -9,25 +9,21 @@
 #include <math.h>
 
 enum {
-    SMALL_FACTOR = 32, /* up to these orders our kernels are faster than LAPACK */
+    LARGEST_SPECTRAL = 23000, /* beyond this order even the least work array outgrows an int */
+    SMALL_FACTOR = 32,        /* up to these orders our kernels are faster than LAPACK */
     SMALL_EIGEN = 96,
-    THREADED = 400, /* below this order BLAS threads slow a factorization down */
-    PANEL = 64      /* at least LAPACK's block size */
+    PANEL = 64 /* at least LAPACK's block size */
 };
 
+/* Only the size of a work array can be too large, and LAPACK needs less than we give it. */
 static lapack_int as_int(size_t size)
 {
-    return (lapack_int)size;
+    return (lapack_int)ro_min(size, INT32_MAX);
 }
 
 static lapack_complex_double *as_complex(double *v)
 {
     return (lapack_complex_double *)v;
-}
-
-static size_t useful_threads(ro_mat A)
-{
-    return A.rows * A.cols < (size_t)THREADED * THREADED ? 1 : 0;
 }
 
 static bool fits_kernel(ro_mat A, size_t order)
@@ -78,7 +74,7 @@ bool ro_mat_cholesky(ro_mat A)
     zero_above_diagonal(A);
     if (fits_kernel(A, SMALL_FACTOR))
         return ro_kernels.small->cholesky(A.rows, A.v);
-    RO_BLAS_LIMIT(useful_threads(A));
+    RO_FOREIGN_CALL();
     const lapack_int n = as_int(A.rows), ld = as_int(A.stride);
     const lapack_int info =
         A.field == RO_REAL ? LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, A.v, ld)
@@ -118,7 +114,7 @@ void ro_mat_invert_lower(ro_mat L)
         ro_kernels.small->invert_lower(L.rows, L.v);
         return;
     }
-    RO_BLAS_LIMIT(L.field == RO_COMPLEX ? useful_threads(L) : 0);
+    RO_FOREIGN_CALL();
     invert_in_bands(L);
 }
 
@@ -196,9 +192,9 @@ static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
         sort_eigenpairs(A, values, vectors);
         return true;
     }
-    RO_BLAS_LIMIT(useful_threads(A));
+    RO_FOREIGN_CALL();
     zero_above_diagonal(A);
-    if (!is_finite(A))
+    if (A.rows > LARGEST_SPECTRAL || !is_finite(A))
         return false;
     const char job = vectors ? 'V' : 'N';
     const size_t size = work_size(A.rows, A.rows), integers = 5 * A.rows + 3;
@@ -231,8 +227,8 @@ bool ro_mat_eigenvalues(ro_mat A, double *values, ro_arena *a)
 static bool singular(char job, ro_mat A, ro_mat U, double *values, ro_mat Vh, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    RO_BLAS_LIMIT(useful_threads(A));
-    if (!is_finite(A))
+    RO_FOREIGN_CALL();
+    if (ro_min(A.rows, A.cols) > LARGEST_SPECTRAL || !is_finite(A))
         return false;
     const size_t size = work_size(A.rows, A.cols);
     const lapack_int m = as_int(A.cols), n = as_int(A.rows), ld = as_int(A.stride);
@@ -272,7 +268,7 @@ bool ro_mat_singular_values(ro_mat A, double *values, ro_arena *a)
 void ro_mat_qr(ro_mat A, ro_mat R, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    RO_BLAS_LIMIT(useful_threads(A));
+    RO_FOREIGN_CALL();
     const ro_mat T = ro_mat_clone(a, ro_adj(A));
     const size_t size = work_size(A.rows, A.cols);
     const lapack_int m = as_int(A.rows), n = as_int(A.cols), lwork = as_int(size);

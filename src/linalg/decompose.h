@@ -1,5 +1,6 @@
 /* Factorizations, on the views of matrix.h. None takes an adjoint view. A `false` means that the
- * input was not finite or not of the kind required, and leaves the outputs undefined. */
+ * input was not finite, not of the kind required or too large for LAPACK, and leaves the outputs
+ * undefined. */
 #ifndef RO_LINALG_DECOMPOSE_H
 #define RO_LINALG_DECOMPOSE_H
 

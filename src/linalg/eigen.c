@@ -4,8 +4,7 @@
  * the values, which a step of orthogonalization mends. Values too close for that go to LAPACK. */
 #include "linalg/eigen.h"
 
-#include "base/split.h"
-#include "linalg/blas.h"
+#include "base/parallel.h"
 #include "linalg/vector.h"
 
 #include <float.h>
@@ -63,7 +62,7 @@ static bool orthogonalize(ro_mat Z, ro_arena *a)
 static bool divide_and_conquer(const ro_tridiagonal *t, ro_mat Z, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    RO_BLAS_LIMIT(1);
+    RO_FOREIGN_CALL();
     const size_t size = t->n * (t->n + 4) + 1, integers = 5 * t->n + 3;
     const ro_mat V = ro_mat_like(a, Z);
     double *work = ro_arena_take(a, size);
@@ -98,7 +97,7 @@ static void strip_piece(const void *context, double from, double to)
 static void run(strips s)
 {
     const size_t n = s.t->n, flops[] = {[BISECT] = 400, [TWIST] = 200, [RESTORE] = 2 * n};
-    ro_split_anywhere(flops[s.stage] * n * n, strip_piece, &s);
+    ro_split(flops[s.stage] * n * n, strip_piece, &s);
 }
 
 static bool twist(const ro_tridiagonal *t, double *values, ro_mat Z, ro_arena *a)

@@ -1,7 +1,7 @@
 /* The operations that go entry by entry. */
 #include "linalg/matrix.h"
 
-#include "base/split.h"
+#include "base/parallel.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -180,8 +180,7 @@ static void column_piece(const void *context, double from, double to)
 
 void ro_mat_column_dots(ro_mat A, ro_mat B, double *out)
 {
-    ro_split_anywhere(RO_FLOPS_AN_ENTRY * A.rows * A.cols, column_piece,
-                      &(const columns){A, B, out});
+    ro_split(RO_FLOPS_AN_ENTRY * A.rows * A.cols, column_piece, &(const columns){A, B, out});
     for (size_t j = 0; A.field == RO_COMPLEX && j < A.cols; j++)
         out[j] = out[2 * j] + out[2 * j + 1];
 }

@@ -1,7 +1,7 @@
 /* Matrix products: which code takes each, and how it is cut into pieces for threads. */
 #include "linalg/matrix.h"
 
-#include "base/split.h"
+#include "base/parallel.h"
 #include "linalg/blas.h"
 #include "linalg/vector.h"
 
@@ -12,11 +12,32 @@ static size_t flops(ro_mat A, ro_mat B)
     return 2 * ro_mat_rows(A) * ro_mat_cols(A) * ro_mat_cols(B) * A.field * A.field;
 }
 
-/* The portable kernel is no match for BLAS once the operands leave the first cache. */
-static bool suits_kernel(ro_mat A, ro_mat B)
+/* A complex matrix of up to TILE^2 entries fits on the stack as a real one. */
+enum { TILE = 32, SMALL_COMPLEX = TILE * TILE };
+enum { SMALL_FLOPS = 4096 }; /* less work never goes to the BLAS */
+
+static bool is_gram(ro_mat A, ro_mat B)
 {
-    return A.field == RO_REAL &&
-           (ro_kernels.wide->lanes >= 4 || A.rows * A.cols + B.rows * B.cols <= 4096);
+    return A.v == B.v && A.stride == B.stride && A.adjoint != B.adjoint;
+}
+
+/* The vector kernels win on real products that are small, thin or triangular, which the BLAS must
+ * pack or cannot skip. The portable one wins only within the first cache. */
+static bool too_large_for_kernel(ro_mat A, ro_mat B, bool lower)
+{
+    enum { THIN = 96, LARGE_FLOPS = 1 << 25, FIRST_CACHE = 4096 };
+    const size_t m = ro_mat_rows(A), k = ro_mat_cols(A), n = ro_mat_cols(B);
+    if (A.field == RO_COMPLEX)
+        return (A.adjoint && !B.adjoint ? m : k) * n > SMALL_COMPLEX;
+    if (ro_kernels.wide->lanes < 4)
+        return (m + n) * k > FIRST_CACHE;
+    return ro_min(ro_min(m, n), k) > THIN && flops(A, B) >= LARGE_FLOPS && !A.triangular &&
+           !B.triangular && (!lower || is_gram(A, B));
+}
+
+static bool suits_blas(ro_mat A, ro_mat B, bool lower)
+{
+    return too_large_for_kernel(A, B, lower) && !ro_works_alone();
 }
 
 static ro_operand operand(ro_mat A)
@@ -59,30 +80,39 @@ typedef struct {
     ro_mat A, B, C;
 } product;
 
-static void blas_piece(const void *context, double from, double to)
+/* The BLAS has no gemmt, so a lower triangle that is not a Gram matrix's becomes a staircase. */
+static void multiply_by_blas(const product *p, bool lower)
 {
-    const product *p = context;
-    const size_t first = ro_share(from, p->C.rows), end = ro_share(to, p->C.rows);
-    ro_blas_gemm(p->alpha, rows_of(p->A, first, end), p->B, p->beta, rows_of(p->C, first, end));
+    enum { STAIR = 128 };
+    if (!lower)
+        ro_blas_gemm(p->alpha, p->A, p->B, p->beta, p->C);
+    else if (is_gram(p->A, p->B))
+        ro_blas_syrk(p->alpha, p->B, p->beta, p->C);
+    else
+        for (size_t top = 0; top < p->C.rows; top += STAIR) {
+            const size_t end = ro_min(top + STAIR, p->C.rows);
+            ro_blas_gemm(p->alpha, rows_of(p->A, top, end), cols_of(p->B, 0, end), p->beta,
+                         ro_mat_block(p->C, top, 0, end - top, end));
+        }
 }
 
-/* Some rows of the lower triangle: a rectangle, and a triangle on the diagonal. OpenBLAS has no
- * gemmt, so unless that is a Gram matrix it becomes a staircase. */
-static void blas_lower_piece(const void *context, double from, double to)
+/* C = alpha A b + beta C, by inner products with A's rows, or as a sum of its columns. */
+static void multiply_vector(const product *p)
 {
-    const product *p = context;
-    const size_t first = ro_share(sqrt(from), p->C.rows), end = ro_share(sqrt(to), p->C.rows);
-    const bool gram =
-        p->A.v == p->B.v && p->A.stride == p->B.stride && p->A.adjoint != p->B.adjoint;
-    const size_t stair = gram ? end : 64 * ro_blas_threads();
-    for (size_t top = first, bottom = 0; top < end; top = bottom) {
-        bottom = ro_min(top + stair, end);
-        const size_t width = gram ? top : bottom, height = bottom - top;
-        ro_blas_gemm(p->alpha, rows_of(p->A, top, bottom), cols_of(p->B, 0, width), p->beta,
-                     ro_mat_block(p->C, top, 0, height, width));
-        if (gram)
-            ro_blas_syrk(p->alpha, cols_of(p->B, top, bottom), p->beta,
-                         ro_mat_block(p->C, top, top, height, height));
+    enum { STRIP = 512 };
+    const ro_mat A = p->A;
+    double sums[STRIP];
+    for (size_t first = 0; first < p->C.rows; first += STRIP) {
+        const size_t count = ro_min(STRIP, p->C.rows - first);
+        ro_vec_zero(count, sums);
+        for (size_t l = 0; A.adjoint && l < A.rows; l++)
+            ro_vec_add(count, 1, sums, p->B.v[l], ro_mat_at(A, l, first), sums);
+        for (size_t i = 0; i < count; i++) {
+            double *c = ro_mat_at(p->C, first + i, 0);
+            const double sum =
+                A.adjoint ? sums[i] : ro_vec_dot(A.cols, ro_mat_at(A, first + i, 0), p->B.v);
+            *c = p->alpha * sum + (p->beta == 0 ? 0 : p->beta * *c);
+        }
     }
 }
 
@@ -96,13 +126,14 @@ static bool multiply_column(double alpha, ro_mat A, ro_mat B, double beta, ro_ma
         *C.v = alpha * ro_vec_dot(k, A.v, B.v) + (beta == 0 ? 0 : beta * *C.v);
     else if (k == 1 && A.stride == 1 && C.stride == 1)
         ro_vec_add(C.rows, alpha * *B.v, A.v, beta, beta == 0 ? A.v : C.v, C.v);
+    else if (ro_works_alone())
+        multiply_vector(&(const product){alpha, beta, A, B, C});
     else
         ro_blas_gemv(alpha, A, B.v, beta, C);
     return true;
 }
 
-/* A complex product as a real one, for a B or a C that fits on the stack. */
-enum { SMALL_COMPLEX = 1024 };
+/* ---- A complex product as real ones */
 
 static ro_mat as_real(ro_mat A)
 {
@@ -144,16 +175,40 @@ static void multiply_to_small(const product *p)
         }
 }
 
-static __attribute__((noinline)) void multiply_otherwise(const product *p, size_t work, bool lower)
+/* B is small, and so is each part of an adjoint A that is written out. */
+static void multiply_any_by_small(const product *p)
 {
-    const bool complex_field = p->C.field == RO_COMPLEX;
-    if (complex_field && !p->A.adjoint && p->B.rows * p->B.cols <= SMALL_COMPLEX)
+    double room[RO_COMPLEX * SMALL_COMPLEX];
+    for (size_t i = 0; i < p->C.rows; i += TILE) {
+        const size_t end = ro_min(i + TILE, p->C.rows);
+        const ro_mat A = ro_mat_view(RO_COMPLEX, room, end - i, p->A.rows);
+        ro_mat_copy(rows_of(p->A, i, end), A);
+        multiply_by_small(&(const product){p->alpha, p->beta, A, p->B, rows_of(p->C, i, end)});
+    }
+}
+
+static void multiply_in_tiles(const product *p, bool lower)
+{
+    const size_t m = p->C.rows, k = ro_mat_cols(p->A);
+    for (size_t j = 0; j < p->C.cols; j += TILE) {
+        const size_t end = ro_min(j + TILE, p->C.cols), top = lower ? j : 0;
+        for (size_t l = 0; l == 0 || l < k; l += TILE) {
+            const size_t last = ro_min(l + TILE, k);
+            (p->A.adjoint ? multiply_any_by_small : multiply_by_small)(&(const product){
+                p->alpha, l ? 1 : p->beta, cols_of(rows_of(p->A, top, m), l, last),
+                cols_of(rows_of(p->B, l, last), j, end), cols_of(rows_of(p->C, top, m), j, end)});
+        }
+    }
+}
+
+static __attribute__((noinline)) void multiply_complex(const product *p, bool lower)
+{
+    if (!p->A.adjoint && p->B.rows * p->B.cols <= SMALL_COMPLEX)
         multiply_by_small(p);
-    else if (complex_field && p->A.adjoint && !p->B.adjoint &&
-             p->C.rows * p->C.cols <= SMALL_COMPLEX)
+    else if (p->A.adjoint && !p->B.adjoint && p->C.rows * p->C.cols <= SMALL_COMPLEX)
         multiply_to_small(p);
     else
-        ro_split(work, lower ? blas_lower_piece : blas_piece, p);
+        multiply_in_tiles(p, lower);
 }
 
 void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta, const ro_mat *C,
@@ -163,8 +218,12 @@ void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta
     if (C->cols == 1 && !A->triangular && !B->triangular &&
         multiply_column(alpha, *A, *B, beta, *C))
         return;
-    if (!suits_kernel(*A, *B)) {
-        multiply_otherwise(&(const product){alpha, beta, *A, *B, *C}, work, lower);
+    if (work > SMALL_FLOPS && suits_blas(*A, *B, lower)) {
+        multiply_by_blas(&(const product){alpha, beta, *A, *B, *C}, lower);
+        return;
+    }
+    if (C->field == RO_COMPLEX) {
+        multiply_complex(&(const product){alpha, beta, *A, *B, *C}, lower);
         return;
     }
     const ro_product p = {.end_row = C->rows,
@@ -180,7 +239,7 @@ void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta
     if (work < RO_SPLIT_FLOPS)
         ro_kernels.multiply(&p);
     else
-        ro_split_anywhere(work, kernel_piece, &p);
+        ro_split(work, kernel_piece, &p);
 }
 
 ro_mat ro_mat_deflate(ro_mat X, ro_mat Z, ro_mat out, ro_arena *a)
@@ -217,10 +276,6 @@ static void triangular_piece(const void *context, double from, double to)
     ro_mat (*const part)(ro_mat, size_t, size_t) = t->left ? cols_of : rows_of;
     const size_t count = t->left ? t->B.cols : t->B.rows;
     const size_t first = ro_share(from, count), end = ro_share(to, count);
-    if (!t->spare.v) {
-        ro_blas_trmm(t->left, t->L, part(t->B, first, end));
-        return;
-    }
     for (size_t at = first; at < end; at += STRIP) {
         const size_t size = ro_min(STRIP, end - at);
         const ro_mat B = part(t->B, at, at + size), copy = part(t->spare, first, first + size);
@@ -231,12 +286,15 @@ static void triangular_piece(const void *context, double from, double to)
 
 static void triangular_mul(bool left, ro_mat L, ro_mat B, ro_arena *a)
 {
-    RO_ARENA_FRAME(a);
-    const bool by_kernel = suits_kernel(L, B);
+    L = ro_triangular(L);
     B.triangular = false;
-    const triangular t = {left, ro_triangular(L), B, by_kernel ? ro_mat_like(a, B) : (ro_mat){0}};
-    (by_kernel ? ro_split_anywhere : ro_split)((left ? flops(L, B) : flops(B, L)) / 2,
-                                               triangular_piece, &t);
+    if (left ? suits_blas(L, B, false) : suits_blas(B, L, false)) {
+        ro_blas_trmm(left, L, B);
+        return;
+    }
+    RO_ARENA_FRAME(a);
+    ro_split((left ? flops(L, B) : flops(B, L)) / 2, triangular_piece,
+             &(const triangular){left, L, B, ro_mat_like(a, B)});
 }
 
 void ro_mat_lower_left(ro_mat L, ro_mat B, ro_arena *a)
@@ -266,7 +324,7 @@ void ro_mat_lower_congruence(ro_mat L, ro_mat A, ro_mat out, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
     L = ro_triangular(L);
-    if (!suits_kernel(L, A)) {
+    if (suits_blas(L, A, false)) {
         ro_mat_copy(A, out);
         ro_mat_lower_left(L, out, a);
         ro_mat_lower_right(out, ro_adj(L), a);

@@ -1,6 +1,6 @@
 #include "linalg/solve.h"
 
-#include "linalg/blas.h"
+#include "base/parallel.h"
 #include "linalg/vector.h"
 
 #include <complex.h>
@@ -19,7 +19,7 @@ static bool factor_lu(ro_mat A, lapack_int *pivots)
 bool ro_mat_invert(ro_mat A, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    RO_BLAS_LIMIT(1);
+    RO_FOREIGN_CALL();
     const lapack_int n = (lapack_int)A.rows, ld = (lapack_int)A.stride, size = 64 * n;
     lapack_int *pivots = (lapack_int *)ro_arena_take(a, A.rows);
     double *work = ro_arena_take(a, A.field * (size_t)size);
@@ -33,6 +33,18 @@ bool ro_mat_invert(ro_mat A, ro_arena *a)
     return ro_mat_norm(A) < INFINITY;
 }
 
+double ro_mat_log_determinant(ro_mat A, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    RO_FOREIGN_CALL();
+    if (!factor_lu(A, (lapack_int *)ro_arena_take(a, A.rows)))
+        return -INFINITY;
+    double sum = 0;
+    for (size_t i = 0; i < A.rows; i++)
+        sum += log(ro_vec_norm(A.field, ro_mat_at(A, i, i)));
+    return sum;
+}
+
 bool ro_mat_keeps_orientation(ro_mat A, ro_arena *a)
 {
     if (A.rows == 3) {
@@ -41,7 +53,7 @@ bool ro_mat_keeps_orientation(ro_mat A, ro_arena *a)
                x[2] * (y[1] * z[0] - y[0] * z[1]);
     }
     RO_ARENA_FRAME(a);
-    RO_BLAS_LIMIT(1);
+    RO_FOREIGN_CALL();
     const ro_mat LU = ro_mat_clone(a, A);
     lapack_int *pivots = (lapack_int *)ro_arena_take(a, A.rows);
     if (!factor_lu(LU, pivots))

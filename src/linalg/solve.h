@@ -7,6 +7,9 @@
 /* A = A^-1. False if A is singular. */
 bool ro_mat_invert(ro_mat A, ro_arena *a);
 
+/* log |det A|, which is -INFINITY for a singular A. A is destroyed. */
+double ro_mat_log_determinant(ro_mat A, ro_arena *a);
+
 /* Whether the determinant of a real A is positive. */
 bool ro_mat_keeps_orientation(ro_mat A, ro_arena *a);
 

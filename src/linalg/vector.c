@@ -1,6 +1,6 @@
 #include "linalg/vector.h"
 
-#include "base/split.h"
+#include "base/parallel.h"
 #include "base/status.h"
 
 #include <math.h>
@@ -26,7 +26,7 @@ static void add_piece(const void *context, double from, double to)
 
 void ro_long_add(size_t n, double a, const double *x, double b, const double *y, double *out)
 {
-    ro_split_anywhere(RO_FLOPS_AN_ENTRY * n, add_piece, &(const operands){n, a, b, x, y, out});
+    ro_split(RO_FLOPS_AN_ENTRY * n, add_piece, &(const operands){n, a, b, x, y, out});
 }
 
 static void dot_piece(const void *context, double from, double to)
@@ -42,7 +42,7 @@ static void dot_piece(const void *context, double from, double to)
 double ro_long_dot(size_t n, const double *x, const double *y)
 {
     double parts[PARTS] = {0}, sum = 0;
-    ro_split_anywhere(RO_FLOPS_AN_ENTRY * n, dot_piece, &(const operands){n, 0, 0, x, y, parts});
+    ro_split(RO_FLOPS_AN_ENTRY * n, dot_piece, &(const operands){n, 0, 0, x, y, parts});
     for (size_t part = 0; part < PARTS; part++)
         sum += parts[part];
     return sum;

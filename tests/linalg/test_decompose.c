@@ -1,14 +1,10 @@
 /* The factorizations multiply back, for both fields. */
-#include "linalg/blas.h"
 #include "linalg/decompose.h"
 #include "linalg/solve.h"
 #include "support/checks.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
-
-int openblas_get_num_threads(void);
-void openblas_set_num_threads(int threads);
 
 static ro_mat random_matrix(ro_field field, size_t rows, size_t cols)
 {
@@ -131,16 +127,4 @@ Test(decompose, cholesky_refuses_nan_at_any_order)
         *ro_mat_at(A, n - 1, 0) = NAN;
         cr_assert_not(ro_mat_cholesky(A));
     }
-}
-
-Test(decompose, blas_limits_nest_and_lift_in_any_order)
-{
-    openblas_set_num_threads(4);
-    const size_t three = ro_blas_limit(3), one = ro_blas_limit(1), two = ro_blas_limit(2);
-    cr_assert_eq(openblas_get_num_threads(), 1);
-    ro_blas_lift(&one);
-    cr_assert_eq(openblas_get_num_threads(), 2);
-    ro_blas_lift(&three);
-    ro_blas_lift(&two);
-    cr_assert_eq(openblas_get_num_threads(), 4);
 }

@@ -1,12 +1,9 @@
 /* Each kernel set that this processor runs, against LAPACK and the definitions. */
-#include "base/split.h"
+#include "base/parallel.h"
 #include "linalg/decompose.h"
 #include "linalg/eigen.h"
 #include "linalg/vector.h"
 #include "support/checks.h"
-
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define FOR_EVERY_SET()                                                                            \
     for (size_t set_ = 0; ro_kernel_set_at(set_) && (ro_kernels = *ro_kernel_set_at(set_)).name;   \
@@ -181,26 +178,6 @@ Test(kernels, a_graded_diagonal_keeps_its_small_eigenvalues)
         cr_assert_float_eq(values[i] / pow(1.6, (double)i), 1, 1e-13);
 }
 
-Test(kernels, a_forked_child_can_go_on_working)
-{
-    const size_t n = 4UL * RO_LONG_VECTOR;
-    const double *x = gaussians(n), want = ro_vec_dot(n, x, x);
-    for (int turn = 0; turn < 2; turn++) {
-        RO_THREADING(2, true);
-        cr_assert_eq(ro_vec_dot(n, x, x), want);
-    }
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        const bool same = ro_vec_dot(n, x, x) == want;
-        RO_THREADING(2, true);
-        _exit(!(same && ro_vec_dot(n, x, x) == want));
-    }
-    int status;
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    cr_assert_eq(status, 0);
-}
-
 Test(kernels, transposes_and_rows)
 {
     FOR_EVERY_SET ()
@@ -234,7 +211,7 @@ Test(kernels, long_vectors_have_the_same_bits_on_any_threads)
     for (size_t i = 0; i < n; i++)
         want += (long double)x[i] * y[i];
     for (size_t way = 0; way < 3; way++) {
-        RO_THREADING(way + 1, way == 2);
+        RO_THREAD_LIMIT(way + 1);
         dots[way] = ro_vec_dot(n, x, y);
         ro_vec_copy(n, x, sum);
         ro_vec_add(n, 2, sum, -1, y, sum);

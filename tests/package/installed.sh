@@ -8,7 +8,7 @@ bindir=$1 libdir=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-export PKG_CONFIG_PATH="$libdir/pkgconfig" LD_LIBRARY_PATH="$libdir"
+export PKG_CONFIG_PATH="$libdir/pkgconfig:${PKG_CONFIG_PATH:-}" LD_LIBRARY_PATH="$libdir"
 
 fences c . "$SOURCE_DIR/README.md"
 fences cmake . "$SOURCE_DIR/docs/install.md"
@@ -33,14 +33,17 @@ for header in "$(pkg-config --variable=includedir riemopt)"/riemopt/*.h; do
             $compiler -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags riemopt) -
     done
 done
-printf '#include <riemopt.h>\nint main() { return ro_version() == nullptr; }\n' >first.cpp
-c++ first.cpp $(pkg-config --cflags --libs riemopt) -o cpp
-./cpp
 
-echo "OpenBLAS serves the products even with -lgsl first"
+echo "after an exception, and after dlclose"
+c++ "$SOURCE_DIR/tests/package/throw.cpp" $(pkg-config --cflags --libs riemopt) -o throw
+./throw
+$CC "$SOURCE_DIR/tests/package/unload.c" $(pkg-config --cflags riemopt) -ldl -o unload
+./unload
+
+echo "the BLAS serves the products even with -lgsl first"
 $CC first.c -Wl,--no-as-needed -lgsl -lgslcblas $(pkg-config --cflags --libs riemopt) -o after_gsl
 LD_BIND_NOW=1 LD_DEBUG=bindings ./after_gsl 2>&1 | grep 'binding file [^ ]*libriemopt' >bound
-grep -q 'libopenblas.*dgemm_' bound
+grep -q dgemm_ bound
 if grep libgslcblas bound; then exit 1; fi
 
 echo "only the names in the headers are exported"

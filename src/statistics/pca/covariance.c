@@ -1,6 +1,6 @@
 #include "statistics/pca/covariance.h"
 
-#include "base/split.h"
+#include "base/parallel.h"
 #include "linalg/vector.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* PCA's public functions: their checks, and the axes at the end. */
 #include "base/options.h"
-#include "base/split.h"
+#include "base/parallel.h"
 #include "linalg/decompose.h"
 #include "linalg/vector.h"
 #include "solvers/solver.h"
@@ -47,7 +47,6 @@ ro_status ro_sharded_pca_problem_create(ro_problem **problem, const ro_cluster *
     ro_pca_choices choices;
     RO_TRY(scatter_of(&scatter, c, count, n, samples, p));
     RO_TRY(ro_cluster_agree(c, ro_options_parse(ro_pca_options(), options, &choices)));
-    RO_THREADING(0, true);
     return ro_pca_problem_of(problem, scatter, p, choices);
 }
 
@@ -98,7 +97,6 @@ ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis,
     const ro_scatter *s = ro_pca_scatter(problem);
     if (!s)
         return ro_fail(RO_BAD_ARGUMENT, "the problem is not from ro_pca_problem_create");
-    RO_THREADING(0, true);
     ro_workspace *w;
     ro_point point;
     ro_status status = ro_problem_visit(problem, x, 0, &point, &w);
@@ -125,7 +123,7 @@ static ro_status solve(ro_scatter scatter, size_t p, const char *options, double
     ro_pca_choices choices = {0};
     RO_TRY(
         ro_cluster_agree(scatter.shard.cluster, read_options(options, basis, &settings, &choices)));
-    RO_THREADING(settings.threads, true);
+    RO_THREAD_LIMIT(settings.threads);
     ro_problem *problem = NULL;
     RO_TRY(ro_pca_problem_of(&problem, scatter, p, choices));
     ro_status status = ro_solve_from_start(problem, options, ro_pca_options(), basis, result);
@@ -201,7 +199,6 @@ ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, 
         RO_TRY(ro_blame_at("sample", i, ro_check_finite(n, samples + i * n)));
     const ro_scatter scatter = {count, n, samples, .centre = centre,
                                 .shard = {NULL, 0, count, count}};
-    RO_THREADING(0, true);
     ro_arena a;
     if (!ro_arena_init(&a, ro_scatter_scratch(&scatter, p)))
         return ro_no_memory();

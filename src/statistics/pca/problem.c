@@ -6,7 +6,7 @@
  * it is a step of subspace iteration. */
 #include "statistics/pca/problem.h"
 
-#include "base/split.h"
+#include "base/parallel.h"
 #include "linalg/decompose.h"
 #include "linalg/vector.h"
 #include "statistics/pca/sketch.h"
@@ -128,7 +128,7 @@ static int precondition(const ro_batch *b, const double *v, double *out, void *d
 static ro_status start(void *data, double *x, ro_workspace *w)
 {
     pca *p = data;
-    RO_THREADING(w->threads, true);
+    RO_THREAD_LIMIT(w->threads);
     if (p->choices.start == RANDOM)
         return ro_point_randomize(&(ro_point){p->manifold, x, NULL}, w);
     p->kept = false;
