@@ -26,6 +26,27 @@ same_on_three_ranks ./riemopt-mean "$work/stacked.csv"
 head -n 3 "$work/five.csv" | cat - "$work/five.csv" >"$work/eight.csv"
 same_on_three_ranks ./riemopt-mean "$work/eight.csv"
 
+# Copies of one file serve. Different files are refused, unless each process is to work alone.
+mkdir "$work/0" "$work/1"
+# shellcheck disable=SC2016
+own_file='cd "$1/${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" && exec "$0" own.csv --out mean.csv'
+in_own_folders() {
+    launch 2 sh -c "$own_file" "$PWD/riemopt-mean" "$work" >/dev/null 2>"$work/log"
+}
+printf '1,0,0,1\n1,0,0,1\n' | tee "$work/0/own.csv" >"$work/1/own.csv"
+in_own_folders
+printf '9,0,0,9\n9,0,0,9\n' >"$work/1/own.csv"
+if in_own_folders; then exit 1; fi
+grep -q 'same input' "$work/log"
+(export RIEMOPT_MPI=off && in_own_folders)
+awk -F, 'NR == 1 { exit ($1 - 9) ^ 2 > 1e-20 }' "$work/1/mean.csv"
+
+# Under a launcher that MPI does not know, each process would do all of the work.
+if launch 1 env OMPI_COMM_WORLD_SIZE=2 ./riemopt-mean 2>"$work/log"; then
+    exit 1
+fi
+grep -q 'MPI joined 1' "$work/log"
+
 # A fault in the last shard ends every rank, with its message.
 echo '1,5,5,1' >>"$work/five.csv"
 if launch 3 ./riemopt-mean "$work/five.csv" >/dev/null 2>"$work/log"; then

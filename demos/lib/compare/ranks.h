@@ -1,5 +1,5 @@
-/* Running under mpirun, where each process, or rank, holds a shard of the samples. In a lone
- * process these calls do nothing.
+/* Running under an MPI launcher, where each process, or rank, holds a shard of the samples. In a
+ * lone process these calls do nothing.
  *
  * A rank that fails on its own just returns to main, and ranks_exit tells the others at their next
  * ranks_meet. So every call that the ranks make together comes right after a ranks_meet. */
@@ -8,8 +8,16 @@
 
 #include "io/array.h"
 
-/* Starts MPI if mpirun started this process, and sets the shard of `request`. */
+/* Starts MPI if a launcher started several processes, and sets the shard of `request`. With
+ * RIEMOPT_MPI=off in the environment, a process is always a lone one. */
 ro_status ranks_begin(read_request *request);
+
+/* In its place, for a program whose ranks cannot share its work. */
+ro_status ranks_refuse(void);
+
+/* Fails unless every rank sees the same bytes in its file, or folder of images. It meets first.
+ * NULL stands for no file. */
+ro_status ranks_compare_input(const char *path);
 
 /* NULL in a lone process. */
 const ro_cluster *ranks_cluster(void);
