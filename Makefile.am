@@ -18,6 +18,7 @@ pkgconfig_DATA = riemopt.pc
 TESTS =
 EXTRA_DIST = bootstrap docs packages pyproject.toml
 CLEANFILES = $(EXTRA_PROGRAMS)
+DISTCLEANFILES = config.summary
 
 include include/local.mk
 include src/local.mk

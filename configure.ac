@@ -1,4 +1,4 @@
-AC_INIT([riemopt], [0.1.0])
+AC_INIT([riemopt], [0.2.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
@@ -11,15 +11,17 @@ LT_INIT
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 AC_OPENMP
+AC_CHECK_HEADERS([xlocale.h])
 
 PKG_CHECK_MODULES([GSL], [gsl])
-PKG_CHECK_MODULES([BLAS], [openblas lapacke])
+RO_BLAS
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_tests" = yes])
 
 RO_SUMMARY([tests (Criterion)], [$have_tests])
 RO_SUMMARY([threads (OpenMP)], [${OPENMP_CFLAGS:-no}])
 RO_KERNELS
+RO_STAY_LOADED
 RO_DEMOS
 RO_SPDNET
 RO_MPI
@@ -28,4 +30,4 @@ AC_CONFIG_FILES([Makefile riemopt.pc])
 AC_OUTPUT
 AS_ECHO(["
 riemopt $VERSION, to be installed in $prefix$ro_summary
-"])
+"]) | tee config.summary

@@ -1,6 +1,6 @@
 # The programs see only the library's public headers, and share demos/lib.
 demo_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/demos -I$(srcdir)/demos/lib
-demo_libs = libdemo.la libriemopt.la
+demo_libs = libdemo.la libriemopt.la $(BLAS_LIBS)
 if HAVE_MPI
 demo_libs += libriemopt-mpi.la $(MPI_LIBS)
 endif

@@ -6,8 +6,25 @@ AC_DEFUN([RO_SUMMARY], [ro_summary="$ro_summary
 AC_DEFUN([RO_KERNELS], [
   AS_CASE([$host_cpu], [x86_64], [ro_avx=yes], [ro_avx=no])
   AM_CONDITIONAL([HAVE_AVX], [test "$ro_avx" = yes])
-  AS_IF([test "$ro_avx" = yes], [
-    AC_CHECK_LIB([mvec], [_ZGVdN4v_atan], [
-      AC_DEFINE([HAVE_LIBMVEC], [1], [The C library has vector forms of its functions.])
-      AC_SUBST([MVEC_LIBS], [-lmvec])], [], [-lm])])
-  RO_SUMMARY([AVX2 and AVX-512 kernels], [$ro_avx])])
+  RO_SUMMARY([AVX2 and AVX-512 kernels], [$ro_avx])
+  ro_vector= ro_scalar=
+  m4_foreach_w([ro_name], [exp log sin cos atan acos acosh asinh expm1 log1p tanh],
+    [RO_VECTOR_FUNCTION(ro_name)])
+  AS_IF([test -n "$ro_vector"],
+    [AC_DEFINE([HAVE_LIBMVEC], [1], [The C library has vector forms of its first functions.])])
+  AC_SUBST([MVEC_LIBS], [${ro_vector:+-lmvec}])
+  RO_SUMMARY([vector functions (libmvec)],
+    [${ro_vector:-no}${ro_vector:+${ro_scalar:+, but not$ro_scalar}}])])
+
+# RO_VECTOR_FUNCTION(NAME) defines HAVE_VECTOR_NAME as 1 or 0. glibc has added them over the years.
+AC_DEFUN([RO_VECTOR_FUNCTION], [
+  AC_CHECK_LIB([mvec], [_ZGVdN4v_$1], [ro_found=1 ro_vector=yes],
+    [ro_found=0 ro_scalar="$ro_scalar $1"], [-lm])
+  AC_DEFINE_UNQUOTED([HAVE_VECTOR_$1], [$ro_found], [Whether libmvec has $1.])])
+
+# The threads of an OpenMP BLAS outlive dlclose, and would run code that is gone.
+AC_DEFUN([RO_STAY_LOADED], [
+  ro_saved_ldflags=$LDFLAGS
+  LDFLAGS="$LDFLAGS -Wl,-z,nodelete"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM()], [AC_SUBST([NODELETE_LDFLAGS], [-Wl,-z,nodelete])])
+  LDFLAGS=$ro_saved_ldflags])

@@ -2,11 +2,11 @@
 
 #include "base/arena.h"
 
+#include "base/print.h"
 #include "base/status.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,11 +110,9 @@ static ro_status parse_number(slot s, const char *text)
             return RO_OK;
         }
     }
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    double value;
+    if (!ro_scan_number(text, &end, &value))
         return ro_no_memory();
-    const double value = strtod_l(text, &end, plain);
-    freelocale(plain);
     if (end == text || *end)
         return ro_fail(RO_BAD_OPTION, "option %s: \"%s\" is not a number", o->name, text);
     return store_number(s, value);

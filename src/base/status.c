@@ -1,5 +1,6 @@
 #include "base/status.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -42,6 +43,11 @@ ro_status ro_fail(ro_status status, const char *format, ...)
     va_end(arguments);
     memcpy(last_error, message, strlen(message) + 1);
     return status;
+}
+
+ro_status ro_cannot_write(const char *what, const char *path)
+{
+    return ro_fail(RO_IO_ERROR, "cannot write the %s %s: %s", what, path, strerror(errno));
 }
 
 ro_status ro_blame(const char *name, ro_status status)

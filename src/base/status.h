@@ -30,6 +30,9 @@ static inline ro_status ro_no_memory(void)
 
 void ro_clear_error(void);
 
+/* RO_IO_ERROR: "cannot write the WHAT PATH", with the reason that errno gives. */
+ro_status ro_cannot_write(const char *what, const char *path);
+
 /* Passes `status` on. A failure's message gets "name: ", or "name index: ", before it. */
 ro_status ro_blame(const char *name, ro_status status);
 ro_status ro_blame_at(const char *name, size_t index, ro_status status);
