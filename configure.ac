@@ -22,6 +22,7 @@ RO_SUMMARY([tests (Criterion)], [$have_tests])
 RO_SUMMARY([threads (OpenMP)], [${OPENMP_CFLAGS:-no}])
 RO_KERNELS
 RO_STAY_LOADED
+RO_CHOLMOD
 RO_DEMOS
 RO_SPDNET
 RO_MPI

@@ -12,6 +12,7 @@
 #include <riemopt/check.h>
 #include <riemopt/cluster.h>
 #include <riemopt/constraints.h>
+#include <riemopt/covariance.h>
 #include <riemopt/geometry.h>
 #include <riemopt/manifolds.h>
 #include <riemopt/mean.h>

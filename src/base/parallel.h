@@ -47,7 +47,7 @@ typedef struct {
     bool alone;
 } ro_thread_scope;
 
-ro_thread_scope ro_thread_scope_enter(ro_thread_scope scope);
+ro_thread_scope ro_thread_scope_enter(ro_thread_scope inner);
 void ro_thread_scope_leave(const ro_thread_scope *outer);
 
 /* ro_split takes at most `threads`, or the default for 0. Nothing is inherited, so a solve that was

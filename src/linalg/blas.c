@@ -5,6 +5,7 @@
 #include "linalg/blas.h"
 
 #include <riemopt/version.h>
+#include <stdint.h>
 
 /* A real routine and its complex twin have one signature; a scalar is (real, imaginary). */
 typedef void gemm_fn(const char *transa, const char *transb, const int *m, const int *n,
@@ -64,14 +65,18 @@ void ro_blas_trmm(bool left, ro_mat L, ro_mat B)
 
 #ifdef HAVE_OPENBLAS_GET_CORENAME
 char *openblas_get_corename(void);
+int openblas_get_num_threads(void);
+#else
+#define openblas_get_corename() "not OpenBLAS"
+#define openblas_get_num_threads() SIZE_MAX
+#endif
+
+size_t ro_blas_threads(void)
+{
+    return (size_t)openblas_get_num_threads();
+}
 
 const char *ro_blas_name(void)
 {
     return openblas_get_corename();
 }
-#else
-const char *ro_blas_name(void)
-{
-    return "not OpenBLAS";
-}
-#endif

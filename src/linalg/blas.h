@@ -11,4 +11,7 @@ void ro_blas_gemv(double alpha, ro_mat A, const double *b, double beta, ro_mat C
 void ro_blas_syrk(double alpha, ro_mat A, double beta, ro_mat G);
 void ro_blas_trmm(bool left, ro_mat L, ro_mat B);
 
+/* Its number of threads, or SIZE_MAX if it does not say. */
+size_t ro_blas_threads(void);
+
 #endif

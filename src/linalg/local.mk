@@ -9,6 +9,8 @@ libinternal_la_SOURCES += \
     src/linalg/exponential.h \
     src/linalg/matrix.c \
     src/linalg/matrix.h \
+    src/linalg/matrix_function.c \
+    src/linalg/matrix_function.h \
     src/linalg/polar.c \
     src/linalg/polar.h \
     src/linalg/product.c \

@@ -35,9 +35,11 @@ static bool too_large_for_kernel(ro_mat A, ro_mat B, bool lower)
            !B.triangular && (!lower || is_gram(A, B));
 }
 
+/* A BLAS that was held to one thread would leave our others idle. */
 static bool suits_blas(ro_mat A, ro_mat B, bool lower)
 {
-    return too_large_for_kernel(A, B, lower) && !ro_works_alone();
+    return too_large_for_kernel(A, B, lower) && !ro_works_alone() &&
+           (ro_blas_threads() > 1 || ro_default_threads() == 1);
 }
 
 static ro_operand operand(ro_mat A)
@@ -201,14 +203,25 @@ static void multiply_in_tiles(const product *p, bool lower)
     }
 }
 
+static void tiles_piece(const void *context, double from, double to)
+{
+    const product *p = context;
+    const size_t first = ro_share(from, p->C.rows), end = ro_share(to, p->C.rows);
+    multiply_in_tiles(&(const product){p->alpha, p->beta, rows_of(p->A, first, end), p->B,
+                                       rows_of(p->C, first, end)},
+                      false);
+}
+
 static __attribute__((noinline)) void multiply_complex(const product *p, bool lower)
 {
     if (!p->A.adjoint && p->B.rows * p->B.cols <= SMALL_COMPLEX)
         multiply_by_small(p);
     else if (p->A.adjoint && !p->B.adjoint && p->C.rows * p->C.cols <= SMALL_COMPLEX)
         multiply_to_small(p);
+    else if (lower)
+        multiply_in_tiles(p, true);
     else
-        multiply_in_tiles(p, lower);
+        ro_split(flops(p->A, p->B), tiles_piece, p);
 }
 
 void ro_mat_multiply(double alpha, const ro_mat *A, const ro_mat *B, double beta, const ro_mat *C,

@@ -1,5 +1,6 @@
 /* Each kernel set that this processor runs, against LAPACK and the definitions. */
 #include "base/parallel.h"
+#include "linalg/blas.h"
 #include "linalg/decompose.h"
 #include "linalg/eigen.h"
 #include "linalg/vector.h"
@@ -40,12 +41,46 @@ Test(kernels, products_of_every_shape)
 /* These cross the edges of panels and blocks, and are split over threads. */
 Test(kernels, large_products)
 {
-    static const size_t shapes[][3] = {{370, 270, 41}, {3, 700, 67}, {401, 9, 330}, {130, 300, 1},
-                                       {1, 300, 1},    {300, 1, 1},  {97, 131, 100}};
+    static const size_t shapes[][3] = {{370, 270, 41}, {3, 700, 67},   {401, 9, 330},
+                                       {130, 300, 1},  {1, 300, 1},    {300, 1, 1},
+                                       {97, 131, 100}, {270, 260, 250}};
     FOR_EVERY_SET ()
         for (size_t i = 0; i < LENGTH(shapes); i++)
             for (unsigned adjoints = 0; adjoints < 4; adjoints++)
                 check_product(shapes[i][0], shapes[i][1], shapes[i][2], adjoints);
+}
+
+static ro_mat random_operand(ro_field field, size_t rows, size_t cols, bool adjoint)
+{
+    const double *values = gaussians(field * rows * cols);
+    return adjoint ? ro_adj(ro_mat_view(field, values, cols, rows))
+                   : ro_mat_view(field, values, rows, cols);
+}
+
+static void check_against_blas(void *context, size_t item, size_t thread)
+{
+    (void)context, (void)thread;
+    const ro_field field = item & 4 ? RO_COMPLEX : RO_REAL;
+    const bool lower = item & 8;
+    const size_t m = 67, k = 45, n = lower ? m : item & 16 ? 1 : 33, size = field * m * n;
+    const ro_mat A = random_operand(field, m, k, item & 1),
+                 B = random_operand(field, k, n, item & 2);
+    const ro_mat want = random_operand(field, m, n, false);
+    const ro_mat got = ro_mat_view(field, copy_of(size, want.v), m, n);
+    ro_blas_gemm(2, A, B, -3, want);
+    ro_mat_multiply(2, &A, &B, -3, &got, lower);
+    if (lower) {
+        ro_mat_mirror(want);
+        ro_mat_mirror(got);
+    }
+    cr_assert_leq(relative_error(size, got.v, want.v), 1e-14, "case %zu", item);
+}
+
+/* The items of a loop keep to our kernels for what the BLAS would take elsewhere. */
+Test(kernels, complex_and_vector_products_without_the_blas)
+{
+    FOR_EVERY_SET ()
+        ro_parallel_for(24, 1, check_against_blas, NULL);
 }
 
 static void check_triangular(size_t n, size_t other, bool adjoint)

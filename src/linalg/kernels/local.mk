@@ -1,4 +1,3 @@
-libinternal_la_SOURCES += src/linalg/matrix_function.c src/linalg/matrix_function.h
 libinternal_la_SOURCES += \
     src/linalg/kernels/form.h \
     src/linalg/kernels/kernels.h \
