@@ -1,13 +1,12 @@
-/* Riemannian Adam and AMSGrad (Bécigneul and Ganea, 2019):
+/* Riemannian Adam and AMSGrad (Bécigneul and Ganea, 2019). On each leaf of a product,
  *
  *     m = beta1 transport(m) + (1 - beta1) grad,    v = beta2 v + (1 - beta2) |grad|^2,
  *     x = R_x(-step m / sqrt(v)),
  *
- * with both means corrected for their start at 0. AMSGrad divides by the largest v so far. A
- * manifold has no coordinates, so v is one number. There is no epsilon, which would fix a scale. */
+ * with both means corrected for their start at 0. AMSGrad divides by the largest v so far. A leaf
+ * has no coordinates, so its v is one number. There is no epsilon, which would fix a scale. */
+#include "geometry/leaves.h"
 #include "solvers/stochastic/rule.h"
-
-enum { ROOT, LARGEST_ROOT, LARGEST_NORM }; /* of v, of v, and of the gradients */
 
 typedef struct {
     ro_epochs epochs;
@@ -25,21 +24,58 @@ static const ro_option options[] = {RO_SCHEDULE_OPTIONS,
                                      .help = "never let the mean squared norm fall"},
                                     {0}};
 
+/* A given step is the length of each leaf's move. An automatic one is a rate, which a leaf's share
+ * of the largest gradient makes a length. */
+static double step_length(const ro_update *u, size_t leaves, const double *norms)
+{
+    const adam *o = u->options;
+    if (!isnan(o->epochs.options.step))
+        return u->step;
+    u->to->largest_norm = fmax(u->from->largest_norm, ro_vec_norm(leaves, norms));
+    return u->step * u->to->largest_norm / sqrt((double)leaves);
+}
+
+/* hypot, which is slow, only where the squares leave the range. */
+static double root_of_squares(double a, double b)
+{
+    const double square = a * a + b * b;
+    return isnormal(square) || (a == 0 && b == 0) ? sqrt(square) : hypot(a, b);
+}
+
+/* Takes each leaf's norm into its moment, and replaces it by the multiple of m that it moves by. */
+static void update_moments(const ro_update *u, size_t leaves, double *norms)
+{
+    const adam *o = u->options;
+    const double length = step_length(u, leaves, norms);
+    const double keep = sqrt(o->beta2), take = sqrt(1 - o->beta2);
+    const double log_beta1 = log(o->beta1), log_beta2 = log(o->beta2);
+    double k = 0, correction = 0; /* most leaves have taken as many steps as the one before */
+    for (size_t i = 0; i < leaves; i++) {
+        const ro_second_moment old = u->from->moments[i];
+        if (k != old.steps + 1) {
+            k = old.steps + 1;
+            correction = sqrt(1 - exp(k * log_beta2)) / (1 - exp(k * log_beta1));
+        }
+        const double root = root_of_squares(keep * old.root, take * norms[i]);
+        const double largest = root > old.largest_root ? root : old.largest_root;
+        const double divisor = o->amsgrad ? largest : root;
+        u->to->moments[i] = (ro_second_moment){k, root, largest};
+        norms[i] = divisor > 0 ? -length * correction / divisor : 0;
+    }
+}
+
 static ro_status update(const ro_update *u)
 {
     const adam *o = u->options;
-    const double *old = u->from->numbers, k = u->from->steps + 1;
-    const double norm = ro_point_norm(u->from->points[0], u->grad, u->w);
-    double *kept = u->to->numbers;
-    kept[ROOT] = hypot(sqrt(o->beta2) * old[ROOT], sqrt(1 - o->beta2) * norm);
-    kept[LARGEST_ROOT] = fmax(old[LARGEST_ROOT], kept[ROOT]);
-    kept[LARGEST_NORM] = fmax(old[LARGEST_NORM], norm);
-
-    /* A given step is a length. An automatic one is a rate, which a gradient makes a length. */
-    const double length = u->step * (isnan(o->epochs.options.step) ? kept[LARGEST_NORM] : 1);
-    const double root = kept[o->amsgrad ? LARGEST_ROOT : ROOT] / sqrt(1 - pow(o->beta2, k));
-    return ro_rule_roll(u, o->beta1, 1 - o->beta1,
-                        root > 0 ? length / root / (1 - pow(o->beta1, k)) : 0);
+    const ro_point *x = u->from->points[0];
+    const size_t leaves = ro_leaf_count(x->manifold), size = ro_tangent_size(x->manifold);
+    double *mean = u->scratch, *step = u->to->vectors[0];
+    ro_leaf_norms(u->count, x, u->grad, u->numbers, u->scratch, u->w);
+    update_moments(u, u->count * leaves, u->numbers);
+    ro_vec_add(u->size, o->beta1, u->from->vectors[0], 1 - o->beta1, u->grad, mean);
+    for (size_t i = 0; i < u->count; i++)
+        ro_leaves_multiply(x->manifold, u->numbers + i * leaves, mean + i * size, step + i * size);
+    return ro_rule_move_with(u, step, mean);
 }
 
 static double factor(const void *state, bool noisy)
@@ -55,12 +91,14 @@ static double gain(const void *state)
 }
 
 static const ro_rule rule = {
-    .points = 1, .vectors = 1, .update = update, .factor = factor, .gain = gain};
+    .points = 1, .vectors = 1, .moments = true, .update = update, .factor = factor, .gain = gain};
 
 const ro_method ro_adam = {.name = "adam",
-                           .summary = "Adam and AMSGrad; a given step is a length",
+                           .summary =
+                               "Adam and AMSGrad; a given step is the length of each factor's move",
                            .options = options,
                            .state_size = sizeof(adam),
+                           .check = ro_schedule_check,
                            .allocate = ro_epochs_allocate,
                            .start = ro_epochs_start,
                            .step = ro_epochs_step,

@@ -7,6 +7,10 @@
 
 enum { MOST_AVERAGED = 16 }; /* iterates in a mean: neighbours add little to it */
 
+/* The cosine of the angle between an epoch's two neighbours, under which the path counts as
+ * straight. Pure noise gives 1/2, and a random walk 0. */
+static const double straight = -0.5;
+
 void ro_epochs_allocate(ro_solver *s, void *state)
 {
     ro_epochs *e = state;
@@ -63,13 +67,7 @@ static ro_status walk(ro_solver *s, ro_epochs *e, double step)
         if (left % stride == 0)
             RO_TRY(average(s, e, ++averaged));
     }
-    /* On a fixed schedule this pass steers nothing: it only measures, and is not counted. */
-    const double passes = s->result.passes;
-    const bool counted = e->schedule.adaptive || gradient_known;
-    s->result.passes -= counted ? 0 : 1;
-    const ro_status status = ro_solver_evaluate(s, &e->trial);
-    s->result.passes = counted ? s->result.passes : passes;
-    return status;
+    return ro_solver_evaluate(s, &e->trial);
 }
 
 /* Goes back to s->now, and forgets the momentum. */
@@ -108,7 +106,7 @@ static ro_status steer_noisy(ro_solver *s, ro_epochs *e, bool *keep)
         ro_schedule_quieter(&e->schedule);
         e->schedule.factor = e->walker.rule->factor(e, e->schedule.batches > 1);
         e->history = 0;
-    } else if (turn < -0.5) {
+    } else if (turn < straight) {
         ro_schedule_faster(&e->schedule);
     }
     ro_point_copy(s->now.point, e->earlier);

@@ -11,5 +11,8 @@ libinternal_la_SOURCES += \
     src/solvers/stochastic/snapshot.h \
     src/solvers/stochastic/srg.c \
     src/solvers/stochastic/stepper.c \
+    src/solvers/stochastic/stepper.h \
+    src/solvers/stochastic/stepper_factors.c \
+    src/solvers/stochastic/stepper_state.c \
     src/solvers/stochastic/svrg.c \
     src/solvers/stochastic/vrnag.c

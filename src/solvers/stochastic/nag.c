@@ -26,6 +26,7 @@ static const ro_option options[] = {RO_SCHEDULE_OPTIONS,
 static ro_status check(const ro_problem *p, const void *state)
 {
     const nag *o = state;
+    RO_TRY(ro_schedule_check(p, state));
     return ro_manifold_require(p->manifold, o->form == GEODESIC ? RO_HAS_EXP | RO_HAS_LOG : 0);
 }
 
@@ -45,6 +46,7 @@ static ro_status update(const ro_update *u)
     return ro_point_exp(to[THETA], v, to[LOOKAHEAD], u->w);
 }
 
+/* 1 / L, as in Nesterov's method; under noise half of that, since momentum adds it up. */
 static double factor(const void *state, bool noisy)
 {
     (void)state;

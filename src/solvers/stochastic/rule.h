@@ -5,30 +5,42 @@
 
 #include "solvers/stochastic/schedule.h"
 
-enum { RO_RULE_POINTS = 2, RO_RULE_VECTORS = 3, RO_RULE_NUMBERS = 3 };
+enum { RO_RULE_POINTS = 2, RO_RULE_VECTORS = 1 };
+
+/* Adam's second moment v for one leaf of a product, as its root, which has a gradient's range. */
+typedef struct {
+    double steps, root, largest_root;
+} ro_second_moment;
 
 /* What a rule carries from one step to the next. At first every point is the start, and the rest
  * is zero. */
 typedef struct {
     ro_point *points[RO_RULE_POINTS]; /* the gradient is taken at the first */
     double *vectors[RO_RULE_VECTORS];
-    double numbers[RO_RULE_NUMBERS];
+    ro_second_moment *moments;
+    double largest_norm; /* of the gradients, for Adam's automatic step */
     double steps;
 } ro_memory;
 
+/* An update of one point; or, for a rule that keeps one point, of several factors of a power. Their
+ * parts of each array then lie one after another. */
 typedef struct {
     const void *options; /* the method's state, which begins with ro_schedule_options */
+    size_t count;
+    const size_t *factors; /* their numbers, for messages; NULL for a whole point */
     const ro_memory *from;
     ro_memory *to;
     const double *grad;
     double step;
-    size_t size;     /* of a tangent vector */
-    double *scratch; /* a tangent vector */
+    size_t size;     /* of all the tangent vectors */
+    double *scratch; /* as large */
+    double *numbers; /* scratch for each leaf */
     ro_workspace *w;
 } ro_update;
 
 struct ro_rule {
     size_t points, vectors; /* in use. The last point is the estimate of the minimizer. */
+    bool moments;
     /* Fills u->to, but for its count of steps. */
     ro_status (*update)(const ro_update *u);
     /* The default step times the curvature, for minibatches or for exact gradients. */
@@ -39,18 +51,28 @@ struct ro_rule {
     const ro_rule *(*variant)(const void *options);
 };
 
-/* v = keep v + take grad for the first vector, and then x = R_x(-rate v), carrying v along. */
-ro_status ro_rule_roll(const ro_update *u, double keep, double take, double rate);
+/* Moves the first point to R_x(step). The second form also carries `velocity` there, as the first
+ * vector, in which `step` may lie. */
+ro_status ro_rule_move(const ro_update *u, const double *step);
+ro_status ro_rule_move_with(const ro_update *u, const double *step, const double *velocity);
+
+/* norms = that of each leaf's part of v, for `count` points from x. `scratch` is as large as v. */
+void ro_leaf_norms(size_t count, const ro_point *x, const double *v, double *norms, double *scratch,
+                   ro_workspace *w);
 
 /* A rule with its memory. */
 typedef struct {
     const ro_rule *rule;
     const void *options;
     ro_memory now, next;
-    double *scratch;
+    double *scratch, *numbers;
 } ro_walker;
 
+ro_memory ro_memory_allocate(ro_store *store, const ro_rule *rule);
 ro_walker ro_walker_allocate(ro_store *store, const ro_rule *rule, const void *options);
+
+/* Forgets the steps so far. The second form starts from x too. */
+void ro_walker_clear(ro_walker *walker);
 void ro_walker_reset(ro_walker *walker, const ro_point *x);
 
 /* A failure changes nothing. */

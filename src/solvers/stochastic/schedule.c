@@ -4,16 +4,35 @@
 
 enum {
     BATCHES = 50, /* fewer in a pass lose the gain over full gradients; more only add noise */
-    LARGEST_BATCH = 512,
-    POWER_STEPS = 6,
-    EPOCHS_BETWEEN_ESTIMATES = 16
+    LARGEST_BATCH = 512,           /* beyond it the cost of a step is all in the terms */
+    POWER_STEPS = 6,               /* which find the largest curvature to about 15% */
+    EPOCHS_BETWEEN_ESTIMATES = 16, /* so that those steps stay a small share of the work */
+    /* The default limit on epochs, which lets a solve with few batches take as many steps. */
+    LEAST_EPOCHS = 1000,
+    EXTRA_STEPS = 100000
 };
+
+/* An adaptive step doubles until it has once been too long, and then creeps, so that setbacks waste
+ * about one epoch in eight. */
+static const double first_growth = 2, later_growth = 1.1;
+
+/* Of the power method's start, beside the gradient, which may miss the stiffest direction. */
+static const double random_share = 0.1;
 
 ro_schedule_kind ro_schedule_of(const ro_schedule_options *o)
 {
     if (o->schedule != RO_AUTOMATIC)
         return (ro_schedule_kind)o->schedule;
     return !isnan(o->decay) ? RO_INVERSE : !isnan(o->step) ? RO_CONSTANT : RO_ADAPTIVE;
+}
+
+ro_status ro_schedule_check(const ro_problem *p, const void *options)
+{
+    (void)p;
+    const ro_schedule_options *o = options;
+    if (!isnan(o->decay) && (o->schedule == RO_ADAPTIVE || o->schedule == RO_CONSTANT))
+        return ro_fail(RO_BAD_OPTION, "option decay: it needs schedule=inverse or schedule=sqrt");
+    return RO_OK;
 }
 
 double ro_schedule_share(const ro_schedule_options *o, double k)
@@ -30,7 +49,7 @@ ro_schedule ro_schedule_allocate(ro_solver *s, const ro_schedule_options *option
                          : usual < LARGEST_BATCH ? usual
                                                  : LARGEST_BATCH;
     const size_t batches = (terms - 1) / batch + 1;
-    s->default_iterations = 1000 + 100000 / batches;
+    s->default_iterations = LEAST_EPOCHS + EXTRA_STEPS / batches;
     return (ro_schedule){.options = options,
                          .terms = terms,
                          .batches = batches,
@@ -38,7 +57,7 @@ ro_schedule ro_schedule_allocate(ro_solver *s, const ro_schedule_options *option
                              ro_store_array(&s->store, batches > 1 ? terms : 0, sizeof(size_t)),
                          .adaptive = ro_schedule_of(options) == RO_ADAPTIVE,
                          .factor = factor,
-                         .growth = 2,
+                         .growth = first_growth,
                          .grad = ro_store_vector(&s->store),
                          .probe = ro_store_vector(&s->store),
                          .product = ro_store_vector(&s->store)};
@@ -67,9 +86,10 @@ static ro_status estimate_curvature(ro_solver *s, ro_schedule *schedule, double 
     schedule->next_batch = 0;
     RO_TRY(ro_solver_gradient(s, batch, s->now.point, schedule->grad));
     ro_point_random_tangent(s->now.point, schedule->probe, s->w);
-    ro_vec_add(s->size, 0.1, schedule->probe, 1 / s->now.grad_norm, s->now.grad, schedule->probe);
+    ro_vec_add(s->size, random_share, schedule->probe, 1 / s->now.grad_norm, s->now.grad,
+               schedule->probe);
     *curvature = 1;
-    for (int k = 0; k<POWER_STEPS && * curvature> 0; k++) {
+    for (int k = 0; (k < POWER_STEPS) && (*curvature > 0); k++) {
         ro_vec_scale(s->size, 1 / *curvature, k ? schedule->product : schedule->probe,
                      schedule->probe);
         RO_TRY(ro_solver_hessian_of(s, batch, schedule->grad, schedule->probe, schedule->product));
@@ -107,7 +127,7 @@ void ro_schedule_slower(ro_schedule *schedule)
 {
     if (schedule->adaptive)
         schedule->step /= 2;
-    schedule->growth = 1.1;
+    schedule->growth = later_growth;
 }
 
 void ro_schedule_quieter(ro_schedule *schedule)

@@ -16,19 +16,22 @@ typedef struct {
 /* clang-format off */
 #define RO_SCHEDULE_OPTIONS                                                                            \
     {"step", RO_OPTION_REAL, offsetof(ro_schedule_options, step), "auto", 0, 1e300,                    \
-     .help = "the first step size; by default from the curvature of a batch"},                     \
+     .help = "the first step size; by default about 1 over the largest curvature of a batch"},                     \
     {"schedule", RO_OPTION_CHOICE, offsetof(ro_schedule_options, schedule), "auto",                    \
      .choices = "auto|adaptive|constant|inverse|sqrt",                                             \
      .help = "in epoch k: cut as needed, step, step/(1 + decay k) or step/sqrt(1 + decay k); "     \
              "auto is inverse given a decay, else constant given a step, else adaptive"},          \
     {"decay", RO_OPTION_REAL, offsetof(ro_schedule_options, decay), "auto", 0, 1e300,                  \
-     .help = "the rate in the schedule; by default 1"},                                            \
+     .help = "the rate in the schedules inverse and sqrt; by default 1"},                                            \
     {"batch", RO_OPTION_COUNT, offsetof(ro_schedule_options, batch), "auto", 1, INFINITY,              \
-     .help = "the most terms in a step; by default a fiftieth of them at first"}
+     .help = "the most terms in a step; by default a fiftieth of them, up to 512, which sgd, nag and adam double as needed"}
 /* clang-format on */
 
 /* With RO_AUTOMATIC resolved. */
 ro_schedule_kind ro_schedule_of(const ro_schedule_options *o);
+
+/* A method's check: RO_BAD_OPTION for a `decay` that the schedule would ignore. */
+ro_status ro_schedule_check(const ro_problem *p, const void *options);
 
 /* The share of the first step that the schedule leaves at time k. */
 double ro_schedule_share(const ro_schedule_options *o, double k);

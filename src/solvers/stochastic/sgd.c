@@ -17,15 +17,19 @@ static const ro_option options[] = {
 static ro_status update(const ro_update *u)
 {
     ro_vec_scale(u->size, -u->step, u->grad, u->scratch);
-    return ro_point_retract(u->from->points[0], u->scratch, u->to->points[0], u->w);
+    return ro_rule_move(u, u->scratch);
 }
 
-static ro_status roll(const ro_update *u)
+static ro_status update_with_momentum(const ro_update *u)
 {
     const sgd *o = u->options;
-    return ro_rule_roll(u, o->momentum, 1, u->step);
+    double *velocity = u->scratch, *step = u->to->vectors[0];
+    ro_vec_add(u->size, o->momentum, u->from->vectors[0], 1, u->grad, velocity);
+    ro_vec_scale(u->size, -u->step, velocity, step);
+    return ro_rule_move_with(u, step, velocity);
 }
 
+/* 1 / L; under noise less, since momentum adds it up. */
 static double factor(const void *state, bool noisy)
 {
     const sgd *o = state;
@@ -43,7 +47,7 @@ static const ro_rule *variant(const void *state);
 static const ro_rule rule = {
     .points = 1, .update = update, .factor = factor, .gain = gain, .variant = variant};
 static const ro_rule heavy_ball = {
-    .points = 1, .vectors = 1, .update = roll, .factor = factor, .gain = gain};
+    .points = 1, .vectors = 1, .update = update_with_momentum, .factor = factor, .gain = gain};
 
 static const ro_rule *variant(const void *state)
 {
@@ -56,6 +60,7 @@ const ro_method ro_sgd = {
     .summary = "stochastic gradient descent (rSGD), with heavy-ball momentum if asked",
     .options = options,
     .state_size = sizeof(sgd),
+    .check = ro_schedule_check,
     .allocate = ro_epochs_allocate,
     .start = ro_epochs_start,
     .step = ro_epochs_step,

@@ -37,5 +37,6 @@ const ro_method ro_srg = {.name = "srg",
                           .summary = "stochastic recursive gradient (rSRG)",
                           .options = options,
                           .state_size = sizeof(srg),
+                          .check = ro_schedule_check,
                           .allocate = allocate,
                           .step = step};

@@ -29,5 +29,6 @@ const ro_method ro_svrg = {.name = "svrg",
                            .summary = "stochastic variance-reduced gradient (rSVRG)",
                            .options = options,
                            .state_size = sizeof(ro_snapshot),
+                           .check = ro_schedule_check,
                            .allocate = ro_snapshot_allocate,
                            .step = step};

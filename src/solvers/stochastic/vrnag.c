@@ -64,6 +64,7 @@ const ro_method ro_vrnag = {.name = "vrnag",
                             .summary = "variance-reduced rNAG with restarts",
                             .options = options,
                             .state_size = sizeof(vrnag),
+                            .check = ro_schedule_check,
                             .allocate = allocate,
                             .start = restart,
                             .step = step};

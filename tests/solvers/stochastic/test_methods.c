@@ -1,4 +1,4 @@
-/* Each method against its formulas, and against the pace that they promise. */
+/* Each method against its formulas, and against the rates that they promise. */
 #include "solvers/every_solver.h"
 
 static double bowl(double x)
@@ -32,6 +32,44 @@ Test(methods, schedules)
                        0.9 * (1 - 0.1 / 3) * (1 - 0.1 / 5), 1e-15);
     cr_assert_float_eq(after_three_steps("svrg", "step=0.1 schedule=sqrt"),
                        0.9 * (1 - 0.1 / sqrt(2)) * (1 - 0.1 / sqrt(3)), 1e-15);
+}
+
+Test(methods, a_decay_that_the_schedule_would_ignore_is_refused)
+{
+    static const char *const names[] = {"sgd", "nag", "adam", "svrg", "srg", "vrnag"};
+    fixture *f = rayleigh(1);
+    for (size_t i = 0; i < 2 * LENGTH(names); i++) {
+        const char *options = i % 2 ? "schedule=constant decay=1" : "schedule=adaptive decay=1";
+        assert_refused(ro_solve(f->problem, names[i / 2], options, f->x, NULL), RO_BAD_OPTION,
+                       "decay");
+    }
+    release(f);
+}
+
+static size_t terms_seen;
+
+static int counted_cost(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    terms_seen += b->count;
+    return pca_cost(b, cost, grad, data);
+}
+
+Test(methods, passes_count_every_term_evaluated)
+{
+    static const char *const names[] = {"sgd", "nag", "adam", "svrg", "srg", "vrnag"};
+    fixture *f = small_pca(100, 6, 2, 1);
+    ro_problem *p;
+    assert_ok(ro_problem_create(&p, f->manifold, 100, counted_cost, f, 0));
+    for (size_t i = 0; i < 2 * LENGTH(names); i++) {
+        ro_result r;
+        terms_seen = 0;
+        ro_solve(p, names[i / 2], i % 2 ? "max_passes=9 step=0.01" : "max_passes=9",
+                 copy_of(12, f->x), &r);
+        cr_assert(fabs(r.passes - (double)terms_seen / 100) < 1e-9 && r.passes < 9.001, "%s",
+                  names[i / 2]);
+    }
+    ro_problem_destroy(p);
+    release(f);
 }
 
 Test(methods, nag_is_nesterovs_method_in_a_vector_space)

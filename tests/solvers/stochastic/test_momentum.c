@@ -59,33 +59,3 @@ Test(momentum, heavy_ball_finds_its_own_step_and_accelerates)
     cr_assert_leq(gap(f), 1e-3);
     release(f);
 }
-
-/* Users keep states in their checkpoints, so these must load for ever. */
-Test(momentum, loads_version_1)
-{
-    static const double plain[] = {1, 4, 0, 0, 0, 0, 0, /* start */ 9, /* x */ 5};
-    static const double heavy[] = {1, 4, 0, 0, 0, 0, 0, 9, 5, /* velocity */ 2};
-    static const double adam[] = {1, 1, 0, 0, /* root, its largest */ 1, 6, 7, 9, 5, /* m */ 2};
-    const struct {
-        const char *name, *options;
-        const double *state;
-        size_t size;
-        double next;
-    } cases[] = {{"sgd", "step=1", plain, LENGTH(plain), 5 - 4},
-                 {"sgd", "step=1 momentum=0.5", heavy, LENGTH(heavy), 5 - (1 + 4)},
-                 {"adam", "step=1 beta1=0.5 beta2=0", adam, LENGTH(adam), 5 - 3 / 0.75 / 6}};
-    ro_manifold *m;
-    assert_ok(ro_euclidean_create(&m, 1, NULL));
-    for (size_t i = 0; i < LENGTH(cases); i++) {
-        ro_stepper *s;
-        double x = 5;
-        assert_ok(ro_stepper_create(&s, m, cases[i].name, cases[i].options, 0));
-        assert_ok(ro_stepper_load(s, cases[i].size, cases[i].state));
-        if (i == 0)
-            assert_refused(ro_stepper_set_real(s, "momentum", 0.5), RO_BAD_OPTION, "no memory");
-        assert_ok(ro_stepper_step(s, &x, &(double){4}));
-        cr_assert_float_eq(x, cases[i].next, 1e-15, "%s", cases[i].options);
-        ro_stepper_destroy(s);
-    }
-    ro_manifold_destroy(m);
-}

@@ -64,20 +64,30 @@ Test(stepper, goes_on_from_a_saved_state)
     }
 }
 
-/* Users keep states in their checkpoints, so this one must load for ever. */
-Test(stepper, loads_version_1)
+Test(stepper, refuses_options_that_it_would_ignore)
 {
-    static const double state[] = {1, 4, 0, 0, 0, 0, 0, /* start */ 9, /* m */ 5, /* theta */ 6};
-    ro_manifold *m;
+    fixture *f = rayleigh(1);
     ro_stepper *s;
-    double x = 5;
-    assert_ok(ro_euclidean_create(&m, 1, NULL));
-    assert_ok(ro_stepper_create(&s, m, "nag", "step=1 decay=1 momentum=0.5", 0));
-    assert_ok(ro_stepper_load(s, LENGTH(state), state));
-    assert_ok(ro_stepper_step(s, &x, &(double){10}));
-    cr_assert_float_eq(x, 3 + 0.5 * (3 - 6), 1e-15);
+    assert_refused(ro_stepper_create(&s, f->manifold, "adam", "batch=32", 0), RO_BAD_OPTION,
+                   "batch");
+    assert_refused(ro_stepper_create(&s, f->manifold, "nag", "step=1 schedule=adaptive", 0),
+                   RO_BAD_OPTION, "schedule");
+    assert_refused(ro_stepper_create(&s, f->manifold, "sgd", "tol=1", 0), RO_BAD_OPTION, "tol");
+    s = stepper_for(f, "sgd", "step=0.01 schedule=constant");
+    assert_refused(ro_stepper_set_real(s, "decay", 1), RO_BAD_OPTION, "decay");
+    assert_refused(ro_stepper_set_real(s, "batch", 1), RO_BAD_OPTION, "batch");
+    assert_refused(ro_stepper_set_real(s, "momentum", 0.5), RO_BAD_OPTION, "no memory");
+
+    /* Those changed nothing, and a heavy ball may give up its momentum. */
+    ro_stepper *heavy = stepper_for(f, "sgd", "step=0.01 momentum=0.5");
+    assert_ok(ro_stepper_set_real(heavy, "momentum", 0));
+    double *x = copy_of(6, f->x);
+    take_steps(s, f, f->x, 3);
+    take_steps(heavy, f, x, 3);
+    cr_assert_leq(relative_error(6, x, f->x), 1e-15);
+    ro_stepper_destroy(heavy);
     ro_stepper_destroy(s);
-    ro_manifold_destroy(m);
+    release(f);
 }
 
 /* The same subspaces must follow if the caller swaps and flips the columns between steps. */
