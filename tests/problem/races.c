@@ -1,15 +1,16 @@
 /* Independent solves on the caller's own threads, which share a manifold and a problem, give the
- * bits of the same solves made in turn. It is meant for ThreadSanitizer too. */
+ * bits of the same solves made in turn. They compete for the library's threads. It is meant for
+ * ThreadSanitizer too. */
 #include <pthread.h>
 #include <riemopt.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { N = 3, SIZE = N * N, COUNT = 8, THREADS = 3 };
+enum { N = 3, SIZE = N * N, COUNT = 8, MANY = 2000, THREADS = 3 };
 
 static ro_manifold *manifold;
 static ro_problem *problem;
-static double points[COUNT][SIZE];
+static double points[MANY][SIZE];
 
 static int spread(const ro_batch *b, double *cost, double *grad, void *data)
 {
@@ -42,11 +43,12 @@ static void *work(void *argument)
     double x[SIZE];
     for (size_t i = 0; ro_solver_list(i); i++) {
         note(j, ro_random_point(manifold, j->seed, x), x);
-        note(j, ro_solve(problem, ro_solver_list(i), "threads=1 max_iterations=3", x, NULL), x);
+        note(j, ro_solve(problem, ro_solver_list(i), "threads=2 max_iterations=3", x, NULL), x);
     }
     note(j, ro_frechet_mean(manifold, COUNT, *points, NULL, "threads=1", x, NULL), x);
     note(j, ro_geometric_median(manifold, COUNT, *points, NULL, "threads=1", x, NULL), x);
     note(j, ro_pca(COUNT, SIZE, *points, 1, "threads=1", x, NULL, NULL, NULL), x);
+    note(j, ro_frechet_mean(manifold, MANY, *points, NULL, "threads=2", x, NULL), x);
     j->failures += ro_solve(problem, "cg", "tol=x", x, NULL) != RO_BAD_OPTION;
     j->failures += !strstr(ro_last_error(), "tol");
     return NULL;
@@ -56,7 +58,8 @@ int main(void)
 {
     int failures = ro_spd_create(&manifold, N, NULL) != RO_OK;
     failures += ro_problem_create(&problem, manifold, COUNT, spread, NULL, RO_REENTRANT) != RO_OK;
-    for (size_t i = 0; i < COUNT; i++)
+    failures += ro_problem_set_grain(problem, 1) != RO_OK;
+    for (size_t i = 0; i < MANY; i++)
         failures += ro_random_point(manifold, 100 + i, points[i]) != RO_OK;
     job together[THREADS];
     pthread_t threads[THREADS];
