@@ -171,7 +171,8 @@ static ro_status parse(job *j, int argc, char **argv)
          .max = MAX_BATCH},
         {"margin", "M", "of the triplet loss (default 0.2)", .real = &s->margin, .max = 4},
         {"seed", "N", "of the batches (default 1)", .count = &s->seed, .max = UINT32_MAX},
-        FLAG_SIZE(j->in, 224),
+        FLAG_SIZE(j->in, "224"),
+        FLAG_STAGE(j->in, "the last"),
         FLAG_CACHE(j->in),
         FLAG_THREADS(j->in),
         {0}};
@@ -186,7 +187,7 @@ static ro_status parse(job *j, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    job j = {.in = {.size = 224, .vectors = true},
+    job j = {.in = {.size = SQUARE(224), .vectors = true},
              .layers = "stiefel,qconv,free",
              .dimensions = 64,
              .schedule = {.steps = 500, .batch = 64, .seed = 1, .rate = 0.1, .margin = 0.2}};

@@ -23,7 +23,7 @@ static ro_status collect(image_index *x, dataset *d, const inputs *in, const ind
 
 ro_status index_command(int argc, char **argv)
 {
-    inputs in = {.size = 448};
+    inputs in = {.size = SQUARE(448)};
     index_recipe recipe = {.layers = LAYERS, .channels = 64, .dimensions = 256};
     const char *out = NULL;
     const flag flags[] = {
@@ -32,7 +32,8 @@ ro_status index_command(int argc, char **argv)
         FLAG_FEATURES(in),
         FLAG_LABELS(in),
         {"out", "INDEX", "where the index goes", .text = &out, .required = true},
-        FLAG_SIZE(in, 448),
+        FLAG_SIZE(in, "448"),
+        FLAG_STAGE(in, "the last"),
         {"channels", "C", "reduce local features to C by PCA (default 64; 0 for no PCA)",
          .count = &recipe.channels},
         {"layers", "LIST", "layers without weights (default " LAYERS ")", .text = &recipe.layers},

@@ -46,7 +46,7 @@ static ro_status export(job *j, const inputs *in, const char *out, const char *l
 
 ro_status features_command(int argc, char **argv)
 {
-    inputs in = {.size = 224};
+    inputs in = {.size = SQUARE(224)};
     const char *out = NULL, *labels = NULL;
     const flag flags[] = {
         FLAG_IMAGES(in, "the images under DIR"),
@@ -54,7 +54,8 @@ ro_status features_command(int argc, char **argv)
         {"out", "FILE", "where the maps go: count x C x H x W, as .npy", .text = &out,
          .required = true},
         {"out-labels", "FILE", "where the number of each image's folder goes", .text = &labels},
-        FLAG_SIZE(in, 224),
+        FLAG_SIZE(in, "224"),
+        FLAG_STAGE(in, "the last"),
         FLAG_CACHE(in),
         FLAG_THREADS(in),
         {0}};

@@ -135,7 +135,8 @@ static ro_status parse(job *j, int argc, char **argv)
         {"resume", NULL, "go on from MODEL.checkpoint", .on = &j->resume},
         {"plot", "FILE", "draw the curves of loss and accuracy, and the confusion matrix",
          .text = &j->picture},
-        FLAG_SIZE(j->in, 224),
+        FLAG_SIZE(j->in, "224"),
+        FLAG_STAGE(j->in, "the last"),
         {"layers", "LIST",
          "the layers before the classifier (default " LAYERS_FOR_MAPS
          "; for matrices " LAYERS_FOR_MATRICES ")",
@@ -177,7 +178,7 @@ static ro_status parse(job *j, int argc, char **argv)
 
 ro_status train_command(int argc, char **argv)
 {
-    job j = {.in.size = 224};
+    job j = {.in.size = SQUARE(224)};
     j.trainer = (trainer){.model = &j.model,
                           .data = &j.data,
                           .recipe = {.epochs = {30, 0},

@@ -1,3 +1,4 @@
+#include "cli/memory.h"
 #include "cli/parallel.h"
 #include "nn/backbone/blocks.h"
 
@@ -8,13 +9,13 @@
 map_shape backbone_shape(const backbone *b)
 {
     const size_t last = b->net->count - 1;
-    return (map_shape){b->net->nodes[last].channels, b->blocks[last].side, b->blocks[last].side};
+    return (map_shape){b->net->nodes[last].channels, b->blocks[last].height, b->blocks[last].width};
 }
 
 static dimensions output_shape(const backbone *b, size_t index)
 {
-    const size_t side = b->blocks[index].side;
-    return DIMENSIONS(1, b->net->nodes[index].channels, side, side);
+    const block *s = &b->blocks[index];
+    return DIMENSIONS(1, b->net->nodes[index].channels, s->height, s->width);
 }
 
 /* Whether a node before `index` has an output in `slot` that is still needed. */
@@ -33,9 +34,11 @@ static ro_status plan_forward(backbone *b, size_t index)
 {
     const node *n = &b->net->nodes[index];
     block *s = &b->blocks[index], *input = &b->blocks[n->input];
-    if (input->side + 2 * n->padding < n->kernel)
-        return FAIL(RO_BAD_OPTION, "images of size %zu are too small for this backbone", b->size);
-    s->side = (input->side + 2 * n->padding - n->kernel) / n->stride + 1;
+    if (size_min(input->height, input->width) + 2 * n->padding < n->kernel)
+        return FAIL(RO_BAD_OPTION, "images of %zu x %zu pixels are too small for this backbone",
+                    b->blocks[0].width, b->blocks[0].height);
+    s->height = (input->height + 2 * n->padding - n->kernel) / n->stride + 1;
+    s->width = (input->width + 2 * n->padding - n->kernel) / n->stride + 1;
     s->output = n->shortcut ? b->blocks[n->shortcut].output : open_layout(output_shape(b, index));
     TRY(primitive_forward(&b->all, n, input->output, s->output, b->training, &s->forward));
     input->output = primitive_layout(s->forward, DNNL_ARG_SRC);
@@ -56,7 +59,6 @@ static ro_status plan_forward(backbone *b, size_t index)
 static ro_status plan(backbone *b)
 {
     const size_t last = b->net->count - 1;
-    b->blocks[0].side = b->size;
     b->blocks[0].output = open_layout(output_shape(b, 0));
     for (size_t i = 1; i <= last; i++) {
         TRY(plan_forward(b, i));
@@ -84,13 +86,15 @@ static ro_status allocate_lane(const backbone *b, lane *l)
     return allocate_floats(&l->scratch, 1, b->all.scratch_floats);
 }
 
-ro_status backbone_create(backbone **created, graph *net, size_t size, size_t lanes, bool training)
+ro_status backbone_create(backbone **created, graph *net, size_t height, size_t width, size_t lanes,
+                          bool training)
 {
     backbone *b = *created = calloc(1, sizeof *b);
     if (!b || !(b->lanes = calloc(lanes, sizeof(lane))))
         return FAIL_MEMORY();
     b->net = net;
-    b->size = size;
+    b->blocks[0].height = height;
+    b->blocks[0].width = width;
     b->lane_count = lanes;
     b->training = training;
     for (parameter *p = net->parameters; training && p; p = p->next)

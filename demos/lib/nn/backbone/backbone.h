@@ -1,4 +1,4 @@
-/* A graph, made ready to run on square images of one size. Each lane takes one image at a time
+/* A graph, made ready to run on images of one size. Each lane takes one image at a time
  * on one thread, so an image's features do not depend on its batch or on the number of threads. */
 #ifndef DEMOS_NN_BACKBONE_BACKBONE_H
 #define DEMOS_NN_BACKBONE_BACKBONE_H
@@ -13,7 +13,8 @@ typedef struct {
 
 /* `net` must outlive the backbone. With `training`, its parameters get gradients. On failure too,
  * end with backbone_free. */
-ro_status backbone_create(backbone **created, graph *net, size_t size, size_t lanes, bool training);
+ro_status backbone_create(backbone **created, graph *net, size_t height, size_t width, size_t lanes,
+                          bool training);
 void backbone_free(backbone *b);
 
 map_shape backbone_shape(const backbone *b);
@@ -21,7 +22,7 @@ map_shape backbone_shape(const backbone *b);
 /* Takes up the backbone's parameters, after they have changed. */
 ro_status backbone_refresh(backbone *b);
 
-/* From 3 x size x size pixels to channels x height x width maps, which may be NULL.
+/* From three planes of pixels to the maps, which may be NULL.
  * Call this and backbone_backward from a task of parallel_for. */
 ro_status backbone_forward(backbone *b, size_t lane_number, const float *pixels, float *maps);
 

@@ -1,4 +1,4 @@
-/* What backbone.c and backward.c share. */
+/* What backbone.c and backward.c share: a block of primitives for each node. */
 #ifndef DEMOS_NN_BACKBONE_BLOCKS_H
 #define DEMOS_NN_BACKBONE_BLOCKS_H
 
@@ -7,8 +7,8 @@
 
 /* How one node is computed. */
 typedef struct {
-    size_t side, floats; /* of its output */
-    size_t slot;         /* the buffer that holds the output; nodes share them unless training */
+    size_t height, width, floats; /* of its output */
+    size_t slot; /* the buffer that holds the output; nodes share them unless training */
     layout output;
     primitive forward, pack;
     float *weight, *bias; /* folded, and packed for `forward` */
@@ -26,7 +26,7 @@ typedef struct {
 
 struct backbone {
     graph *net;
-    size_t size, lane_count;
+    size_t lane_count;
     bool training;
     primitives all;
     primitive enter, leave, enter_gradient; /* to and from the plain layout */

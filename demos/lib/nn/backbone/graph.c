@@ -10,6 +10,7 @@ typedef struct {
     graph *net;
     const tensors *file;
     const char *prefix;
+    size_t stages, stage_ends[MAX_NODES]; /* the number of nodes up to the end of each */
 } builder;
 
 /* The name of a module, such as "layer1.0.conv2". */
@@ -40,6 +41,11 @@ static bool has(const builder *b, const char *name, const char *field)
 static size_t last_node(const builder *b)
 {
     return b->net->count - 1;
+}
+
+static void end_stage(builder *b)
+{
+    b->stage_ends[b->stages++] = b->net->count;
 }
 
 static ro_status add_node(builder *b, node n)
@@ -125,12 +131,15 @@ static ro_status add_resnet(builder *b)
     TRY(add_pooling(b, 3, 1));
     for (size_t stage = 1; stage <= 4; stage++) {
         const module layer = numbered("layer", stage, ".");
+        if (b->prefix == nested && !has(b, numbered(layer.text, 0, "").text, "conv1.weight"))
+            break; /* one of our own files holds only the stages that it uses */
         for (size_t k = 0;; k++) {
             const module block = numbered(layer.text, k, "");
             if (k > 0 && !has(b, block.text, "conv1.weight"))
                 break;
             TRY(add_residual_block(b, block.text, stage > 1 && k == 0 ? 2 : 1));
         }
+        end_stage(b);
     }
     return RO_OK;
 }
@@ -148,6 +157,7 @@ static ro_status add_vgg(builder *b)
         const module next = numbered("features.", k, ""), after = numbered("features.", k + 1, "");
         if (has(b, next.text, "weight"))
             continue;
+        end_stage(b);
         if (!has(b, after.text, "weight"))
             return RO_OK;
         TRY(add_pooling(b, 2, 0));
@@ -187,11 +197,33 @@ static ro_status check_variances(const graph *b)
     return RO_OK;
 }
 
-ro_status graph_load(graph *net, const tensors *file)
+/* The parameters are listed in the order of their nodes, each from its weight on. */
+static ro_status keep_stages(const builder *b, size_t stages)
 {
-    builder b = {net, file, is_own_format(tensors_text(file, "format")) ? nested : ""};
+    graph *net = b->net;
+    if (stages > b->stages)
+        return FAIL(RO_BAD_OPTION, "it has no stage %zu, as it ends with stage %zu", stages,
+                    b->stages);
+    if (stages == LAST_STAGE || stages == b->stages)
+        return RO_OK;
+    net->last_stage = stages;
+    net->count = b->stage_ends[stages - 1];
+    const node *dropped = &net->nodes[net->count];
+    dropped += !dropped->weight;
+    parameter **link = &net->parameters;
+    while (*link != dropped->weight)
+        link = &(*link)->next;
+    parameters_free(*link);
+    *link = NULL;
+    return RO_OK;
+}
+
+ro_status graph_load(graph *net, const tensors *file, size_t stage)
+{
+    builder b = {net, file, is_own_format(tensors_text(file, "format")) ? nested : "", 0, {0}};
     TRY(add_node(&b, (node){.channels = 3}));
-    if (has(&b, "conv1", "weight"))
+    const bool resnet = has(&b, "conv1", "weight");
+    if (resnet)
         TRY(add_resnet(&b));
     else if (has(&b, "features.0", "weight"))
         TRY(add_vgg(&b));
@@ -199,6 +231,9 @@ ro_status graph_load(graph *net, const tensors *file)
         return FAIL(RO_UNSUPPORTED, "not the weights of a ResNet or a VGG as timm and torchvision "
                                     "name them: it has no conv1.weight or features.0.weight");
     TRY(check_all_used(&b));
+    if (stage == DENSE_STAGE)
+        stage = resnet && b.stages > 3 ? 3 : LAST_STAGE;
+    TRY(keep_stages(&b, stage));
     TRY(parameters_load(net->parameters, file, b.prefix));
     return check_variances(net);
 }

@@ -23,10 +23,17 @@ typedef struct {
     size_t count;
     node nodes[MAX_NODES];
     parameter *parameters;
+    size_t last_stage; /* LAST_STAGE unless the file had more */
 } graph;
 
-/* `file` holds weights, or is a model or an index, where their names follow "backbone.". */
-ro_status graph_load(graph *net, const tensors *file);
+/* A stage is a run of layers at one resolution: a ResNet has 4, and a VGG 5. The maps of a ResNet's
+ * last are few and nine tenths zeros, and those of the one before have more to covary. */
+#define LAST_STAGE 0
+#define DENSE_STAGE SIZE_MAX /* the third of a ResNet, and otherwise the last */
+
+/* `file` holds weights, or is a model or an index, where their names follow "backbone.". The graph
+ * ends with the given stage, counted from 1. */
+ro_status graph_load(graph *net, const tensors *file, size_t stage);
 ro_status graph_view(const graph *b, tensors *file);
 void graph_free(graph *b);
 

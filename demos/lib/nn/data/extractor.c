@@ -4,28 +4,29 @@
 
 #include <stdlib.h>
 
-static const char size_name[] = "input.size";
+static const char size_name[] = "input.size", width_name[] = "input.width",
+                  stage_name[] = "input.stage";
 
 /* Raise it when the same image and weights begin to give other maps, to retire cached ones. */
 enum { RECIPE = 1 };
 
-ro_status extractor_create(extractor *e, const tensors *file, size_t size)
+ro_status extractor_create(extractor *e, const tensors *file, image_size size, size_t stage)
 {
     e->size = size;
-    TRY(graph_load(&e->net, file));
-    TRY(backbone_create(&e->backbone, &e->net, size, threads_count(), false));
+    TRY(graph_load(&e->net, file, stage));
+    TRY(backbone_create(&e->backbone, &e->net, size.height, size.width, threads_count(), false));
     e->shape = backbone_shape(e->backbone);
     return RO_OK;
 }
 
-ro_status extractor_open(extractor *e, const char *weights, size_t size)
+ro_status extractor_open(extractor *e, const char *weights, image_size size, size_t stage)
 {
     tensors file = {0};
     ro_status status = tensors_read(&file, weights);
     if (status == RO_OK)
         status = tensors_verify(&file);
     if (status == RO_OK)
-        status = extractor_create(e, &file, size);
+        status = extractor_create(e, &file, size, stage);
     tensors_free(&file);
     return blame(weights, status);
 }
@@ -35,22 +36,43 @@ bool holds_extractor(const tensors *file)
     return tensors_find(file, size_name) != NULL;
 }
 
-ro_status extractor_load(extractor *e, const tensors *file)
+static ro_status get_side(const tensors *file, const char *name, uint64_t *side)
 {
-    size_t size;
+    size_t stored;
+    TRY(tensors_get_count(file, name, &stored));
+    *side = stored;
+    return stored >= MIN_IMAGE_SIZE && stored <= MAX_IMAGE_SIZE
+               ? RO_OK
+               : FAIL(RO_BAD_ARGUMENT, "damaged: the image size is %zu", stored);
+}
+
+ro_status extractor_settings(const tensors *file, image_size *size, size_t *stage)
+{
     if (!holds_extractor(file))
         return FAIL(RO_BAD_ARGUMENT, "it was made from arrays, and has no backbone for images");
-    TRY(tensors_get_count(file, size_name, &size));
-    if (size < MIN_IMAGE_SIZE || size > MAX_IMAGE_SIZE)
-        return FAIL(RO_BAD_ARGUMENT, "damaged: the image size is %zu", size);
-    return extractor_create(e, file, size);
+    TRY(get_side(file, size_name, &size->height));
+    TRY(get_side(file, tensors_find(file, width_name) ? width_name : size_name, &size->width));
+    *stage = LAST_STAGE;
+    return tensors_find(file, stage_name) ? tensors_get_count(file, stage_name, stage) : RO_OK;
+}
+
+ro_status extractor_load(extractor *e, const tensors *file)
+{
+    image_size size;
+    size_t stage;
+    TRY(extractor_settings(file, &size, &stage));
+    return extractor_create(e, file, size, LAST_STAGE);
 }
 
 ro_status extractor_view(const extractor *e, tensors *file)
 {
     if (!e->backbone)
         return RO_OK;
-    TRY(tensors_set_count(file, size_name, e->size));
+    TRY(tensors_set_count(file, size_name, e->size.height));
+    if (e->size.width != e->size.height)
+        TRY(tensors_set_count(file, width_name, e->size.width));
+    if (e->net.last_stage != LAST_STAGE)
+        TRY(tensors_set_count(file, stage_name, e->net.last_stage));
     return graph_view(&e->net, file);
 }
 
@@ -87,7 +109,7 @@ ro_status extractor_start_training(extractor *e, size_t lanes)
 {
     backbone_free(e->backbone);
     e->fingerprint = 0;
-    return backbone_create(&e->backbone, &e->net, e->size,
+    return backbone_create(&e->backbone, &e->net, e->size.height, e->size.width,
                            lanes > threads_count() ? lanes : threads_count(), true);
 }
 
@@ -104,16 +126,16 @@ static void standardize(const image *picture, float *planes)
 
 ro_status extractor_run(const extractor *e, size_t lane, const image *picture, float *maps)
 {
-    image square;
-    TRY(image_resize(picture, e->size, e->size, &square));
+    image stretched;
+    TRY(image_resize(picture, e->size.width, e->size.height, &stretched));
     float *planes = NULL;
-    ro_status status = allocate_floats(&planes, IMAGE_RGB, e->size * e->size);
+    ro_status status = allocate_floats(&planes, IMAGE_RGB, e->size.width * e->size.height);
     if (status == RO_OK) {
-        standardize(&square, planes);
+        standardize(&stretched, planes);
         status = backbone_forward(e->backbone, lane, planes, maps);
     }
     free(planes);
-    image_free(&square);
+    image_free(&stretched);
     return status;
 }
 

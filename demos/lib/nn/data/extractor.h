@@ -11,7 +11,7 @@ enum { MIN_IMAGE_SIZE = 8, MAX_IMAGE_SIZE = 2048 };
 /* Start from {0}, and end with extractor_free whatever happens. */
 typedef struct {
     graph net;
-    size_t size; /* images are stretched to size x size */
+    image_size size; /* that images are stretched to */
     backbone *backbone;
     map_shape shape;
     uint64_t fingerprint; /* of the weights and the size */
@@ -19,12 +19,16 @@ typedef struct {
     bool own_cache;
 } extractor;
 
-/* From the user's weights, or from a model or an index, which also holds the size. */
-ro_status extractor_open(extractor *e, const char *weights, size_t size);
-ro_status extractor_create(extractor *e, const tensors *file, size_t size);
+/* From the user's weights, up to a stage as graph_load takes it; or from a model or an index, which
+ * also holds the size. */
+ro_status extractor_open(extractor *e, const char *weights, image_size size, size_t stage);
+ro_status extractor_create(extractor *e, const tensors *file, image_size size, size_t stage);
 ro_status extractor_load(extractor *e, const tensors *file);
 ro_status extractor_view(const extractor *e, tensors *file);
 bool holds_extractor(const tensors *file);
+
+/* The size and the last stage of the extractor that a file holds. */
+ro_status extractor_settings(const tensors *file, image_size *size, size_t *stage);
 void extractor_free(extractor *e);
 
 /* Keeps maps in `folder`. If that is NULL, they go beside `output`, which may be NULL too, until

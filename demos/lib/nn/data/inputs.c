@@ -5,6 +5,21 @@
 #include "io/reading_flags.h"
 #include "nn/products.h"
 
+#include <stdlib.h>
+
+static ro_status parse_size(const char *text, image_size *size)
+{
+    char *end;
+    size->width = size->height = strtoul(text, &end, 10);
+    if (*end == 'x' || *end == 'X')
+        size->height = strtoul(end + 1, &end, 10);
+    if (*end || size->width < MIN_IMAGE_SIZE || size->height < MIN_IMAGE_SIZE ||
+        size->width > MAX_IMAGE_SIZE || size->height > MAX_IMAGE_SIZE)
+        return FAIL(RO_BAD_OPTION, "--size is N or WIDTHxHEIGHT, each from %d to %d, not '%s'",
+                    MIN_IMAGE_SIZE, MAX_IMAGE_SIZE, text);
+    return RO_OK;
+}
+
 ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths, inputs *in)
 {
     const flag *f = c->flags;
@@ -14,6 +29,8 @@ ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths
                 : parse_flags(c, argc, argv, &in->paths));
     if (in->paths.count && !takes_paths)
         return FAIL(RO_BAD_OPTION, "'%s' follows no option that takes a value", in->paths.items[0]);
+    if (in->size_text)
+        TRY(parse_size(in->size_text, &in->size));
     threads_start(in->threads);
     return claim_blas_buffers();
 }
@@ -55,10 +72,12 @@ ro_status inputs_open(const inputs *in, bool need_labels, const char *output, da
         return FAIL(RO_BAD_OPTION, "images need --backbone, a file of pretrained weights");
     if (!images && in->backbone && inputs_given(in))
         return FAIL(RO_BAD_OPTION, "--backbone is for images, and not for arrays");
+    if (!images && in->stage != LAST_STAGE && in->stage != DENSE_STAGE)
+        return FAIL(RO_BAD_OPTION, "--stage is for images, and not for arrays");
     TRY(inputs_read(in, need_labels, d));
     if (!images)
         return RO_OK;
-    TRY(extractor_open(e, in->backbone, in->size));
+    TRY(extractor_open(e, in->backbone, in->size, in->stage));
     dataset_attach(d, e);
     return extractor_use_cache(e, in->cache, output);
 }

@@ -9,9 +9,13 @@ typedef struct {
     const char *images, *features, *matrices, *labels, *backbone, *cache;
     read_request request; /* for --features or --matrices */
     operands paths;
-    size_t size, threads;
+    const char *size_text; /* what --size gave, if anything */
+    image_size size;
+    size_t stage, threads;
     bool vectors; /* --features holds vectors, and not maps */
 } inputs;
+
+#define SQUARE(side) ((image_size){side, side})
 
 /* Rows of a table of flags. */
 #define FLAG_IMAGES(in, HELP)                                                                      \
@@ -43,8 +47,16 @@ typedef struct {
     }
 #define FLAG_SIZE(in, DEFAULT)                                                                     \
     {                                                                                              \
-        "size", "N", "stretch images to N x N pixels (default " #DEFAULT ")",                      \
-            .count = &(in).size, .min = MIN_IMAGE_SIZE, .max = MAX_IMAGE_SIZE                      \
+        "size", "N",                                                                               \
+            "stretch images to N x N pixels, or to a width and a height such as 128x256 "          \
+            "(default " DEFAULT ")",                                                               \
+            .text = &(in).size_text                                                                \
+    }
+#define FLAG_STAGE(in, DEFAULT)                                                                    \
+    {                                                                                              \
+        "stage", "N",                                                                              \
+            "end the backbone with stage N, of a ResNet's 4 or a VGG's 5 (default: " DEFAULT ")",  \
+            .count = &(in).stage, .min = 1, .max = MAX_NODES                                       \
     }
 #define FLAG_CACHE(in)                                                                             \
     {                                                                                              \

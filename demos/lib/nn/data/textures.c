@@ -34,7 +34,8 @@ static double shade(size_t kind, double u, double v, gsl_rng *random)
 
 void paint_texture(size_t kind, gsl_rng *random, const image *picture)
 {
-    const double angle = gsl_ran_flat(random, -0.5, 0.5), pace = gsl_ran_flat(random, 0.5, 0.8);
+    const double angle = gsl_ran_flat(random, -0.5, 0.5),
+                 frequency = gsl_ran_flat(random, 0.5, 0.8);
     const double left = gsl_ran_flat(random, 0.3, 0.7) * (double)picture->width;
     const double top = gsl_ran_flat(random, 0.3, 0.7) * (double)picture->height;
     double dark[IMAGE_RGB], light[IMAGE_RGB];
@@ -45,7 +46,8 @@ void paint_texture(size_t kind, gsl_rng *random, const image *picture)
     float *pixel = picture->pixels;
     for (size_t row = 0; row < picture->height; row++)
         for (size_t column = 0; column < picture->width; column++) {
-            const double x = pace * ((double)column - left), y = pace * ((double)row - top);
+            const double x = frequency * ((double)column - left),
+                         y = frequency * ((double)row - top);
             const double s = shade(kind, x * cos(angle) + y * sin(angle),
                                    y * cos(angle) - x * sin(angle), random);
             for (size_t c = 0; c < IMAGE_RGB; c++)
@@ -94,7 +96,8 @@ ro_status texture_dataset(dataset *d, extractor *e, size_t each)
     tensors weights = {0};
     ro_status status = random_vgg(&weights, SEEDED_RANDOM(1));
     if (status == RO_OK)
-        status = extractor_create(e, &weights, TEXTURE_SIZE);
+        status =
+            extractor_create(e, &weights, (image_size){TEXTURE_SIZE, TEXTURE_SIZE}, LAST_STAGE);
     tensors_free(&weights);
     TRY(status);
     TRY(dataset_create(d, each * TEXTURE_KINDS, e->shape));
