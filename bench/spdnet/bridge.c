@@ -64,7 +64,7 @@ ro_status start_backbone(const char *weights, size_t size)
 {
     threads_start(0);
     extractor_free(&source);
-    return extractor_open(&source, weights, size);
+    return extractor_open(&source, weights, (image_size){size, size}, LAST_STAGE);
 }
 
 typedef struct {
@@ -77,7 +77,7 @@ static ro_status run_image(size_t i, void *context)
     const images *all = context;
     const map_shape s = source.shape;
     return backbone_forward(source.backbone, thread_number(),
-                            all->pixels + i * IMAGE_RGB * source.size * source.size,
+                            all->pixels + i * IMAGE_RGB * source.size.width * source.size.height,
                             all->maps + i * s.channels * s.height * s.width);
 }
 

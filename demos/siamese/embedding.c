@@ -1,7 +1,6 @@
 #include "siamese/embedding.h"
 
 #include "nn/products.h"
-#include "retrieval/ranking.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,10 @@
 /* riemopt-siamese: learns a metric with the Stiefel and quotient layers of Roy et al. (2019). */
 #include "cli/interrupt.h"
 #include "cli/memory.h"
+#include "compare/ranks.h"
 #include "io/array.h"
 #include "io/plot.h"
-#include "retrieval/ranking.h"
+#include "nn/products.h"
 #include "siamese/measures.h"
 #include "siamese/samples.h"
 #include "siamese/tsne.h"
@@ -129,6 +130,7 @@ static ro_status learn(job *j, size_t index)
 
 static ro_status run(job *j)
 {
+    TRY(ranks_refuse());
     TRY(parse_layers(j));
     TRY(inputs_check_output(&j->in, j->out));
     if (j->out)

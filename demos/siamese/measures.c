@@ -2,6 +2,7 @@
 
 #include "cli/memory.h"
 #include "cli/parallel.h"
+#include "nn/products.h"
 #include "nn/random.h"
 #include "retrieval/ranking.h"
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { VERSION = 1, RECORD_DOUBLES = 7 };
+enum { VERSION = 2, RECORD_DOUBLES = 7 };
 _Static_assert(sizeof(epoch_record) == RECORD_DOUBLES * sizeof(double), "a row of the history");
 
 static const struct {
@@ -56,6 +56,12 @@ static ro_status save(trainer *t, tensors *file)
     TRY(tensors_set_text(file, "options", options_text(t, text)));
     TRY(tensors_set_count(file, "checkpoint.version", VERSION));
     TRY(tensors_set_count(file, "checkpoint.data", data_fingerprint(t->data)));
+    TRY(tensors_copy_strings(file, "checkpoint.arguments", t->arguments));
+    TRY(tensors_set_count(file, "checkpoint.least_held_out", t->recipe.least_held_out));
+    TRY(tensors_set_count(file, "checkpoint.keeps_best", t->recipe.keeps_best));
+    TRY(parameters_view_kept(t->model->head.layers.parameters, file, "best."));
+    TRY(parameters_view_kept(t->model->head.top.parameters, file, "best."));
+    TRY(parameters_view_kept(t->model->source.net.parameters, file, "best.backbone."));
     for (size_t i = 0; i < COUNTERS; i++)
         TRY(tensors_set_count(file, counters[i].name, *counter(&t->at, i)));
     TRY(tensors_view(file, "checkpoint.best", TENSOR_F64, (dimensions){0}, &t->at.best));
@@ -77,17 +83,30 @@ ro_status checkpoint_save(trainer *t)
     return status;
 }
 
+/* A run of version 1 held out any number of samples, and kept its last epoch. */
+ro_status checkpoint_read_rules(const tensors *file, recipe *r)
+{
+    size_t version, keeps_best = 0;
+    if (!tensors_text(file, "options"))
+        return FAIL(RO_BAD_ARGUMENT, "a finished model, and not a checkpoint");
+    TRY(tensors_get_count(file, "checkpoint.version", &version));
+    if (version > VERSION)
+        return FAIL(RO_UNSUPPORTED, "a checkpoint of version %zu, and this release reads up to %d",
+                    version, VERSION);
+    r->least_held_out = 0;
+    if (version > 1) {
+        TRY(tensors_get_count(file, "checkpoint.least_held_out", &r->least_held_out));
+        TRY(tensors_get_count(file, "checkpoint.keeps_best", &keeps_best));
+    }
+    r->keeps_best = keeps_best;
+    return RO_OK;
+}
+
 static ro_status check_same_run(const trainer *t, const tensors *file)
 {
     char text[RO_TEXT_SIZE];
-    size_t version, data;
+    size_t data;
     const char *options = tensors_text(file, "options");
-    if (!options)
-        return FAIL(RO_BAD_ARGUMENT, "a finished model, and not a checkpoint");
-    TRY(tensors_get_count(file, "checkpoint.version", &version));
-    if (version != VERSION)
-        return FAIL(RO_UNSUPPORTED, "a checkpoint of version %zu, and this release reads up to %d",
-                    version, VERSION);
     if (strcmp(options, options_text(t, text)) != 0)
         return FAIL(RO_BAD_ARGUMENT, "its run had other options: %s", options);
     TRY(tensors_get_count(file, "checkpoint.data", &data));
@@ -116,22 +135,15 @@ static ro_status load_position(trainer *t, const tensors *file)
                        DIMENSIONS(t->epochs, RECORD_DOUBLES), t->history);
 }
 
-static ro_status load(trainer *t, const tensors *file)
+ro_status checkpoint_load(trainer *t, const tensors *file)
 {
     TRY(check_same_run(t, file));
     TRY(load_position(t, file));
     TRY(model_load_head(t->model, file));
     TRY(parameters_load(t->model->source.net.parameters, file, "backbone."));
+    TRY(parameters_load_kept(t->model->head.layers.parameters, file, "best."));
+    TRY(parameters_load_kept(t->model->head.top.parameters, file, "best."));
+    TRY(parameters_load_kept(t->model->source.net.parameters, file, "best.backbone."));
     TRY(trainer_enter_stage(t));
     return optimizer_load(&t->optimizer, file);
-}
-
-ro_status checkpoint_load(trainer *t)
-{
-    tensors file = {0};
-    ro_status status = model_read_file(&file, t->checkpoint);
-    if (status == RO_OK)
-        status = blame(t->checkpoint, load(t, &file));
-    tensors_free(&file);
-    return status;
 }

@@ -2,7 +2,6 @@
 
 #include "cli/parallel.h"
 #include "nn/products.h"
-#include "retrieval/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* riemopt-spdnet index */
 #include "io/output.h"
+#include "retrieval/index.h"
 #include "spdnet/commands.h"
-#include "spdnet/index.h"
 
 #define LAYERS "rbf,logm,triangle,power:0,l2"
 

@@ -4,6 +4,7 @@
 #include "cli/parallel.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 ro_status head_create(head *h, const char *layers, extent in, size_t classes, bool batch_norm)
 {
@@ -20,6 +21,9 @@ static void release_room(head *h)
     free(h->inputs);
     free(h->dvectors);
     h->inputs = h->dvectors = NULL;
+    free(h->frozen.outputs);
+    free(h->frozen.known);
+    h->frozen = (frozen_outputs){0};
 }
 
 void head_free(head *h)
@@ -39,6 +43,35 @@ ro_status head_reserve(head *h, size_t slots, size_t shards, bool training)
     return allocate_floats(&h->inputs, slots, extent_floats(h->layers.in));
 }
 
+ro_status head_remember(head *h, size_t samples)
+{
+    const size_t most_floats = (size_t)1 << 28; /* 1 GiB */
+    frozen_outputs *f = &h->frozen;
+    f->layers = chain_frozen(&h->layers);
+    if (f->layers == 0)
+        return RO_OK;
+    f->floats = extent_floats(h->layers.layers[f->layers - 1].out);
+    const size_t count = size_min(samples, most_floats / f->floats);
+    TRY(allocate_floats(&f->outputs, count, f->floats));
+    if (!(f->known = calloc(count, sizeof *f->known)))
+        return FAIL_MEMORY();
+    f->count = count;
+    return RO_OK;
+}
+
+static bool has_room_for(const head *h, size_t slot)
+{
+    return h->frozen.count && h->samples[slot] < h->frozen.count;
+}
+
+bool head_knows(const head *h, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!has_room_for(h, i) || !h->frozen.known[h->samples[i]])
+            return false;
+    return true;
+}
+
 typedef struct {
     const head *h;
     size_t count;
@@ -49,14 +82,34 @@ static visit visit_of(const head *h, size_t sample)
 {
     const extent in = h->layers.in;
     return (visit){sample, sample % h->layers.shards, in.columns,
-                   h->inputs + sample * extent_floats(in)};
+                   h->inputs + sample * extent_floats(in), 0};
+}
+
+static ro_status forward_slot(const head *h, size_t slot)
+{
+    visit v = visit_of(h, slot);
+    if (!has_room_for(h, slot))
+        return chain_forward(&h->layers, v);
+    const frozen_outputs *f = &h->frozen;
+    float *stored = f->outputs + h->samples[slot] * f->floats,
+          *own = h->layers.outputs[f->layers - 1] + slot * f->floats;
+    bool *known = &f->known[h->samples[slot]];
+    if (*known) {
+        memcpy(own, stored, f->floats * sizeof(float));
+        v.done = f->layers;
+        return chain_forward(&h->layers, v);
+    }
+    TRY(chain_forward(&h->layers, v));
+    memcpy(stored, own, f->floats * sizeof(float));
+    *known = true;
+    return RO_OK;
 }
 
 static ro_status forward_shard(size_t shard, void *context)
 {
     const batch *b = context;
     for (size_t i = shard; i < b->count; i += b->h->layers.shards)
-        TRY(chain_forward(&b->h->layers, visit_of(b->h, i)));
+        TRY(forward_slot(b->h, i));
     return RO_OK;
 }
 

@@ -1,5 +1,6 @@
 /* riemopt-spdnet: the SPD aggregation network of Gao et al. (2019), for classifying and searching
  * images. */
+#include "compare/ranks.h"
 #include "spdnet/commands.h"
 
 #include <stdio.h>
@@ -26,6 +27,7 @@ static void print_commands(void)
 
 static ro_status run(int argc, char **argv)
 {
+    TRY(ranks_refuse());
     if (argc < 2)
         return train_command(argc, argv);
     for (size_t i = 0; i < COMMANDS; i++)

@@ -1,9 +1,11 @@
 #include "spdnet/model.h"
 
+#include "nn/data/whitening.h"
+
 #include <string.h>
 
 static const char format[] = "riemopt-spdnet model";
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 void model_free(model *m)
 {
@@ -44,6 +46,7 @@ static ro_status load(model *m, const tensors *file, extent in)
     if (strcmp(input, form_name(in)) != 0 || channels != in.rows)
         return FAIL(RO_BAD_ARGUMENT, "it takes %s of %zu channels, but these are %s of %zu", input,
                     channels, form_name(in), in.rows);
+    m->recentred = tensors_text(file, "groups") != NULL;
     TRY(tensors_get_strings(file, "classes", &m->classes));
     dimensions weight;
     TRY(tensors_shape(file, "classifier.weight", 2, &weight));
@@ -55,6 +58,17 @@ static ro_status load(model *m, const tensors *file, extent in)
     return model_load_head(m, file);
 }
 
+static ro_status recentre_as_in_training(const model *m, const char *path, const inputs *in,
+                                         dataset *d)
+{
+    if (in->groups && !m->recentred)
+        return FAIL(RO_BAD_OPTION, "%s was trained without --groups", path);
+    if (!m->recentred || in->groups)
+        return RO_OK;
+    note("%s was trained with --groups, so these matrices are recentred as one group", path);
+    return recentre_groups(d, NULL, NULL);
+}
+
 ro_status model_open(model *m, const char *path, const inputs *in, bool need_labels, dataset *d)
 {
     tensors file = {0};
@@ -63,6 +77,8 @@ ro_status model_open(model *m, const char *path, const inputs *in, bool need_lab
         status = inputs_open_for(in, need_labels, &file, path, d, &m->source);
     if (status == RO_OK)
         status = blame(path, load(m, &file, input_extent(in, d)));
+    if (status == RO_OK)
+        status = recentre_as_in_training(m, path, in, d);
     tensors_free(&file);
     return status;
 }
@@ -71,6 +87,8 @@ ro_status model_write(const model *m, tensors *file, const char *path)
 {
     const chain *layers = &m->head.layers;
     TRY(tensors_set_text(file, "input", form_name(layers->in)));
+    if (m->recentred)
+        TRY(tensors_set_text(file, "groups", "recentred"));
     TRY(tensors_set_text(file, "layers", layers->text));
     TRY(tensors_set_count(file, "input.channels", layers->in.rows));
     TRY(tensors_copy_strings(file, "classes", &m->classes));

@@ -10,6 +10,7 @@ typedef struct {
     extractor source; /* unused if the input is an array */
     head head;
     path_list classes;
+    bool recentred; /* it takes matrices that were whitened group by group */
 } model;
 
 void model_free(model *m);

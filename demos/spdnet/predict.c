@@ -62,13 +62,15 @@ ro_status predict_command(int argc, char **argv)
         {"model", "MODEL", "a model or a checkpoint", .text = &j.path, .required = true},
         FLAG_FEATURES(j.in),
         FLAG_MATRICES(j.in),
+        FLAG_GROUPS(j.in),
         FLAG_CACHE(j.in),
         FLAG_THREADS(j.in),
         {0}};
-    const command about = {"predict --model MODEL [OPTION]... IMAGE...",
-                           "Prints each image, its class and that class's probability, parted by "
-                           "tabs.\nAn IMAGE may be a folder. The rows of an array count from 0.",
-                           flags, NULL};
+    const command about = {
+        "predict --model MODEL [OPTION]... IMAGE...",
+        "Prints each image, its class and that class's probability, separated by "
+        "tabs.\nAn IMAGE may be a folder. The rows of an array count from 0.",
+        flags, NULL};
     TRY(parse_inputs(&about, argc, argv, true, &j.in));
     ro_status status = open_job(&j, false);
     if (status == RO_OK)
@@ -120,6 +122,7 @@ ro_status evaluate_command(int argc, char **argv)
                           "them, each image of an index is a query"),
         FLAG_FEATURES(j.in),
         FLAG_MATRICES(j.in),
+        FLAG_GROUPS(j.in),
         FLAG_LABELS(j.in),
         {"plot", "FILE", "draw a model's confusion matrix", .text = &j.picture},
         FLAG_EXPAND(expand),

@@ -2,9 +2,9 @@
 #include "cli/memory.h"
 #include "cli/parallel.h"
 #include "io/plot.h"
+#include "retrieval/index.h"
+#include "retrieval/sheet.h"
 #include "spdnet/commands.h"
-#include "spdnet/index.h"
-#include "spdnet/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -142,11 +142,11 @@ ro_status search_command(int argc, char **argv)
         FLAG_CACHE(in),
         FLAG_THREADS(in),
         {0}};
-    const command about = {
-        "search --index INDEX [OPTION]... IMAGE...",
-        "Prints query, rank, match and distance, parted by tabs. An index with regions adds\nthe "
-        "best one's box: x,y,width,height. An IMAGE may be a folder.",
-        flags, NULL};
+    const command about = {"search --index INDEX [OPTION]... IMAGE...",
+                           "Prints query, rank, match and distance, separated by tabs. An index "
+                           "with regions adds\nthe "
+                           "best one's box: x,y,width,height. An IMAGE may be a folder.",
+                           flags, NULL};
     TRY(parse_inputs(&about, argc, argv, true, &in));
     box wanted;
     if (part) {

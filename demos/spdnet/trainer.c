@@ -33,8 +33,11 @@ static ro_status run_batch(trainer *t, size_t count, const size_t *chosen, bool 
 {
     for (size_t i = 0; i < count; i++)
         t->labels[i] = t->data->samples[chosen[i]].label;
-    TRY(dataset_fetch(t->data, count, chosen, t->model->head.inputs));
-    return head_forward(&t->model->head, count, training);
+    head *h = &t->model->head;
+    h->samples = chosen;
+    if (!head_knows(h, count))
+        TRY(dataset_fetch(t->data, count, chosen, h->inputs));
+    return head_forward(h, count, training);
 }
 
 /* Gives batch normalization the statistics of the present weights. A running mean would lag behind
@@ -155,12 +158,49 @@ static void report_epoch(const trainer *t, const epoch_record *r)
          r->training.loss / r->training.count, 100 * r->training.right / r->training.count, held);
 }
 
+static double held_out_loss(const trainer *t, size_t epoch)
+{
+    return t->history[epoch - 1].validation.loss;
+}
+
+size_t trainer_best_epoch(const trainer *t)
+{
+    if (!t->recipe.keeps_best || t->training == t->data->count)
+        return 0;
+    size_t best = 0;
+    for (size_t epoch = 1; epoch <= t->epochs; epoch++)
+        if (!best || held_out_loss(t, epoch) < held_out_loss(t, best))
+            best = epoch;
+    return best;
+}
+
+static ro_status keep_weights(const trainer *t)
+{
+    TRY(parameters_keep(t->model->head.layers.parameters));
+    TRY(parameters_keep(t->model->head.top.parameters));
+    return parameters_keep(t->model->source.net.parameters);
+}
+
+static ro_status return_to_best(const trainer *t)
+{
+    const size_t best = trainer_best_epoch(t);
+    if (best == 0 || best == t->epochs)
+        return RO_OK;
+    note("going back to epoch %zu, whose held-out loss was the least", best);
+    parameters_restore(t->model->head.layers.parameters);
+    parameters_restore(t->model->head.top.parameters);
+    parameters_restore(t->model->source.net.parameters);
+    return t->dmaps ? backbone_refresh(t->model->source.backbone) : RO_OK;
+}
+
 static ro_status close_epoch(trainer *t)
 {
     position *at = &t->at;
     TRY(resize_block((void **)&t->history, t->epochs + 1, sizeof(epoch_record)));
     t->history[t->epochs++] = at->current;
     report_epoch(t, &at->current);
+    if (trainer_best_epoch(t) == t->epochs)
+        TRY(keep_weights(t));
     const tally watched =
         at->current.validation.count > 0 ? at->current.validation : at->current.training;
     at->stale++;
@@ -188,7 +228,7 @@ static ro_status run_stage(trainer *t)
         TRY(status);
         TRY(close_epoch(t));
     }
-    return RO_OK;
+    return return_to_best(t);
 }
 
 ro_status trainer_run(trainer *t)
@@ -203,6 +243,8 @@ ro_status trainer_run(trainer *t)
     if (t->at.stage == STAGE_HEAD && t->recipe.epochs[STAGE_WHOLE] > 0) {
         t->at = (position){.shards = t->at.shards, .stage = STAGE_WHOLE, .best = INFINITY};
         TRY(trainer_enter_stage(t));
+        if (trainer_best_epoch(t))
+            TRY(keep_weights(t)); /* now the backbone's too */
         TRY(run_stage(t));
     }
     progress_begin("finishing");

@@ -12,7 +12,9 @@ typedef struct {
     double rates[STAGES];  /* at first */
     double layer_share;    /* of the first stage's rate, for the layers before the classifier */
     size_t batch, seed, patience, cuts;
-    double validation; /* the share of each class that is held out */
+    double validation;     /* the share of each class that is held out */
+    size_t least_held_out; /* with fewer samples than this, none are; 0 for no such rule */
+    bool keeps_best; /* a stage ends with the epoch of the least held-out loss, and not the last */
     optimizer_settings optimizer;
 } recipe;
 
@@ -35,12 +37,13 @@ typedef struct {
     epoch_record current;
 } position;
 
-/* Start from the first four fields and zeros, and end with trainer_free whatever happens. */
+/* Start from the first five fields and zeros, and end with trainer_free whatever happens. */
 typedef struct {
     model *model;
     dataset *data;
     recipe recipe;
-    const char *checkpoint; /* may be NULL */
+    const char *checkpoint;     /* may be NULL */
+    const path_list *arguments; /* that a checkpoint passes on to a resumed run */
 
     position at;
     size_t epochs; /* done in all */
@@ -66,8 +69,13 @@ ro_status trainer_measure(trainer *t, tally *result, size_t *confusion);
 /* Readies the optimizer, and the backbone, for t->at.stage. */
 ro_status trainer_enter_stage(trainer *t);
 
+/* The epoch, from 1, whose held-out loss is the least so far; 0 if the last is to be kept. */
+size_t trainer_best_epoch(const trainer *t);
+
+/* Sets the rules of a recipe to those of a checkpoint's run. */
+ro_status checkpoint_read_rules(const tensors *file, recipe *r);
 ro_status checkpoint_save(trainer *t);
-ro_status checkpoint_load(trainer *t);
+ro_status checkpoint_load(trainer *t, const tensors *file);
 
 /* Adds the classifier's last batch. */
 void tally_add(tally *sum, const classifier *top, const size_t *labels, size_t *confusion);

@@ -1,12 +1,30 @@
 /* What a run needs before its first step. */
 #include "cli/memory.h"
 #include "cli/parallel.h"
+#include "nn/data/whitening.h"
 #include "nn/random.h"
 #include "spdnet/trainer.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Turns the classes' sizes into the numbers that they hold out. A few samples, or those of a few
+ * classes, would measure nothing, and yet steer the training. */
+static void choose_quotas(const recipe *r, size_t classes, size_t present, size_t *quota)
+{
+    size_t held = 0, lenders = 0;
+    for (size_t k = 0; k < classes; k++) {
+        held += quota[k] = (size_t)(r->validation * (double)quota[k] + 1e-9);
+        lenders += quota[k] > 0;
+    }
+    if (held == 0 || r->least_held_out == 0 || (held >= r->least_held_out && 2 * lenders > present))
+        return;
+    note("holding out nothing, as %zu samples of %zu classes would be too few to steer by", held,
+         lenders);
+    memset(quota, 0, classes * sizeof *quota);
+}
 
 /* Shuffles the samples, and holds out the first of each class in that order. */
 static ro_status hold_out(trainer *t, gsl_rng *random)
@@ -19,8 +37,7 @@ static ro_status hold_out(trainer *t, gsl_rng *random)
         present += quota[d->samples[i].label]++ == 0;
         t->order[i] = i;
     }
-    for (size_t k = 0; k < d->classes.count; k++)
-        quota[k] = (size_t)(t->recipe.validation * (double)quota[k] + 1e-9);
+    choose_quotas(&t->recipe, d->classes.count, present, quota);
     gsl_ran_shuffle(random, t->order, d->count, sizeof(size_t));
     for (size_t i = 0; i < d->count; i++) {
         size_t *left = &quota[d->samples[t->order[i]].label];
@@ -31,21 +48,13 @@ static ro_status hold_out(trainer *t, gsl_rng *random)
     return present > 1 ? RO_OK : FAIL(RO_BAD_ARGUMENT, "training needs at least two classes");
 }
 
-static ro_status whiten(const trainer *t, const layer *l)
+static ro_status fit_first_layer(const trainer *t, const layer *l)
 {
-    const size_t floats = extent_floats(l->in);
-    double *mean = calloc(floats, sizeof *mean);
-    if (!mean)
-        return FAIL_MEMORY();
-    for (size_t k = 0; k < t->training; k++) {
-        const float *matrix = t->data->values + t->data->samples[t->split[k]].row * floats;
-        for (size_t i = 0; i < floats; i++)
-            mean[i] += ((double)matrix[i] + matrix[i % l->in.rows * l->in.rows + i / l->in.rows]) /
-                       (double)(2 * t->training);
-    }
-    const ro_status status = whiten_by(l, mean);
-    free(mean);
-    return status;
+    if (l->type == &whiten_layer)
+        return whitening_matrix(t->data, t->training, t->split, l->weight->values);
+    if (l->type == &pca_layer)
+        return local_axes(t->data, t->training, t->split, l->out.rows, l->weight->values, NULL);
+    return RO_OK;
 }
 
 ro_status trainer_start(trainer *t)
@@ -62,7 +71,7 @@ ro_status trainer_start(trainer *t)
         t->recipe.batch = t->training;
     t->at = (position){.shards = size_min(threads_count(), t->recipe.batch), .best = INFINITY};
     t->optimizer.settings = t->recipe.optimizer;
-    return layers->layers[0].type == &whiten_layer ? whiten(t, &layers->layers[0]) : RO_OK;
+    return fit_first_layer(t, &layers->layers[0]);
 }
 
 ro_status trainer_enter_stage(trainer *t)
@@ -74,7 +83,7 @@ ro_status trainer_enter_stage(trainer *t)
                       t->at.stage == STAGE_HEAD ? t->recipe.layer_share : 1));
     TRY(optimizer_add(&t->optimizer, m->head.top.parameters, 1));
     if (t->at.stage == STAGE_HEAD)
-        return RO_OK;
+        return head_remember(&m->head, t->data->count);
     TRY(allocate_floats(&t->dmaps, t->recipe.batch, sample_floats(t->data)));
     TRY(extractor_start_training(&m->source, t->at.shards));
     return optimizer_add(&t->optimizer, m->source.net.parameters, 1);

@@ -15,3 +15,4 @@ endif
 
 include demos/lib/nn/backbone/local.mk
 include demos/lib/nn/data/local.mk
+include demos/lib/nn/layers/local.mk

@@ -22,6 +22,12 @@ ro_status allocate_floats(float **block, size_t rows, size_t columns)
     return RO_OK;
 }
 
+void round_to_floats(size_t count, const double *from, float *to)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = (float)from[i];
+}
+
 ro_status parameter_add(parameter **first, parameter **added, parameter_role role, dimensions shape,
                         const char *format, ...)
 {
@@ -68,12 +74,55 @@ ro_status parameters_view(const parameter *first, tensors *file, const char *pre
     return RO_OK;
 }
 
+ro_status parameters_keep(parameter *first)
+{
+    for (parameter *p = first; p; p = p->next) {
+        if (p->gradient && !p->kept)
+            TRY(allocate_floats(&p->kept, 1, p->count));
+        if (p->kept)
+            memcpy(p->kept, p->values, p->count * sizeof(float));
+    }
+    return RO_OK;
+}
+
+void parameters_restore(parameter *first)
+{
+    for (parameter *p = first; p; p = p->next)
+        if (p->kept)
+            memcpy(p->values, p->kept, p->count * sizeof(float));
+}
+
+ro_status parameters_load_kept(parameter *first, const tensors *file, const char *prefix)
+{
+    char name[PATH_MAX];
+    for (parameter *p = first; p; p = p->next) {
+        TRY(path_format(name, "%s%s", prefix, p->name));
+        if (!tensors_find(file, name))
+            continue;
+        TRY(allocate_floats(&p->kept, 1, p->count));
+        TRY(tensors_get(file, name, TENSOR_F32, p->shape, p->kept));
+    }
+    return RO_OK;
+}
+
+ro_status parameters_view_kept(const parameter *first, tensors *file, const char *prefix)
+{
+    char name[PATH_MAX];
+    for (const parameter *p = first; p; p = p->next) {
+        TRY(path_format(name, "%s%s", prefix, p->name));
+        if (p->kept)
+            TRY(tensors_view(file, name, TENSOR_F32, p->shape, p->kept));
+    }
+    return RO_OK;
+}
+
 void parameters_free(parameter *first)
 {
     while (first) {
         parameter *next = first->next;
         free(first->values);
         free(first->gradient);
+        free(first->kept);
         free(first);
         first = next;
     }

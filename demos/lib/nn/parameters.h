@@ -20,6 +20,7 @@ typedef struct parameter {
     float *values;   /* zero at first */
     float *gradient; /* shards x count; the gradient is the sum of the rows */
     size_t shards;
+    float *kept; /* the values at parameters_keep, or NULL */
 } parameter;
 
 /* Appends to the list that starts at *first, which is NULL when empty. */
@@ -33,6 +34,16 @@ ro_status parameter_start_gradient(parameter *p, size_t shards);
 ro_status parameters_load(parameter *first, const tensors *file, const char *prefix);
 ro_status parameters_view(const parameter *first, tensors *file, const char *prefix);
 void parameters_free(parameter *first);
+
+/* Copies the values of those that have a gradient; and puts such copies back. */
+ro_status parameters_keep(parameter *first);
+void parameters_restore(parameter *first);
+
+/* The same as parameters_load and parameters_view for the copies, of which there may be none. */
+ro_status parameters_load_kept(parameter *first, const tensors *file, const char *prefix);
+ro_status parameters_view_kept(const parameter *first, tensors *file, const char *prefix);
+
+void round_to_floats(size_t count, const double *from, float *to);
 
 /* *block = rows x columns zeros, aligned for vector instructions. Release it with free. */
 ro_status allocate_floats(float **block, size_t rows, size_t columns);

@@ -3,6 +3,7 @@
 
 #include "cli/memory.h"
 
+#include <math.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -72,6 +73,26 @@ void times_symmetric(size_t m, size_t n, float scale, const float *a, const floa
                      float *c)
 {
     ssymm_("L", "L", INT(n), INT(m), &scale, s, INT(n), a, INT(n), &keep, c, INT(n));
+}
+
+VECTORIZED float squared_distance(size_t length, const float *a, const float *b)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < length; i++)
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    return sum;
+}
+
+float normalize(size_t length, float *vector)
+{
+    double sum = 0;
+    for (size_t i = 0; i < length; i++)
+        sum += (double)vector[i] * vector[i];
+    const double norm = sqrt(sum);
+    for (size_t i = 0; norm > 0 && i < length; i++)
+        vector[i] = (float)(vector[i] / norm);
+    return (float)norm;
 }
 
 /* OpenBLAS maps a buffer when all that it has are in use, and keeps it. So the threads join one by

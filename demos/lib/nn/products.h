@@ -37,6 +37,11 @@ void symmetric_times(size_t m, size_t n, float scale, const float *s, const floa
 void times_symmetric(size_t m, size_t n, float scale, const float *a, const float *s, float keep,
                      float *c);
 
+float squared_distance(size_t length, const float *a, const float *b);
+
+/* Scales a vector to length 1, unless it is 0. Returns the length that it had. */
+float normalize(size_t length, float *vector);
+
 /* Under `ulimit -v`, has OpenBLAS map each thread's buffer now. Later, with no room left, it would
  * wait for ever. */
 ro_status claim_blas_buffers(void);

@@ -5,26 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-VECTORIZED float squared_distance(size_t length, const float *a, const float *b)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < length; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sum;
-}
-
-float normalize(size_t length, float *vector)
-{
-    double sum = 0;
-    for (size_t i = 0; i < length; i++)
-        sum += (double)vector[i] * vector[i];
-    const double norm = sqrt(sum);
-    for (size_t i = 0; norm > 0 && i < length; i++)
-        vector[i] = (float)(vector[i] / norm);
-    return (float)norm;
-}
-
 static int nearer_first(const void *left, const void *right)
 {
     const match *a = left, *b = right;

@@ -19,11 +19,6 @@ typedef struct {
     const size_t *labels;
 } gallery;
 
-float squared_distance(size_t length, const float *a, const float *b);
-
-/* Scales a vector to length 1, unless it is 0. Returns the length that it had. */
-float normalize(size_t length, float *vector);
-
 /* One match an item, by rising Euclidean distance, and then by item. */
 void rank_gallery(const gallery *g, const float *query, match *matches);
 

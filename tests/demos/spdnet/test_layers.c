@@ -1,6 +1,7 @@
 /* Every layer against its definition, and every gradient against finite differences. */
 #include "cli/parallel.h"
 #include "demos/lib/nn/support.h"
+#include "nn/data/whitening.h"
 #include "nn/random.h"
 #include "spdnet/head.h"
 
@@ -112,21 +113,35 @@ static void expect_gradients(const char *text, extent shape)
 
 Test(layers, gradients_of_layers_on_maps)
 {
-    const char *const texts[] = {"conv:4,average",      "average",
-                                 "rbf,triangle",        "rbf:3,triangle",
-                                 "laplacian,triangle",  "laplacian:3,triangle",
-                                 "polynomial,triangle", "polynomial:3,triangle",
-                                 "covariance,triangle", "bilinear,flatten"};
+    const char *const texts[] = {"conv:4,average",
+                                 "pca:4,average",
+                                 "covariance,sqrt:0.01,triangle",
+                                 "average",
+                                 "rbf,triangle",
+                                 "rbf:3,triangle",
+                                 "laplacian,triangle",
+                                 "laplacian:3,triangle",
+                                 "polynomial,triangle",
+                                 "polynomial:3,triangle",
+                                 "covariance,triangle",
+                                 "bilinear,flatten"};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         expect_gradients(texts[i], (extent){FORM_MAPS, C, N});
 }
 
 Test(layers, gradients_of_layers_on_matrices)
 {
-    const char *const texts[] = {
-        "triangle",        "flatten",         "transform:4,triangle",
-        "whiten,triangle", "relu,triangle",   "rectify:2,triangle",
-        "logm,triangle",   "logm:2,triangle", "transform:5,relu,transform:3,triangle"};
+    const char *const texts[] = {"triangle",
+                                 "flatten",
+                                 "transform:4,triangle",
+                                 "whiten,triangle",
+                                 "relu,triangle",
+                                 "rectify:2,triangle",
+                                 "logm,triangle",
+                                 "sqrt,triangle",
+                                 "sqrt:0.2,flatten",
+                                 "logm:2,triangle",
+                                 "transform:5,relu,transform:3,triangle"};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         expect_gradients(texts[i], (extent){FORM_MATRIX, C, C});
     expect_gradients("transform:67,triangle", (extent){FORM_MATRIX, 70, 70});
@@ -175,18 +190,45 @@ Test(layers, matrix_and_vector_layers_follow_their_definitions)
     expect_output("relu,flatten", two, k, (double[6]){2, 0, 0, 2});
     expect_output("rectify:2,flatten", two, k, (double[6]){2.5, -0.5, -0.5, 2.5});
     expect_output("logm,flatten", two, k, (double[6]){half, -half, -half, half});
+    const double sum = (sqrt(5) + sqrt(3)) / 2, gap = (sqrt(5) - sqrt(3)) / 2; /* the ridge is 2 */
+    expect_output("sqrt:0.5,flatten", two, k, (double[6]){sum, -gap, -gap, sum});
     expect_output("power:0,l2", (extent){FORM_VECTOR, 1, 3}, (float[]){9, 0, -16},
                   (double[6]){0.6, 0, -0.8});
 }
 
 Test(layers, whitening_turns_the_mean_into_the_identity)
 {
+    dataset d = {0};
+    OK(dataset_create(&d, 2, (map_shape){2, 1, 2}));
+    memcpy(d.values, (float[]){1e-12F, 0, 0, 4e-12F, 3e-12F, 2e-12F, 2e-12F, 2e-12F},
+           8 * sizeof(float));
     make("whiten,flatten", (extent){FORM_MATRIX, 2, 2});
-    OK(whiten_by(&net.layers[0], (double[]){2e-12, 1e-12, 1e-12, 3e-12}));
+    OK(whitening_matrix(&d, 2, (size_t[]){0, 1}, net.layers[0].weight->values));
+    dataset_free(&d);
     memcpy(in, (float[]){2e-12F, 1e-12F, 1e-12F, 3e-12F}, 4 * sizeof(float));
     const float *out = run();
     for (size_t i = 0; i < 4; i++)
         cr_expect_float_eq(out[i], i % 3 == 0, 1e-5);
+}
+
+Test(layers, the_root_of_a_singular_covariance_squares_to_it)
+{
+    enum { MAPS = 60, CELLS = 4 };
+    for (size_t alive = 0; alive <= MAPS; alive += MAPS) {
+        static float covariance[MAPS * MAPS];
+        memset(in, 0, sizeof in);
+        add_noise(alive * CELLS, in, 1e3);
+        make("covariance,flatten", (extent){FORM_MAPS, MAPS, CELLS});
+        memcpy(covariance, run(), sizeof covariance);
+        make("covariance,sqrt,flatten", (extent){FORM_MAPS, MAPS, CELLS});
+        const float *root = run();
+        for (size_t i = 0; i < (size_t)MAPS * MAPS; i++) {
+            double square = 0;
+            for (size_t k = 0; k < MAPS; k++)
+                square += (double)root[i / MAPS * MAPS + k] * root[k * MAPS + i % MAPS];
+            cr_assert_float_eq(square, covariance[i], i % (MAPS + 1) ? 10 : 1e3);
+        }
+    }
 }
 
 Test(layers, dead_channels_and_repeated_eigenvalues_give_no_nan)

@@ -4,8 +4,7 @@
 
 #include <stdlib.h>
 
-static const char size_name[] = "input.size", width_name[] = "input.width",
-                  stage_name[] = "input.stage";
+static const char size_name[] = "input.size", width_name[] = "input.width";
 
 /* Raise it when the same image and weights begin to give other maps, to retire cached ones. */
 enum { RECIPE = 1 };
@@ -46,21 +45,18 @@ static ro_status get_side(const tensors *file, const char *name, uint64_t *side)
                : FAIL(RO_BAD_ARGUMENT, "damaged: the image size is %zu", stored);
 }
 
-ro_status extractor_settings(const tensors *file, image_size *size, size_t *stage)
+ro_status extractor_size(const tensors *file, image_size *size)
 {
     if (!holds_extractor(file))
         return FAIL(RO_BAD_ARGUMENT, "it was made from arrays, and has no backbone for images");
     TRY(get_side(file, size_name, &size->height));
-    TRY(get_side(file, tensors_find(file, width_name) ? width_name : size_name, &size->width));
-    *stage = LAST_STAGE;
-    return tensors_find(file, stage_name) ? tensors_get_count(file, stage_name, stage) : RO_OK;
+    return get_side(file, tensors_find(file, width_name) ? width_name : size_name, &size->width);
 }
 
 ro_status extractor_load(extractor *e, const tensors *file)
 {
     image_size size;
-    size_t stage;
-    TRY(extractor_settings(file, &size, &stage));
+    TRY(extractor_size(file, &size));
     return extractor_create(e, file, size, LAST_STAGE);
 }
 
@@ -71,8 +67,6 @@ ro_status extractor_view(const extractor *e, tensors *file)
     TRY(tensors_set_count(file, size_name, e->size.height));
     if (e->size.width != e->size.height)
         TRY(tensors_set_count(file, width_name, e->size.width));
-    if (e->net.last_stage != LAST_STAGE)
-        TRY(tensors_set_count(file, stage_name, e->net.last_stage));
     return graph_view(&e->net, file);
 }
 

@@ -27,8 +27,8 @@ ro_status extractor_load(extractor *e, const tensors *file);
 ro_status extractor_view(const extractor *e, tensors *file);
 bool holds_extractor(const tensors *file);
 
-/* The size and the last stage of the extractor that a file holds. */
-ro_status extractor_settings(const tensors *file, image_size *size, size_t *stage);
+/* The image size of the extractor that a file holds. */
+ro_status extractor_size(const tensors *file, image_size *size);
 void extractor_free(extractor *e);
 
 /* Keeps maps in `folder`. If that is NULL, they go beside `output`, which may be NULL too, until

@@ -1,8 +1,10 @@
 #include "nn/data/inputs.h"
 
+#include "cli/memory.h"
 #include "cli/parallel.h"
 #include "io/output.h"
 #include "io/reading_flags.h"
+#include "nn/data/whitening.h"
 #include "nn/products.h"
 
 #include <stdlib.h>
@@ -31,6 +33,8 @@ ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths
         return FAIL(RO_BAD_OPTION, "'%s' follows no option that takes a value", in->paths.items[0]);
     if (in->size_text)
         TRY(parse_size(in->size_text, &in->size));
+    if (in->groups && !in->matrices && inputs_given(in))
+        return FAIL(RO_BAD_OPTION, "--groups is for --matrices");
     threads_start(in->threads);
     return claim_blas_buffers();
 }
@@ -43,6 +47,20 @@ static int sources(const inputs *in)
 bool inputs_given(const inputs *in)
 {
     return sources(in) > 0;
+}
+
+static ro_status recentre(const char *path, dataset *d)
+{
+    size_t *groups = NULL;
+    ro_status status = dataset_read_labels(d, path);
+    if (status == RO_OK)
+        status = resize_block((void **)&groups, d->count, sizeof *groups);
+    for (size_t i = 0; status == RO_OK && i < d->count; i++)
+        groups[i] = d->samples[i].label;
+    if (status == RO_OK)
+        status = blame(path, recentre_groups(d, groups, &d->classes));
+    free(groups);
+    return status;
 }
 
 ro_status inputs_read(const inputs *in, bool need_labels, dataset *d)
@@ -61,6 +79,8 @@ ro_status inputs_read(const inputs *in, bool need_labels, dataset *d)
         TRY(dataset_from_array(d, in->matrices, &in->request, ARRAY_MATRICES));
     else
         TRY(dataset_from_paths(d, in->paths.count, in->paths.items));
+    if (in->groups)
+        TRY(recentre(in->groups, d));
     return in->labels ? dataset_read_labels(d, in->labels) : RO_OK;
 }
 
@@ -95,7 +115,7 @@ ro_status inputs_open_for(const inputs *in, bool need_labels, const tensors *fil
 
 ro_status inputs_check_output(const inputs *in, const char *path)
 {
-    const char *const files[] = {in->features, in->matrices, in->labels, in->backbone};
+    const char *const files[] = {in->features, in->matrices, in->labels, in->groups, in->backbone};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
         TRY(output_check_distinct(path, files[i]));
     return path ? output_check(path) : RO_OK;

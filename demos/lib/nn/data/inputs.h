@@ -6,7 +6,7 @@
 #include "nn/data/dataset.h"
 
 typedef struct {
-    const char *images, *features, *matrices, *labels, *backbone, *cache;
+    const char *images, *features, *matrices, *labels, *groups, *backbone, *cache;
     read_request request; /* for --features or --matrices */
     operands paths;
     const char *size_text; /* what --size gave, if anything */
@@ -38,6 +38,13 @@ typedef struct {
             "a whole number for each row of an array, or for each image in the order of their "    \
             "paths",                                                                               \
             .text = &(in).labels                                                                   \
+    }
+#define FLAG_GROUPS(in)                                                                            \
+    {                                                                                              \
+        "groups", "FILE",                                                                          \
+            "the group of each matrix, such as its day or subject; each group is recentred at "    \
+            "its own mean",                                                                        \
+            .text = &(in).groups                                                                   \
     }
 #define FLAG_BACKBONE(in)                                                                          \
     {                                                                                              \

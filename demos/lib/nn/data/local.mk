@@ -10,5 +10,7 @@ libfeatures_la_SOURCES += \
     demos/lib/nn/data/inputs.c \
     demos/lib/nn/data/inputs.h \
     demos/lib/nn/data/textures.c \
-    demos/lib/nn/data/textures.h
+    demos/lib/nn/data/textures.h \
+    demos/lib/nn/data/whitening.c \
+    demos/lib/nn/data/whitening.h
 endif

@@ -1,5 +1,5 @@
 /* Layers that make a vector of a symmetric matrix, and that normalize it. */
-#include "spdnet/layer.h"
+#include "nn/layers/layer.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "spdnet/regions.h"
+#include "retrieval/regions.h"
 
 #include <math.h>
 #include <stdlib.h>

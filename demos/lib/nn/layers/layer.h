@@ -1,6 +1,6 @@
 /* The layers that turn one sample into a vector. Each has a forward and a backward pass. */
-#ifndef SPDNET_LAYER_H
-#define SPDNET_LAYER_H
+#ifndef DEMOS_NN_LAYERS_LAYER_H
+#define DEMOS_NN_LAYERS_LAYER_H
 
 #include "nn/parameters.h"
 #include "nn/products.h"
@@ -47,6 +47,8 @@ typedef enum { VALUE_NONE, VALUE_WHOLE, VALUE_REAL } value_kind;
 typedef struct layer_type {
     const char *name, *usage, *help;
     form takes;
+    bool
+        from_data; /* its weight is fitted to the training samples, so it must be the first layer */
     value_kind kind;
     double least, most, initial; /* the value's range and default; 0 may mean automatic */
 
@@ -60,16 +62,14 @@ typedef struct layer_type {
 
 enum { MAX_WIDTH = 8192 }; /* of maps in channels, and of matrices */
 
-extern const layer_type conv_layer, average_layer;
+extern const layer_type conv_layer, pca_layer, average_layer;
 extern const layer_type rbf_layer, laplacian_layer;
 extern const layer_type polynomial_layer, covariance_layer, bilinear_layer;
 extern const layer_type transform_layer, whiten_layer, relu_layer, rectify_layer, logm_layer;
+extern const layer_type sqrt_layer;
 extern const layer_type triangle_layer, flatten_layer, power_layer, l2_layer;
 
 /* The setup of a layer from maps to a matrix, whose memo is as large as both. */
 ro_status setup_kernel(layer *l, parameter **all, const char *prefix);
-
-/* Sets the weight of a whiten layer from the mean matrix, which is overwritten. */
-ro_status whiten_by(const layer *l, double *mean);
 
 #endif

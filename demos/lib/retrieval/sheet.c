@@ -1,4 +1,4 @@
-#include "spdnet/sheet.h"
+#include "retrieval/sheet.h"
 
 #include "io/plot.h"
 

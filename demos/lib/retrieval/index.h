@@ -2,13 +2,13 @@
  *
  * A region's descriptor is the PCA of its local features, then layers without weights, then the
  * PCA of their output, scaled to length 1. */
-#ifndef SPDNET_INDEX_H
-#define SPDNET_INDEX_H
+#ifndef DEMOS_RETRIEVAL_INDEX_H
+#define DEMOS_RETRIEVAL_INDEX_H
 
 #include "nn/data/inputs.h"
+#include "nn/layers/chain.h"
 #include "retrieval/ranking.h"
-#include "spdnet/chain.h"
-#include "spdnet/regions.h"
+#include "retrieval/regions.h"
 
 /* y = basis^T (x - centre); or y = x, if there is no basis. */
 typedef struct {

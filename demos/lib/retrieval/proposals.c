@@ -1,7 +1,7 @@
 /* The user's table of regions: image, x, y, width, height, and whatever else, such as a score. */
 #include "cli/memory.h"
 #include "io/formats/row.h"
-#include "spdnet/regions.h"
+#include "retrieval/regions.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "cli/memory.h"
-#include "spdnet/index.h"
+#include "retrieval/index.h"
 
 static const char format[] = "riemopt-spdnet index";
 enum { VERSION = 1 };

@@ -1,8 +1,8 @@
 /* A contact sheet: each query in a row with its matches. */
-#ifndef SPDNET_SHEET_H
-#define SPDNET_SHEET_H
+#ifndef DEMOS_RETRIEVAL_SHEET_H
+#define DEMOS_RETRIEVAL_SHEET_H
 
-#include "spdnet/regions.h"
+#include "retrieval/regions.h"
 
 enum { SHEET_ROWS = 10, SHEET_COLUMNS = 11 };
 

@@ -1,5 +1,5 @@
 /* Kernels of the inner products S = M M^T between the C feature maps, the rows of M. */
-#include "spdnet/layer.h"
+#include "nn/layers/layer.h"
 
 #include <string.h>
 

@@ -3,12 +3,13 @@
 #include "cli/memory.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
-#include "spdnet/index.h"
+#include "nn/data/whitening.h"
+#include "retrieval/index.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOCAL_SAMPLES = 50000, DESCRIPTOR_SAMPLES = 10000 };
+enum { DESCRIPTOR_SAMPLES = 10000 };
 
 typedef struct {
     image_index *x;
@@ -36,38 +37,6 @@ static ro_status start_sample(builder *b, size_t total, size_t most, size_t leng
     b->most = size_min(most, total);
     b->taken = 0;
     return resize_numbers(&b->samples, size_product(b->most, length));
-}
-
-static ro_status sample_locations(void *context, size_t first, size_t count, const float *maps)
-{
-    builder *b = context;
-    const size_t channels = b->d->shape.channels, cells = sample_floats(b->d) / channels;
-    for (size_t k = 0; k < count; k++)
-        for (size_t cell = 0; cell < cells; cell++) {
-            if (taken_of(b, (first + k) * cells + cell + 1) == b->taken)
-                continue;
-            for (size_t c = 0; c < channels; c++)
-                b->samples[b->taken * channels + c] = maps[(k * channels + c) * cells + cell];
-            b->taken++;
-        }
-    return RO_OK;
-}
-
-static ro_status fit(builder *b, const projection *p)
-{
-    if (!p->basis)
-        return RO_OK;
-    TRY(resize_numbers(&b->axes, (p->to + 1) * p->from));
-    double *centre = b->axes + p->basis->count;
-    const ro_status status =
-        ro_pca(b->taken, p->from, b->samples, p->to, NULL, b->axes, centre, NULL, NULL);
-    if (status != RO_NOT_CONVERGED)
-        TRY(blame("PCA", status));
-    for (size_t i = 0; i < p->basis->count; i++)
-        p->basis->values[i] = (float)b->axes[i];
-    for (size_t i = 0; i < p->from; i++)
-        p->centre->values[i] = (float)centre[i];
-    return RO_OK;
 }
 
 static ro_status list_regions(const builder *b, const index_recipe *recipe)
@@ -177,21 +146,23 @@ static ro_status fit_global(builder *b, size_t dimensions)
         return RO_OK;
     TRY(describe_all(b, "sampling"));
     b->taken = b->most;
-    return fit(b, &x->global);
+    return principal_axes(b->most, length, b->samples, rank, x->global.basis->values,
+                          x->global.centre->values);
 }
 
 static ro_status build(builder *b, const index_recipe *recipe)
 {
     image_index *x = b->x;
     dataset *d = b->d;
-    const size_t channels = d->shape.channels, cells = sample_floats(d) / channels;
+    const size_t channels = d->shape.channels;
     if (recipe->proposals)
         TRY(read_proposals(recipe->proposals, d, &b->proposal_count, &b->proposals));
     TRY(add_projection(x, &x->local, "local", channels, size_min(recipe->channels, channels)));
     TRY(index_prepare(x, recipe->layers, d->shape));
-    TRY(start_sample(b, d->count * cells, x->local.basis ? LOCAL_SAMPLES : 0, channels));
-    TRY(dataset_scan(d, "features", sample_locations, b));
-    TRY(fit(b, &x->local));
+    TRY(dataset_scan(d, "features", NULL, NULL));
+    if (x->local.basis)
+        TRY(local_axes(d, d->count, NULL, x->local.to, x->local.basis->values,
+                       x->local.centre->values));
     TRY(list_images_and_labels(x, d));
     TRY(list_regions(b, recipe));
     TRY(fit_global(b, recipe->dimensions));

@@ -1,8 +1,8 @@
 /* Layers in a row, from a description such as "conv:512,rbf,transform:128,triangle,power,l2". */
-#ifndef SPDNET_CHAIN_H
-#define SPDNET_CHAIN_H
+#ifndef DEMOS_NN_LAYERS_CHAIN_H
+#define DEMOS_NN_LAYERS_CHAIN_H
 
-#include "spdnet/layer.h"
+#include "nn/layers/layer.h"
 
 enum { MAX_LAYERS = 32, CHAIN_TEXT_SIZE = MAX_LAYERS * 40 };
 
@@ -37,7 +37,11 @@ typedef struct {
     size_t slot, shard;
     size_t locations; /* of the input's maps, at most those that the chain was made for */
     const float *in;
+    size_t done; /* the first layers, whose last output the slot holds already */
 } visit;
+
+/* How many layers come before the first that learns. */
+size_t chain_frozen(const chain *c);
 
 ro_status chain_forward(const chain *c, visit v);
 

@@ -1,4 +1,4 @@
-#include "spdnet/index.h"
+#include "retrieval/index.h"
 
 #include "cli/parallel.h"
 
@@ -85,7 +85,7 @@ ro_status index_describe(const image_index *x, const float *maps, image_size siz
     project(&x->local, cells, maps, spare, projected);
     for (size_t i = 0; i < count; i++, descriptors += length) {
         const size_t locations = crop_maps(reduced, projected, size, boxes[i], spare);
-        TRY(chain_forward(&x->layers, (visit){thread, thread, locations, spare}));
+        TRY(chain_forward(&x->layers, (visit){thread, thread, locations, spare, 0}));
         project(fully ? &x->global : &(projection){.from = raw}, 1, vector, vector, descriptors);
         if (fully)
             normalize(length, descriptors);

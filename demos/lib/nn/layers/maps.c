@@ -1,5 +1,5 @@
 /* Layers on feature maps X, which are C x N. */
-#include "spdnet/layer.h"
+#include "nn/layers/layer.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -78,6 +78,44 @@ const layer_type conv_layer = {
     .initialize = conv_initialize,
     .forward = conv_forward,
     .backward = conv_backward};
+
+static ro_status pca_setup(layer *l, parameter **all, const char *prefix)
+{
+    l->value = fmin(l->value, (double)l->in.rows);
+    l->out.rows = (size_t)l->value;
+    return parameter_add(all, &l->weight, PARAMETER_FIXED, DIMENSIONS(l->in.rows, l->out.rows),
+                         "%s.weight", prefix);
+}
+
+/* Y = U^T X;  dX = U dY */
+static ro_status pca_forward(const layer *l, const pass *p)
+{
+    multiply(l->out.rows, p->locations, l->in.rows, transposed(l->weight->values, l->out.rows),
+             as_is(p->in, p->locations), 0, p->out, p->locations);
+    return RO_OK;
+}
+
+static ro_status pca_backward(const layer *l, const pass *p)
+{
+    multiply(l->in.rows, p->locations, l->out.rows, as_is(l->weight->values, l->out.rows),
+             as_is(p->dout, p->locations), 0, p->din, p->locations);
+    return RO_OK;
+}
+
+const layer_type pca_layer = {
+    .name = "pca",
+    .usage = "pca[:C]",
+    .help =
+        "the first C principal axes of the training maps (default 256); only as the first layer",
+    .takes = FORM_MAPS,
+    .from_data = true,
+    .kind = VALUE_WHOLE,
+    .least = 1,
+    .most = MAX_WIDTH,
+    .initial = 256,
+    .setup = pca_setup,
+    .forward = pca_forward,
+    .backward = pca_backward};
 
 static ro_status average_setup(layer *l, parameter **all, const char *prefix)
 {

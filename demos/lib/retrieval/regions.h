@@ -1,6 +1,6 @@
 /* The parts of an image that instance search compares with a query. */
-#ifndef SPDNET_REGIONS_H
-#define SPDNET_REGIONS_H
+#ifndef DEMOS_RETRIEVAL_REGIONS_H
+#define DEMOS_RETRIEVAL_REGIONS_H
 
 #include "nn/data/dataset.h"
 

@@ -1,4 +1,4 @@
-#include "spdnet/chain.h"
+#include "nn/layers/chain.h"
 
 #include "cli/flags.h"
 
@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const layer_type *const types[] = {&conv_layer,
+                                          &pca_layer,
                                           &rbf_layer,
                                           &laplacian_layer,
                                           &polynomial_layer,
@@ -18,6 +19,7 @@ static const layer_type *const types[] = {&conv_layer,
                                           &relu_layer,
                                           &rectify_layer,
                                           &logm_layer,
+                                          &sqrt_layer,
                                           &triangle_layer,
                                           &flatten_layer,
                                           &power_layer,
@@ -71,7 +73,7 @@ static ro_status add_layer(chain *c, const char *word)
     if (l->type->takes != c->out.form)
         return FAIL(RO_BAD_OPTION, "it takes %s, but would get %s", form_names[l->type->takes],
                     form_names[c->out.form]);
-    if (l->type == &whiten_layer && c->count > 0)
+    if (l->type->from_data && c->count > 0)
         return FAIL(RO_BAD_OPTION, "it must be the first layer");
     l->in = l->out = c->out;
     char prefix[32];
@@ -171,9 +173,17 @@ static pass pass_through(const chain *c, size_t i, visit v)
                   .dbias = shard_of(l->bias, v.shard)};
 }
 
+size_t chain_frozen(const chain *c)
+{
+    size_t count = 0;
+    while (count < c->count && !shard_of(c->layers[count].weight, 0))
+        count++;
+    return count;
+}
+
 ro_status chain_forward(const chain *c, visit v)
 {
-    for (size_t i = 0; i < c->count; i++) {
+    for (size_t i = v.done; i < c->count; i++) {
         const pass p = pass_through(c, i, v);
         TRY(c->layers[i].type->forward(&c->layers[i], &p));
     }
@@ -182,9 +192,7 @@ ro_status chain_forward(const chain *c, visit v)
 
 ro_status chain_backward(const chain *c, visit v, float *dout, float *din)
 {
-    size_t first = 0; /* the earliest layer that has anything to compute */
-    while (!din && first < c->count && !shard_of(c->layers[first].weight, 0))
-        first++;
+    const size_t first = din ? 0 : chain_frozen(c);
     for (size_t i = c->count; i-- > first;) {
         pass p = pass_through(c, i, v);
         p.dout = dout;

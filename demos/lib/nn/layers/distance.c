@@ -6,7 +6,7 @@
  * The memo holds d, M less its mean row, and sigma. */
 #include "config.h"
 
-#include "spdnet/layer.h"
+#include "nn/layers/layer.h"
 
 #include <math.h>
 #include <string.h>

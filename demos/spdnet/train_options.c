@@ -1,0 +1,215 @@
+#include "spdnet/train_options.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LAYERS_FOR_MAPS "covariance,sqrt,transform,triangle,l2"
+#define LAYERS_OF_THE_PAPER "conv,rbf,transform,relu,triangle,power,l2"
+#define LAYERS_FOR_GROUPS "transform,logm,triangle"
+#define LAYERS_FOR_MATRICES "whiten," LAYERS_FOR_GROUPS
+
+enum {
+    UNSET = -1,
+    /* The accuracy of 50 samples has a standard error of 6 points. A user may ask for fewer. */
+    LEAST_HELD_OUT = 50,
+    LEAST_HELD_OUT_ON_REQUEST = 10
+};
+
+static void set_defaults(train_options *o)
+{
+    o->in = (inputs){.size = SQUARE(224)};
+    o->recipe = (recipe){.epochs = {30, 0},
+                         .rates = {0.1, 0.001},
+                         .layer_share = UNSET,
+                         .batch = 32,
+                         .seed = 1,
+                         .patience = 2,
+                         .cuts = 1,
+                         .validation = UNSET,
+                         .keeps_best = true,
+                         .optimizer = {"nag", 0.9, UNSET}};
+}
+
+/* The flags that a checkpoint passes on, followed by `others`. */
+static const flag *lasting_flags(train_options *o, const flag *others, flag all[MAX_FLAGS + 1])
+{
+    recipe *r = &o->recipe;
+    const flag flags[] = {
+        FLAG_IMAGES(o->in, "the training images, in a folder for each class"),
+        FLAG_BACKBONE(o->in),
+        FLAG_FEATURES(o->in),
+        FLAG_MATRICES(o->in),
+        FLAG_LABELS(o->in),
+        FLAG_GROUPS(o->in),
+        FLAG_SIZE(o->in, "224"),
+        FLAG_STAGE(o->in, "the last, but a ResNet's third under the default layers"),
+        {"layers", "LIST",
+         "the layers before the classifier (default " LAYERS_FOR_MAPS
+         ", after pca if there are over 256 maps; for matrices " LAYERS_FOR_MATRICES
+         "), or 'paper' for " LAYERS_OF_THE_PAPER,
+         .text = &o->layers},
+        {"no-batch-norm", NULL, "do not normalize the scores before the softmax",
+         .on = &o->no_batch_norm},
+        {"epochs", "N", "train the new layers for at most N epochs (default 30)",
+         .count = &r->epochs[STAGE_HEAD]},
+        {"rate", "R", "the classifier's first learning rate (default 0.1)",
+         .real = &r->rates[STAGE_HEAD], .min = 1e-12},
+        {"layer-share", "S",
+         "the other new layers move at S times that rate (default 0.01; for "
+         "matrices 0.3)",
+         .real = &r->layer_share, .min = 1e-12},
+        {"fine-tune", "N", "then train the backbone too, for at most N epochs (default 0)",
+         .count = &r->epochs[STAGE_WHOLE]},
+        {"fine-tune-rate", "R", "the first rate of that stage (default 0.001)",
+         .real = &r->rates[STAGE_WHOLE], .min = 1e-12},
+        {"solver", "NAME", "nag (the default) or sgd", .text = &r->optimizer.solver},
+        {"momentum", "M", "of nag (default 0.9)", .real = &r->optimizer.momentum, .max = 0.999},
+        {"weight-decay", "D",
+         "of the unconstrained weights (default 0.0005; for matrices up to 0.3, as their entries "
+         "near the samples in number)",
+         .real = &r->optimizer.decay},
+        {"batch", "N", "samples a step, at most (default 32)", .count = &r->batch, .min = 4},
+        {"validation", "SHARE",
+         "hold out this share of each class (default 0.1, if that makes 50 samples)",
+         .real = &r->validation, .max = 0.9},
+        {"patience", "N", "cut the rate to a tenth after N epochs without a gain (default 2)",
+         .count = &r->patience, .min = 1},
+        {"cuts", "N", "end a stage at the plateau after N cuts (default 1)", .count = &r->cuts},
+        {"seed", "N", "of the first weights, the split and the batches (default 1)",
+         .count = &r->seed, .max = UINT32_MAX},
+        FLAG_CACHE(o->in),
+        {0}};
+    return join_flags(flags, others, all);
+}
+
+static ro_status parse_command_line(train_options *o, int argc, char **argv)
+{
+    const flag others[] = {
+        {"out", "MODEL", "where the model goes", .text = &o->out},
+        {"resume", NULL, "go on from MODEL.checkpoint, with its options where none are given",
+         .on = &o->resume},
+        {"plot", "FILE", "draw the curves of loss and accuracy, and the confusion matrix",
+         .text = &o->picture},
+        FLAG_THREADS(o->in),
+        {0}};
+    flag all[MAX_FLAGS + 1];
+    const command about = {"train --images DIR --backbone WEIGHTS --out MODEL [OPTION]...",
+                           "Trains a classifier. With no samples, it trains on generated textures.",
+                           lasting_flags(o, others, all), print_layer_help};
+    return parse_inputs(&about, argc, argv, false, &o->in);
+}
+
+/* A checkpoint of version 1 has no list of arguments, but only the text of its options. */
+static ro_status list_inherited(train_options *o)
+{
+    if (tensors_find(&o->resumed, "checkpoint.arguments"))
+        return tensors_get_strings(&o->resumed, "checkpoint.arguments", &o->inherited);
+    char text[RO_TEXT_SIZE], *rest = NULL;
+    snprintf(text, sizeof text, "train %s", tensors_text(&o->resumed, "options"));
+    for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        TRY(path_list_add(&o->inherited, word));
+    return RO_OK;
+}
+
+/* Replaces the options by those of the checkpoint. */
+static ro_status inherit(train_options *o)
+{
+    const inputs given = o->in;
+    set_defaults(o);
+    TRY(checkpoint_read_rules(&o->resumed, &o->recipe));
+    TRY(list_inherited(o));
+    flag all[MAX_FLAGS + 1];
+    const command stored = {"train", "", lasting_flags(o, (const flag[]){{0}}, all), NULL};
+    operands rest;
+    if (parse_flags(&stored, (int)o->inherited.count, o->inherited.items, &rest) != RO_OK)
+        return FAIL(RO_BAD_ARGUMENT, "damaged: %s", ro_last_error());
+    if (inputs_given(&given))
+        o->in.images = o->in.features = o->in.matrices = NULL;
+    return holds_extractor(&o->resumed) ? extractor_size(&o->resumed, &o->in.size) : RO_OK;
+}
+
+ro_status train_options_parse(train_options *o, int argc, char **argv)
+{
+    set_defaults(o);
+    TRY(parse_command_line(o, argc, argv));
+    if (o->out)
+        TRY(path_format(o->checkpoint, "%s.checkpoint", o->out));
+    const bool saved = o->out && access(o->checkpoint, F_OK) == 0;
+    if (o->resume && o->out && !saved && !inputs_given(&o->in))
+        return FAIL(RO_BAD_ARGUMENT, "there is no %s to resume, and no samples were given",
+                    o->checkpoint);
+    if (o->resume && saved) {
+        TRY(model_read_file(&o->resumed, o->checkpoint));
+        TRY(blame(o->checkpoint, inherit(o)));
+        TRY(parse_command_line(o, argc, argv));
+    } else {
+        o->recipe.least_held_out =
+            o->recipe.validation == UNSET ? LEAST_HELD_OUT : LEAST_HELD_OUT_ON_REQUEST;
+    }
+    if (!o->layers && o->in.stage == LAST_STAGE)
+        o->in.stage = DENSE_STAGE;
+    return RO_OK;
+}
+
+static const char *default_layers(const inputs *in, const dataset *d)
+{
+    if (in->matrices)
+        return in->groups ? LAYERS_FOR_GROUPS : LAYERS_FOR_MATRICES;
+    if (d->shape.height * d->shape.width == 1) /* nothing covaries */
+        return "average,l2";
+    return (double)d->shape.channels > pca_layer.initial ? "pca," LAYERS_FOR_MAPS : LAYERS_FOR_MAPS;
+}
+
+/* A covariance of few channels, seen many times, needs almost no decay. One whose entries are as
+ * many as the samples, as in EEG, loses 8 points without it. The rule joins the two ends. */
+static double default_decay(const inputs *in, const dataset *d, const head *h)
+{
+    const double least = 0.0005, most = 0.3;
+    const double ratio = (double)h->top.features / (double)d->count;
+    return in->matrices && h->top.scale ? fmax(least, most * fmin(ratio * ratio, 1)) : least;
+}
+
+static ro_status add_argument(path_list *arguments, const flag *f)
+{
+    char text[PATH_MAX] = "";
+    if (f->on && *f->on)
+        TRY(path_format(text, "--%s", f->name));
+    else if (f->text && *f->text)
+        TRY(path_format(text, "--%s=%s", f->name, *f->text));
+    else if (f->count && (double)*f->count >= f->min)
+        TRY(path_format(text, "--%s=%zu", f->name, *f->count));
+    else if (f->real)
+        TRY(path_format(text, "--%s=%.17g", f->name, *f->real));
+    return *text ? path_list_add(arguments, text) : RO_OK;
+}
+
+ro_status train_options_settle(train_options *o, const dataset *d, model *m)
+{
+    recipe *r = &o->recipe;
+    if (!o->layers)
+        o->layers = default_layers(&o->in, d);
+    else if (strcmp(o->layers, "paper") == 0)
+        o->layers = LAYERS_OF_THE_PAPER;
+    TRY(head_create(&m->head, o->layers, input_extent(&o->in, d), d->classes.count,
+                    !o->no_batch_norm));
+    o->in.stage = m->source.net.last_stage;
+    if (r->layer_share == UNSET)
+        r->layer_share = o->in.matrices ? 0.3 : 0.01;
+    if (r->validation == UNSET)
+        r->validation = 0.1;
+    if (r->optimizer.decay == UNSET)
+        r->optimizer.decay = default_decay(&o->in, d, &m->head);
+    flag all[MAX_FLAGS + 1];
+    TRY(path_list_add(&o->arguments, "train"));
+    for (const flag *f = lasting_flags(o, (const flag[]){{0}}, all); f->name; f++)
+        TRY(add_argument(&o->arguments, f));
+    return RO_OK;
+}
+
+void train_options_free(train_options *o)
+{
+    tensors_free(&o->resumed);
+    path_list_free(&o->inherited);
+    path_list_free(&o->arguments);
+}
