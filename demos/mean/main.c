@@ -124,7 +124,7 @@ static ro_status report(const program *p)
         TRY(array_write(p->job.out, "M", 2, a->shape + 1, p->runs.best));
     print_runs(&p->runs);
     if (!p->job.out)
-        print_rows(stdout, ' ', n, n, p->runs.best);
+        print_array(stdout, ' ', &(array){2, {n, n}, .values = p->runs.best}, NULL);
     char what[128];
     snprintf(what, sizeof what, "%s of %zu matrices of %zu x %zu",
              strstr(p->job.plan.problem_options, "median") ? "Median" : "Mean", a->total, n, n);

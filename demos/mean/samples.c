@@ -214,5 +214,5 @@ ro_status prepare_samples(samples *s, double shrinkage)
 void samples_free(samples *s)
 {
     array_free(&s->matrices);
-    path_list_free(&s->images);
+    text_list_free(&s->images);
 }

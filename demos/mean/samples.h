@@ -8,7 +8,7 @@
 /* Start from {0}, and free after a failure too. */
 typedef struct {
     array matrices;   /* count x n x n */
-    path_list images; /* that they describe, if these came from a folder */
+    text_list images; /* that they describe, if these came from a folder */
 } samples;
 
 /* `path` is a file of matrices, a stack of images, an image or a folder of them; or NULL for the

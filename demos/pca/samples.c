@@ -6,7 +6,7 @@
 #include "pca/example.h"
 
 typedef struct {
-    path_list images;
+    text_list images;
     array *samples;
 } folder;
 
@@ -54,7 +54,7 @@ ro_status load_samples(const char *path, const read_request *request, array *a)
     folder f = {.samples = a};
     const ro_status status =
         path_holds_images(path) ? load_folder(path, request, &f) : array_read(path, request, a);
-    path_list_free(&f.images);
+    text_list_free(&f.images);
     TRY(status);
     char shape[SHAPE_TEXT_SIZE];
     const size_t n = array_sample_size(a);

@@ -1,5 +1,7 @@
 #include "cli/flags.h"
 
+#include "cli/text.h"
+
 #include <getopt.h>
 #include <math.h>
 #include <stdio.h>
@@ -56,8 +58,8 @@ static void print_help(const command *c)
 
 void print_version(void)
 {
-    printf("%s %s\n\nKernels: %s. OpenBLAS kernels: %s.\n", program_name(), ro_version(),
-           ro_kernels_name(), ro_blas_name());
+    printf("%s %s\n\nKernels: %s. BLAS: %s.\n", program_name(), ro_version(), ro_kernels_name(),
+           ro_blas_name());
 }
 
 static ro_status store_number(const flag *f, const char *text)
@@ -78,6 +80,16 @@ static ro_status store_number(const flag *f, const char *text)
     return RO_OK;
 }
 
+static ro_status store_choice(const flag *f, const char *text)
+{
+    char words[LINE_WIDTH], *rest = words;
+    snprintf(words, sizeof words, "%s", f->value);
+    for (*f->choice = 1; rest; ++*f->choice)
+        if (text_is_among(text, text_cut(&rest, "|")))
+            return RO_OK;
+    return FAIL(RO_BAD_OPTION, "--%s takes %s, not '%s'", f->name, f->value, text);
+}
+
 static ro_status store(const flag *f, const char *text)
 {
     if (f->on)
@@ -86,6 +98,8 @@ static ro_status store(const flag *f, const char *text)
         return FAIL(RO_BAD_OPTION, "--%s has an empty value", f->name);
     else if (f->text)
         *f->text = text;
+    else if (f->choice)
+        return store_choice(f, text);
     else if (!f->list)
         return store_number(f, text);
     else if (f->list->count < MAX_REPEATS)

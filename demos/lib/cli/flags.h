@@ -4,7 +4,7 @@
 
 #include "cli/report.h"
 
-enum { MAX_FLAGS = 48, MAX_REPEATS = 64 };
+enum { MAX_FLAGS = 64, MAX_REPEATS = 64 };
 
 /* The values of a flag that may be given many times. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
     const char *items[MAX_REPEATS];
 } flag_list;
 
-/* Set exactly one of the five pointers. What it points to is the default, and is left alone
+/* Set exactly one of the six pointers. What it points to is the default, and is left alone
  * unless the flag is given. A row whose name is NULL ends a table. */
 typedef struct {
     const char *name;  /* "rank", for --rank */
@@ -23,6 +23,7 @@ typedef struct {
     flag_list *list;
     size_t *count;
     double *real;
+    int *choice;     /* from 1, among the words of `value`, such as "yes|no" */
     double min, max; /* the closed range of a count or a real; max 0 means no upper limit */
     bool required;
 } flag;

@@ -19,6 +19,16 @@ ro_status resize_block(void **block, size_t count, size_t size);
 /* The same for numbers. */
 ro_status resize_numbers(double **numbers, size_t count);
 
+/* Makes room for `count` items in a block that grows, by a quarter more than is needed. */
+static inline ro_status reserve_block(void **block, size_t *capacity, size_t count, size_t size)
+{
+    if (count <= *capacity)
+        return RO_OK;
+    TRY(resize_block(block, count + count / 4 + 4, size));
+    *capacity = count + count / 4 + 4;
+    return RO_OK;
+}
+
 /* By `ulimit -v`. */
 bool address_space_is_limited(void);
 

@@ -3,6 +3,7 @@
 #include "cli/memory.h"
 #include "cli/progress.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -34,7 +35,12 @@ void silence_notes(void)
 static void print_line(const char *text)
 {
     progress_erase();
-    fprintf(stderr, "%s: %s\n", program_name(), text);
+    char line[2 * RO_TEXT_SIZE];
+    snprintf(line, sizeof line, "%s", text);
+    for (char *c = line; *c; c++) /* a cell or a name that is quoted must not steer the terminal */
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+    fprintf(stderr, "%s: %s\n", program_name(), line);
 }
 
 void note(const char *format, ...)

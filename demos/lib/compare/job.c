@@ -68,6 +68,8 @@ ro_status job_parse(job *j, const command *c, const ro_option *problem_table, co
     while (files->path && count < MOST_FILES)
         all[count++] = *files++;
     TRY(is_first_rank() ? check_files(all, count) : RO_OK);
+    for (size_t i = 0; i < count; i++)
+        TRY(all[i].use == FILE_READ ? ranks_compare_input(*all[i].path) : RO_OK);
     return ranks_meet();
 }
 
@@ -82,10 +84,10 @@ const char *job_short_name(const job *j)
     return *path_name(name) ? path_name(name) : name;
 }
 
-ro_status list_image_samples(const char *path, const read_request *request, path_list *images,
+ro_status list_image_samples(const char *path, const read_request *request, text_list *images,
                              array *a)
 {
-    TRY(path_is_folder(path) ? list_images(path, images) : path_list_add(images, path));
+    TRY(path_is_folder(path) ? list_images(path, images) : text_list_add(images, path));
     if (images->count == 0)
         return FAIL(RO_IO_ERROR, "%s: the folder holds no images", path);
     a->shape[0] = images->count;

@@ -34,7 +34,7 @@ const char *job_short_name(const job *j);
 
 /* Lists an image or a folder of them as samples, and sets the range of the request's shard in
  * `a`. A folder without images is an error. */
-ro_status list_image_samples(const char *path, const read_request *request, path_list *images,
+ro_status list_image_samples(const char *path, const read_request *request, text_list *images,
                              array *a);
 
 /* Draws the plot, if one is asked for, and returns the verdict on the runs. `what`

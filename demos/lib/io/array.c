@@ -1,16 +1,13 @@
 #include "io/array.h"
 
 #include "cli/memory.h"
-#include "io/formats/formats.h"
-#include "io/paths.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 size_t array_sample_size(const array *a)
 {
-    size_t size = 1;
+    size_t size = a->is_complex ? 2 : 1;
     for (size_t axis = 1; axis < a->rank; axis++)
         size = size_product(size, a->shape[axis]);
     return size;
@@ -31,7 +28,19 @@ ro_status array_allocate(array *a)
 void array_free(array *a)
 {
     free(a->values);
+    free(a->row_starts);
+    free(a->columns);
     a->values = NULL;
+    a->row_starts = a->columns = NULL;
+}
+
+void annotations_free(annotations *notes)
+{
+    text_list_free(&notes->columns);
+    text_list_free(&notes->rows);
+    text_list_free(&notes->labels);
+    free(notes->dropped);
+    *notes = (annotations){0};
 }
 
 const char *array_shape_text(const array *a, char text[SHAPE_TEXT_SIZE])
@@ -66,66 +75,4 @@ void array_keep_shard(array *a, const read_request *request)
         memmove(a->values, a->values + a->first * array_sample_size(a),
                 array_size(a) * sizeof *a->values);
     resize_numbers(&a->values, array_size(a)); /* a failure to shrink does no harm */
-}
-
-static ro_status check_finite(const array *a)
-{
-    const size_t size = array_size(a), sample = array_sample_size(a);
-    for (size_t i = 0; i < size; i++)
-        if (!isfinite(a->values[i]))
-            return FAIL(RO_BAD_ARGUMENT, "sample %zu: entry %zu is %s (counting from 0)",
-                        a->first + i / sample, i % sample,
-                        isnan(a->values[i]) ? "NaN, a missing value" : "infinite");
-    return RO_OK;
-}
-
-static ro_status choose_reader(source *s, reader_fn *reader)
-{
-    span start;
-    TRY(source_peek(s, 16, &start));
-    if (start.size == 0)
-        return FAIL(RO_IO_ERROR, "the file is empty");
-    if (span_starts_with(start, "PK\3\4"))
-        return FAIL(RO_IO_ERROR, "this is a zip archive: unzip an .npz file to get its .npy "
-                                 "files, or save a spreadsheet as CSV");
-    if (span_starts_with(start, "\x93NUMPY"))
-        *reader = read_npy;
-    else if (span_starts_with(start, "%%MatrixMarket"))
-        *reader = read_matrix_market;
-    else if (path_ends_with(s->name, ".mat") ||
-             (span_starts_with(start, "MATLAB ") && strstr(start.data, "MAT-f")))
-        *reader = read_matlab;
-    else if (start.size >= 4 && !start.data[0] && !start.data[1] && start.data[2] >= 0x08)
-        *reader = read_idx;
-    else if (path_ends_with(s->name, ".npy"))
-        return FAIL(RO_IO_ERROR, "the file does not start as a .npy file does");
-    else
-        *reader = read_table;
-    return RO_OK;
-}
-
-static ro_status read_source(source *s, const read_request *request, array *a)
-{
-    reader_fn reader;
-    TRY(choose_reader(s, &reader));
-    if (request->variable && reader != read_matlab)
-        return FAIL(RO_BAD_OPTION, "--variable is for MATLAB files, and this is not one");
-    if ((request->columns || request->header_given) && reader != read_table)
-        return FAIL(RO_BAD_OPTION, "--columns and --header are for text tables, and this is none");
-    TRY(reader(s, request, a));
-    if (!a->total || !array_sample_size(a))
-        return FAIL(RO_IO_ERROR, "the array is empty");
-    return check_finite(a);
-}
-
-ro_status array_read(const char *path, const read_request *request, array *a)
-{
-    *a = (array){.stored = {.kind = 'f', .size = sizeof(double)}};
-    source s;
-    TRY(source_open(&s, path));
-    const ro_status status = read_source(&s, request ? request : &(read_request){0}, a);
-    source_close(&s);
-    if (status != RO_OK)
-        array_free(a);
-    return blame(input_name(path), status);
 }

@@ -9,13 +9,14 @@ enum { IMAGE_GREY = 1, IMAGE_RGB = 3, IMAGE_MAX_PIXELS = 1 << 28 };
 
 typedef struct {
     size_t width, height, channels;
-    unsigned levels; /* the steps from black to white: 255, 65535, or 0 if there are none */
+    unsigned levels; /* the steps from black to white: such as 255, or 0 if there are none */
     float *pixels;   /* height x width x channels, from 0 to 1 */
 } image;
 
 /* Reads the picture as a viewer shows it: turned as its EXIF data say, CMYK converted, and
  * transparent parts over white. `channels` is IMAGE_GREY (BT.601 luma) or IMAGE_RGB. A damaged or
- * cut-off file is an error, whose message names it. On failure there is nothing to free. */
+ * cut-off file is an error, whose message names it; so is one of several pages, of signed or float
+ * pixels, or with a further band. On failure there is nothing to free. */
 ro_status image_read(const char *path, size_t channels, image *out);
 
 /* A new image of another size, by a Lanczos-3 filter that widens when it shrinks. Each of the two

@@ -1,10 +1,9 @@
 libdemo_la_SOURCES += \
     demos/lib/io/array.c \
     demos/lib/io/array.h \
-    demos/lib/io/array_write.c \
     demos/lib/io/image.c \
     demos/lib/io/image.h \
-    demos/lib/io/image_read.c \
+    demos/lib/io/labels.h \
     demos/lib/io/matrix.c \
     demos/lib/io/matrix.h \
     demos/lib/io/output.c \
@@ -14,6 +13,7 @@ libdemo_la_SOURCES += \
     demos/lib/io/plot.c \
     demos/lib/io/plot.h \
     demos/lib/io/reading_flags.c \
-    demos/lib/io/reading_flags.h
+    demos/lib/io/reading_flags.h \
+    demos/lib/io/text_table.h
 
 include demos/lib/io/formats/local.mk

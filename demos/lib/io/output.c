@@ -16,20 +16,44 @@ static bool is_stream(const char *path)
     return stat(path, &s) == 0 && !S_ISREG(s.st_mode) && !S_ISDIR(s.st_mode);
 }
 
-/* Returns a descriptor, or -1. Unlike mkstemp, this lets the umask set the permissions. */
-static int create_temporary(output *o)
+static int link_unnamed(int descriptor, const char *name)
+{
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 ? descriptor : -1;
+}
+
+/* Gives a free name beside the output to an unnamed file, or with -1 to a new one. Returns the
+ * descriptor, or -1. Unlike mkstemp, this lets the umask set the permissions. */
+static int name_temporary(output *o, int unnamed)
 {
     const int folder_length = (int)(path_name(o->path) - o->path);
-    for (unsigned attempt = 0;; attempt++) {
+    int fd = -1;
+    errno = EEXIST;
+    for (unsigned attempt = 0; fd < 0 && errno == EEXIST; attempt++)
         if (snprintf(o->temporary, PATH_MAX, "%.*s.riemopt-%d-%u.tmp", folder_length, o->path,
-                     getpid(), attempt) >= PATH_MAX) {
+                     getpid(), attempt) >= PATH_MAX)
             errno = ENAMETOOLONG;
-            return -1;
-        }
-        const int fd = open(o->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (fd >= 0 || errno != EEXIST)
+        else
+            fd = unnamed >= 0 ? link_unnamed(unnamed, o->temporary)
+                              : open(o->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        o->temporary[0] = '\0';
+    return fd;
+}
+
+static int create_temporary(output *o)
+{
+#ifdef O_TMPFILE
+    char folder[PATH_MAX];
+    if (path_format(folder, "%.*s.", (int)(path_name(o->path) - o->path), o->path) == RO_OK &&
+        access("/proc/self/fd", X_OK) == 0) {
+        const int fd = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+        if (fd >= 0)
             return fd;
     }
+#endif
+    return name_temporary(o, -1);
 }
 
 static ro_status open_beside(output *o)
@@ -58,9 +82,10 @@ ro_status output_open(output *o, const char *path)
     signal(SIGXFSZ, SIG_IGN); /* past `ulimit -f`, fail as on a full disk */
     o->file = NULL;
     o->temporary[0] = '\0';
-    if (is_stream(path) || !realpath(path, o->path))
+    o->beside = !is_stream(path);
+    if (!o->beside || !realpath(path, o->path))
         TRY(path_format(o->path, "%s", path));
-    if (is_stream(path)) {
+    if (!o->beside) {
         o->file = fopen(path, "wb");
         return o->file ? RO_OK : FAIL_SYSTEM(path);
     }
@@ -71,16 +96,18 @@ ro_status output_open(output *o, const char *path)
 
 ro_status output_close(output *o, ro_status status)
 {
-    const bool beside = o->temporary[0] != '\0';
+    const bool beside = o->beside;
     bool written = status == RO_OK && fflush(o->file) == 0 && !ferror(o->file) &&
                    (!beside || fsync(fileno(o->file)) == 0);
+    if (written && beside && !o->temporary[0])
+        written = name_temporary(o, fileno(o->file)) >= 0;
     written = fclose(o->file) == 0 && written;
     o->file = NULL;
     if (written && (!beside || rename(o->temporary, o->path) == 0))
         return RO_OK;
     if (status == RO_OK)
         status = FAIL(RO_IO_ERROR, "cannot write %s: %s", o->path, system_error());
-    if (beside)
+    if (o->temporary[0])
         unlink(o->temporary);
     return status;
 }

@@ -1,4 +1,5 @@
 /* Output files that appear whole or not at all: they are written beside their place, then renamed.
+ * On Linux such a file has no name until it is whole, so a killed run leaves nothing behind.
  * A symbolic link is followed, and an earlier file passes on its permissions. A device or a pipe
  * is written directly. */
 #ifndef DEMOS_IO_OUTPUT_H
@@ -12,7 +13,8 @@
 typedef struct {
     FILE *file;
     char path[PATH_MAX];
-    char temporary[PATH_MAX]; /* where `file` is until output_close; empty if written directly */
+    char temporary[PATH_MAX]; /* the name of `file` until output_close, if it has one */
+    bool beside;              /* and not written directly */
 } output;
 
 /* Fails now if output_open would later. It leaves nothing behind. */

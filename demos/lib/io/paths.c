@@ -1,7 +1,5 @@
 #include "io/paths.h"
 
-#include "cli/memory.h"
-
 #include <dirent.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -37,29 +35,6 @@ ro_status path_format(char path[PATH_MAX], const char *format, ...)
     return length < PATH_MAX ? RO_OK : FAIL(RO_IO_ERROR, "%.60s...: the path is too long", path);
 }
 
-ro_status path_list_add(path_list *list, const char *path)
-{
-    if (list->count == list->capacity) {
-        const size_t capacity = 2 * list->capacity + 16;
-        void *items = list->items;
-        TRY(resize_block(&items, capacity, sizeof *list->items));
-        list->items = items;
-        list->capacity = capacity;
-    }
-    if (!(list->items[list->count] = strdup(path)))
-        return FAIL_MEMORY();
-    list->count++;
-    return RO_OK;
-}
-
-void path_list_free(path_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        free(list->items[i]);
-    free(list->items);
-    *list = (path_list){0};
-}
-
 static int is_visible(const struct dirent *entry)
 {
     const char *name = entry->d_name;
@@ -93,54 +68,71 @@ static ro_status visit_entries(const char *folder, visit_fn visit, void *data)
     return status;
 }
 
-static bool has_image_ending(const char *path)
+bool path_has_ending_among(const char *path, const char *endings)
 {
-    static const char *const endings[] = {".jpg", ".jpeg", ".jpe", ".jfif", ".png",
-                                          ".pgm", ".ppm",  ".pbm", ".pnm",  ".bmp",
-                                          ".tif", ".tiff", ".gif", ".webp"};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (path_ends_with(path, endings[i]))
-            return true;
-    return false;
+    const char *dot = strrchr(path_name(path), '.');
+    return dot && text_is_among(dot + 1, endings);
 }
 
 bool path_holds_images(const char *path)
 {
-    return path_is_folder(path) || has_image_ending(path);
+    return path_is_folder(path) || path_has_ending_among(path, IMAGE_ENDINGS);
 }
 
 /* A folder being searched. Its chain of parents shows a link that leads in a circle. */
 typedef struct search {
     const struct search *parent;
     struct stat folder;
-    path_list *images, *others;
+    text_list *files;
 } search;
 
-static ro_status add_images(const char *path, void *data)
+static ro_status add_files(const char *path, void *data)
 {
     const search *parent = data;
     search here = *parent;
     if (stat(path, &here.folder) != 0 || !S_ISDIR(here.folder.st_mode))
-        return path_list_add(has_image_ending(path) ? here.images : here.others, path);
+        return text_list_add(here.files, path);
     for (const search *s = parent; s; s = s->parent)
         if (s->folder.st_dev == here.folder.st_dev && s->folder.st_ino == here.folder.st_ino)
             return RO_OK;
     here.parent = parent;
-    return visit_entries(path, add_images, &here);
+    return visit_entries(path, add_files, &here);
 }
 
-ro_status list_images(const char *folder, path_list *list)
+ro_status list_files(const char *folder, text_list *list)
 {
-    path_list others = {0};
-    search top = {.images = list, .others = &others};
+    search top = {.files = list};
     if (stat(folder, &top.folder) != 0)
         return FAIL_SYSTEM(folder);
-    const ro_status status = visit_entries(folder, add_images, &top);
-    if (status == RO_OK && others.count == 1)
-        note("passed over %s, which is not an image of a known kind", others.items[0]);
-    else if (status == RO_OK && others.count > 1)
-        note("passed over %zu files that are not images of a known kind, such as %s", others.count,
-             others.items[0]);
-    path_list_free(&others);
-    return status;
+    return visit_entries(folder, add_files, &top);
+}
+
+void keep_files(text_list *list, size_t first, const char *endings, const char *kind)
+{
+    const size_t count = list->count;
+    char example[PATH_MAX];
+    list->count = first;
+    for (size_t i = first; i < count; i++) {
+        char *path = list->items[i];
+        if (path_has_ending_among(path, endings)) {
+            list->items[list->count++] = path;
+            continue;
+        }
+        if (i == list->count)
+            snprintf(example, sizeof example, "%s", path);
+        free(path);
+    }
+    if (count == list->count + 1)
+        note("passed over %s, which is not one of the %s", example, kind);
+    else if (count > list->count)
+        note("passed over %zu files that are not %s, such as %s", count - list->count, kind,
+             example);
+}
+
+ro_status list_images(const char *folder, text_list *list)
+{
+    const size_t first = list->count;
+    TRY(list_files(folder, list));
+    keep_files(list, first, IMAGE_ENDINGS, "images of a known kind");
+    return RO_OK;
 }

@@ -2,15 +2,20 @@
 #ifndef DEMOS_IO_PATHS_H
 #define DEMOS_IO_PATHS_H
 
-#include "cli/report.h"
+#include "cli/text.h"
 
 #include <limits.h>
+
+#define IMAGE_ENDINGS "jpg|jpeg|jpe|jfif|png|pgm|ppm|pbm|pnm|bmp|tif|tiff|gif|webp"
 
 /* The part after the last slash. */
 const char *path_name(const char *path);
 
 /* Whether the name ends in `ending`, such as ".npy", in small letters or capitals. */
 bool path_ends_with(const char *path, const char *ending);
+
+/* The same for any of several, such as "csv|tsv". */
+bool path_has_ending_among(const char *path, const char *endings);
 
 bool path_is_folder(const char *path);
 
@@ -21,17 +26,18 @@ bool path_holds_images(const char *path);
 ro_status path_format(char path[PATH_MAX], const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Start from {0}. The functions below append, each folder's entries in the order of strcmp. */
-typedef struct {
-    size_t count, capacity;
-    char **items;
-} path_list;
+/* Appends the files in `folder` and in the folders under it, each folder's in the order of strcmp.
+ * Hidden entries and the litter of archivers are passed over. */
+ro_status list_files(const char *folder, text_list *list);
 
-ro_status path_list_add(path_list *list, const char *path);
-void path_list_free(path_list *list);
+/* Of the files from `first` on, keeps those with these endings. One note tells of the others. */
+void keep_files(text_list *list, size_t first, const char *endings, const char *kind);
 
-/* The images in `folder` and in the folders under it, known by their endings. Hidden entries and
- * the litter of archivers are passed over silently, and other files with one note. */
-ro_status list_images(const char *folder, path_list *list);
+/* Both, for images. */
+ro_status list_images(const char *folder, text_list *list);
+
+#define path_list text_list
+#define path_list_add text_list_add
+#define path_list_free text_list_free
 
 #endif

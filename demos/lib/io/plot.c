@@ -45,11 +45,13 @@ ro_status plot_check(const char *picture)
 }
 
 /* gnuplot runs what stands in backticks, even inside double quotes, but not their octal codes. */
-static void write_escaped(FILE *script, const char *text)
+static void write_escaped(FILE *script, const char *text, bool format)
 {
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
         if (*c < ' ' || strchr("\"'`\\@#", *c))
             fprintf(script, "\\%04o", *c);
+        else if (format && *c == '%')
+            fputs("%%", script);
         else
             fputc(*c, script);
 }
@@ -57,7 +59,14 @@ static void write_escaped(FILE *script, const char *text)
 void plot_quote(FILE *script, const char *text)
 {
     fputc('"', script);
-    write_escaped(script, text);
+    write_escaped(script, text, false);
+    fputc('"', script);
+}
+
+void plot_quote_tic(FILE *script, const char *text)
+{
+    fputc('"', script);
+    write_escaped(script, text, true);
     fputc('"', script);
 }
 
@@ -67,7 +76,7 @@ static void write_preamble(FILE *script, const char *picture, const struct termi
     /* "./" keeps a name that starts with < or | from being taken for a command. */
     fputs("# Run gnuplot on this file, in its folder, to draw the picture again.\npicture = \"./",
           script);
-    write_escaped(script, path_name(picture));
+    write_escaped(script, path_name(picture), false);
     fprintf(script,
             "\"\ndata = picture . \".dat\"\n"
             "set encoding utf8\n"

@@ -23,6 +23,9 @@ ro_status plot_open(plot *p, const char *picture, int width, int height);
 /* Writes any text as a gnuplot string, quotes included. Users' text goes through here only. */
 void plot_quote(FILE *script, const char *text);
 
+/* The same for a label in `set xtics (...)`, which gnuplot takes for a format. */
+void plot_quote_tic(FILE *script, const char *text);
+
 /* Saves both files and draws the picture. Without gnuplot it prints a note and returns RO_OK. */
 ro_status plot_close(plot *p);
 

@@ -1,4 +1,4 @@
-/* The flags that say how to read an array: --variable, --columns and --header. */
+/* The flags that say how to read an array, such as --variable, --columns and --header. */
 #ifndef DEMOS_IO_READING_FLAGS_H
 #define DEMOS_IO_READING_FLAGS_H
 

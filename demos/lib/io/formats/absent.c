@@ -13,6 +13,9 @@
 #if !HAVE_MATIO
 REFUSAL(read_matlab, "MATLAB files", "matio")
 #endif
+#if !HAVE_ZIP
+REFUSAL(read_npz, "zip archives, such as .npz files", "libzip")
+#endif
 #if !HAVE_CSV
 REFUSAL(read_table, "text tables", "libcsv")
 #endif

@@ -1,12 +1,12 @@
 #include "io/formats/cell.h"
 
-#include <float.h>
+#include "cli/text.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15, EXACT_POWER = 22 };
 static const char DIGITS[] = "0123456789", TYPOGRAPHIC_MINUS[] = "\xE2\x88\x92";
@@ -76,14 +76,6 @@ static double decimal_value(const char *text, const decimal *d)
     return d->mark == ',' || d->fortran ? rewritten_value(text) : strtod(text, NULL);
 }
 
-static bool is_one_of(const char *text, const char *const *words)
-{
-    for (; *words; words++)
-        if (strcasecmp(text, *words) == 0)
-            return true;
-    return false;
-}
-
 bool starts_with_sheet_error(const char *text)
 {
     if (*text != '#')
@@ -93,53 +85,64 @@ bool starts_with_sheet_error(const char *text)
            (length >= 3 && (text[1 + length] == '!' || text[1 + length] == '?'));
 }
 
-/* Digits among signs, brackets and currencies, but no date such as 2024-01-31 or 31.01.2024. */
-static bool resembles_number(const char *text)
+/* Copies a number without its thousands separators. Returns whether they part groups of three. */
+static bool ungroup(const char *text, char mark, char plain[LONGEST_NUMBER])
 {
-    const char *digits = strpbrk(text, DIGITS);
-    if (!digits || strpbrk(text, "/:_"))
+    const char *separators = mark == ',' ? ".' " : ",' ";
+    size_t length = strspn(text, DIGITS);
+    if (length < 1 || length > 3 || *text == '0' || strlen(text) >= LONGEST_NUMBER)
         return false;
-    for (const char *c = text; *c; c++)
-        if (((*c | 32) >= 'a' && (*c | 32) <= 'z') || (*c == '-' && c > digits && c[1]))
-            return false;
-    int length = 0;
-    sscanf(text, "%*4[0-9].%*2[0-9].%*4[0-9]%n", &length);
-    return length == 0;
+    for (;
+         text[length] && strchr(separators, text[length]) && strspn(text + length + 1, DIGITS) == 3;
+         text += length + 1, length = 3)
+        plain += sprintf(plain, "%.*s", (int)length, text);
+    sprintf(plain, "%s", text);
+    return !strpbrk(text, separators);
+}
+
+/* Digits among brackets, currencies and separators; but no date, range or bound, such as <25. */
+static bool is_dressed_number(const char *text)
+{
+    static const char dress[] = "0123456789.,' %$()\xC2\xA0\xA3\xA5\xE2\x82\xAC\x80\xAF";
+    const char *rest = text + strspn(text, dress);
+    int date = 0;
+    if (!strpbrk(text, DIGITS) || (*rest && strcmp(rest, "-") != 0))
+        return false;
+    sscanf(text, "%*4[0-9].%*2[0-9].%*4[0-9]%n", &date);
+    return date == 0;
 }
 
 static cell_kind other_kind(const char *text, const char *unsigned_text)
 {
-    static const char *const missing[] = {"",    ".",    "?",    "-",    "na", "n/a",
-                                          "nan", "null", "none", "<na>", NULL};
-    static const char *const infinite[] = {"inf", "infinity", NULL};
     if (!*text)
         return CELL_EMPTY;
-    if (is_one_of(unsigned_text, missing) || starts_with_sheet_error(text))
+    if (!*unsigned_text || text_is_among(unsigned_text, ".|?|-|na|n/a|nan|null|none|<na>") ||
+        starts_with_sheet_error(text))
         return CELL_MISSING;
-    return is_one_of(unsigned_text, infinite) || resembles_number(text) ? CELL_GARBLED : CELL_TEXT;
+    return text_is_among(unsigned_text, "inf|infinity") || is_dressed_number(unsigned_text)
+               ? CELL_GARBLED
+               : CELL_TEXT;
 }
 
-cell_kind read_cell(const char *text, double *value)
+cell read_cell(const char *text, char mark)
 {
     const bool typographic = *text == *TYPOGRAPHIC_MINUS && !strncmp(text, TYPOGRAPHIC_MINUS, 3);
     /* Signs come at random, so nothing branches on them. */
     static const double signs[] = {1, -1};
     const bool minus = *text == '-';
     const char *rest = text + (typographic ? 3 : minus | (*text == '+'));
+    char plain[LONGEST_NUMBER];
+    const char *number = mark && ungroup(rest, mark, plain) ? plain : rest;
     decimal d = {0};
-    if (value)
-        *value = NAN;
-    if (!scan_decimal(rest, &d))
-        return other_kind(text, rest);
-    const bool surely_finite = d.count + labs(d.power) < DBL_MAX_10_EXP;
-    const double size = value || !surely_finite ? decimal_value(rest, &d) : 0;
-    if (!isfinite(size))
-        return CELL_GARBLED;
-    if (value)
-        *value = signs[typographic | minus] * size;
-    if (d.mark != ',')
-        return d.mark == '.' || d.exponent ? CELL_POINT : CELL_WHOLE;
-    const bool grouped = d.count - d.whole_count == 3 && d.whole_count >= 1 && d.whole_count <= 3 &&
-                         *rest != '0' && !d.exponent;
-    return grouped ? CELL_GROUPED : CELL_COMMA;
+    if (!scan_decimal(number, &d) || (mark && d.mark && d.mark != mark))
+        return (cell){.value = NAN, .kind = other_kind(text, rest)};
+    const double value = signs[typographic | minus] * decimal_value(number, &d);
+    if (!isfinite(value))
+        return (cell){.value = NAN, .kind = CELL_GARBLED};
+    const bool may_group = !mark && d.count - d.whole_count == 3 && d.whole_count >= 1 &&
+                           d.whole_count <= 3 && *rest != '0' && !d.exponent;
+    const cell_kind kind = !d.mark         ? CELL_PLAIN
+                           : d.mark == '.' ? (may_group ? CELL_POINT_GROUP : CELL_POINT)
+                                           : (may_group ? CELL_COMMA_GROUP : CELL_COMMA);
+    return (cell){.value = value, .kind = kind, .last_digit = (int)d.power};
 }

@@ -3,12 +3,14 @@
 #define DEMOS_IO_FORMATS_CELL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum {
-    CELL_WHOLE,   /* 12 */
-    CELL_POINT,   /* 1.5, 1e3 */
-    CELL_COMMA,   /* 1,5 */
-    CELL_GROUPED, /* 1,500: read with a decimal comma, though it may mean 1500 */
+    CELL_PLAIN,       /* 12, 1e3 */
+    CELL_POINT,       /* 1.5 */
+    CELL_POINT_GROUP, /* 1.500, which may mean 1500 */
+    CELL_COMMA,       /* 1,5 */
+    CELL_COMMA_GROUP, /* 1,500, which may too */
     CELL_EMPTY,
     CELL_MISSING, /* NA, NaN, #DIV/0! */
     CELL_GARBLED, /* meant as a number: inf, 1,234.5, 12%, (3.5) */
@@ -16,16 +18,22 @@ typedef enum {
     CELL_KINDS
 } cell_kind;
 
+typedef struct {
+    double value; /* the nearest double, or NaN if it is no number */
+    cell_kind kind;
+    int last_digit; /* its power of ten */
+    size_t start;   /* of its text, in its row's */
+} cell;
+
 static inline bool is_number(cell_kind kind)
 {
     return kind < CELL_EMPTY;
 }
 
-/* `text` has no blanks around it. The value is the nearest double, or NaN if it is no number.
- * With `value` NULL the conversion is spared. */
-cell_kind read_cell(const char *text, double *value);
+/* `text` has no blanks around it. With a decimal `mark`, and not 0, thousands may be separated. */
+cell read_cell(const char *text, char mark);
 
-/* Whether `text` starts with an error of a spreadsheet, such as #N/A. */
+/* Such as #N/A. */
 bool starts_with_sheet_error(const char *text);
 
 #endif

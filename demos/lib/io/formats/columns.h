@@ -7,32 +7,36 @@
 enum { EXAMPLE_SIZE = 28 };
 
 typedef struct {
-    size_t count[CELL_KINDS];
-    size_t first_line[CELL_KINDS];
+    size_t count[CELL_KINDS], first_line[CELL_KINDS];
     char example[CELL_KINDS][EXAMPLE_SIZE]; /* the first cell of each kind */
-    double sum, last;                       /* the sum is of the values above the last */
-    bool uneven;                            /* its values do not count 1, 2, 3... */
-    const char *name;                       /* NULL without a header */
-    bool wanted;
+    size_t numbers, most_line;
+    double origin, sum, squares; /* the sums are of the numbers less the first */
+    double least, most;
+    bool fractional, wanted;
 } column;
 
-/* Counts the cells of row `index`, from 0, into their columns. */
-void tally_row(column *columns, size_t width, const row *r, size_t index, size_t line);
+/* The rows of data so far. */
+typedef struct {
+    const layout *layout;
+    column *columns;
+    size_t rows, key_capacity;
+    double *keys;                 /* the first column, while it holds whole numbers */
+    size_t picked_count, *picked; /* the columns of the data, in their order */
+} survey;
 
-/* Marks those of a list such as "2-5,9,mass" as wanted. */
-ro_status pick_columns(column *columns, size_t width, const char *list);
+ro_status survey_row(survey *v, const row *r);
 
-/* Marks the first that is headed as classes are. Returns whether there is one. */
-bool pick_class_column(column *columns, size_t width);
+/* The column with this heading, or else with this number from 1; l->width if there is none. */
+size_t find_column(const layout *l, const char *name);
 
-/* Marks all as wanted but those of labels, dates or row numbers, which get a note. */
-void pick_data_columns(column *columns, const layout *l, size_t rows, const char *file);
+/* Picks the columns that the request names, or else all but those of labels, dates and row numbers,
+ * which get a note. Fails on the first of their cells that is not plainly a number. */
+ro_status pick_columns(survey *v, const char *file);
 
-/* Whether the last row holds the sums or the means of the wanted columns, to three digits. */
-bool ends_in_summary(const column *columns, size_t width, size_t rows);
+/* Whether these last rows sum up those that were surveyed. In doubt it sets the message. */
+answer are_summaries(const survey *v, size_t count, const row *const *rows);
 
-/* Fails on the first wanted cell that is not a number, or is one that can be read in two ways. With
- * `flags`, the remedy may be one.  */
-ro_status check_columns(const column *columns, const layout *l, bool flags);
+/* Fails if a row among the others holds their sums. */
+ro_status check_no_total(const survey *v);
 
 #endif

@@ -4,18 +4,36 @@
 
 #include "io/array.h"
 #include "io/formats/source.h"
+#include "io/text_table.h"
 
 enum { BIG_ENDIAN_MACHINE = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 
 /* A reader fills the array with the request's shard, and never holds the others. The caller frees
- * the values after a failure too. */
+ * the values after a failure too. The request has annotations. */
 typedef ro_status (*reader_fn)(source *s, const read_request *request, array *a);
 
 ro_status read_npy(source *s, const read_request *request, array *a);
+ro_status read_npz(source *s, const read_request *request, array *a);
 ro_status read_idx(source *s, const read_request *request, array *a);
 ro_status read_matlab(source *s, const read_request *request, array *a);
 ro_status read_matrix_market(source *s, const read_request *request, array *a);
 ro_status read_table(source *s, const read_request *request, array *a);
+
+/* The reader for what the source starts with; and array_read on an open source. */
+ro_status choose_reader(source *s, reader_fn *reader);
+ro_status read_source(source *s, const read_request *request, array *a);
+
+ro_status read_text_table(source *s, const char *headings, bool ragged, text_table *t);
+
+/* The first half of read_npy: sets the rank, the shape and the type. */
+ro_status read_npy_header(source *s, const read_request *request, array *a, bool *column_major);
+
+void write_npy_header(FILE *file, char kind, size_t size, const array *a);
+
+static inline bool holds_text(const array *a)
+{
+    return a->stored.kind == 'U' || a->stored.kind == 'S';
+}
 
 /* Reads the shard of the packed elements that follow a header, which has set the rank, the shape
  * and the stored type. It holds no second copy. */

@@ -1,261 +1,277 @@
-#include "io/formats/layout.h"
+#include "io/formats/preview.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* The look ahead ends at this many lines, or at this many bytes once it has a few lines. */
-enum { MOST_LINES = 200, FEWEST_LINES = 8, ENOUGH_BYTES = 1 << 16, MOST_BYTES = 1 << 29 };
+/* Numbers from FIRST_YEAR to LAST_YEAR may be years. So many in order are no accident. A number
+ * is foreign to a column if it lies outside its range by FAR times the width of that. */
+enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, LONG_RUN = 8, FAR = 3, TOP_ROWS = 5 };
 
-/* The first lines that are neither blank nor comments. */
+/* What stands under a cell, in the rows that have numbers. */
 typedef struct {
-    size_t count, number[MOST_LINES];
-    span text[MOST_LINES];
-    row rows[MOST_LINES];
-} preview;
+    size_t numbers, fractions, texts, repeats;
+    double least, most;
+} profile;
 
-bool is_class_heading(const char *name)
+static profile profile_below(const preview *p, const row *top, size_t j)
 {
-    return strcasecmp(name, "label") == 0 || strcasecmp(name, "class") == 0;
-}
-
-bool is_label_heading(const char *name)
-{
-    static const char *const headings[] = {"id", "index", "name", "date", "Unnamed: 0"};
-    for (size_t i = 0; i < sizeof headings / sizeof *headings; i++)
-        if (strcasecmp(name, headings[i]) == 0)
-            return true;
-    return is_class_heading(name);
-}
-
-static ro_status add_line(preview *p, span line, size_t number)
-{
-    if (!(line.data = strndup(line.data, line.size)))
-        return FAIL_MEMORY();
-    line.size = strlen(line.data);
-    if (is_comment(line) || strspn(line.data, " \t,;\"") == line.size) {
-        free(line.data);
-        return RO_OK;
-    }
-    p->number[p->count] = number;
-    p->text[p->count++] = line;
-    return RO_OK;
-}
-
-static ro_status look_ahead(source *s, size_t first_line, preview *p)
-{
-    size_t at = 0, digit_lines = 0;
-    for (size_t number = 1; p->count < MOST_LINES; number++) {
-        span ahead;
-        size_t end = at;
-        do {
-            TRY(source_peek(s, end + 2, &ahead));
-            end += strcspn(ahead.data + end, "\r\n");
-        } while (end + 2 > ahead.size && !s->ended && end < MOST_BYTES);
-        const size_t before = p->count;
-        if (number >= first_line)
-            TRY(add_line(p, (span){ahead.data + at, end - at}, number));
-        digit_lines += p->count > before && strpbrk(p->text[before].data, "0123456789");
-        if (!ahead.data[end] || end >= MOST_BYTES ||
-            (end > ENOUGH_BYTES && digit_lines >= FEWEST_LINES))
-            break;
-        at = end + 1 + (ahead.data[end] == '\r' && ahead.data[end + 1] == '\n');
-    }
-    return RO_OK;
-}
-
-/* What a separator makes of the rows that have numbers under it. */
-typedef struct {
-    size_t numbers, others, rows, pure_rows;
-} yield;
-
-static ro_status split_all(preview *p, char separator, yield *y)
-{
-    *y = (yield){0};
-    for (size_t i = 0; i < p->count; i++) {
-        row *r = &p->rows[i];
-        TRY(row_split(r, p->text[i], separator, false));
-        if (r->numbers == 0 || (r->count == 1 && separator != BLANKS))
+    profile b = {.least = INFINITY, .most = -INFINITY};
+    for (const row *r = top + 1; r < p->rows + p->count && j < p->typical->count; r++) {
+        if (r->count != p->typical->count)
             continue;
-        y->numbers += r->numbers;
-        y->others += r->filled - r->numbers;
-        y->rows++;
-        y->pure_rows += r->numbers == r->count;
+        const cell c = r->cells[j];
+        b.repeats += !is_number(c.kind) && strcmp(row_text(r, j), row_text(top, j)) == 0;
+        b.numbers += is_number(c.kind);
+        b.fractions += is_number(c.kind) && c.last_digit < 0;
+        b.texts += c.kind == CELL_TEXT && (r->numbers || r->count == 1);
+        b.least = fmin(b.least, c.value);
+        b.most = fmax(b.most, c.value);
     }
-    return RO_OK;
+    return b;
 }
 
-static bool is_better(yield a, yield b)
-{
-    return a.numbers > b.numbers || (a.numbers == b.numbers && a.others < b.others);
-}
-
-/* The separator that finds the most numbers. Blanks also stand inside labels, such as "trial 7",
- * so they count against another only if they leave nothing but numbers. */
-static ro_status find_separator(preview *p, char *separator)
-{
-    yield best = {0}, y;
-    *separator = ',';
-    for (const char *c = "\t;,|"; *c; c++) {
-        TRY(split_all(p, *c, &y));
-        if (is_better(y, best)) {
-            best = y;
-            *separator = *c;
-        }
-    }
-    TRY(split_all(p, BLANKS, &y));
-    const bool pure = 2 * y.pure_rows > y.rows && y.numbers - y.pure_rows > 0;
-    const bool tabs_suffice = *separator == '\t' && y.pure_rows <= best.pure_rows;
-    const bool has_gaps = *separator == '\t' && y.numbers == best.numbers;
-    if (!tabs_suffice && !has_gaps && is_better(y, best) && (pure || 2 * best.rows < y.rows))
-        *separator = BLANKS;
-    return split_all(p, *separator, &y);
-}
-
-/* The first of the rows with the commonest counts of cells and of numbers. */
-static size_t typical_row(const preview *p)
-{
-    size_t best = p->count, most = 0;
-    for (size_t i = 0; i < p->count; i++) {
-        const row *r = &p->rows[i];
-        size_t alike = 0;
-        for (size_t j = i; j < p->count && r->numbers; j++)
-            alike += p->rows[j].count == r->count && p->rows[j].numbers == r->numbers;
-        if (alike > most || (alike && alike == most && r->numbers > p->rows[best].numbers)) {
-            most = alike;
-            best = i;
-        }
-    }
-    return best;
-}
-
-/* Whether a row above the typical one is a title or a header. In doubt it is damaged data, which
- * is reported rather than dropped. */
-static bool is_heading(const row *r, const row *typical)
-{
-    if (r->numbers == 0 && r->texts > 0) {
-        bool missing_values = r->count == typical->count; /* "setosa,NA,NA" */
-        for (size_t j = 0; missing_values && j < r->count; j++)
-            missing_values = r->cells[j].kind != CELL_TEXT || typical->cells[j].kind == CELL_TEXT;
-        return !missing_values;
-    }
-    return r->count > 0 && r->cells[0].kind == CELL_TEXT && is_number(typical->cells[0].kind) &&
-           r->filled != typical->filled &&
-           (r->numbers < typical->numbers || r->texts > 1); /* "Samples: 40" */
-}
-
-static bool counts_from(const row *r, size_t first, double start)
-{
-    for (size_t j = first; j < r->filled; j++)
-        if (r->cells[j].kind != CELL_WHOLE || r->cells[j].value != start + (double)(j - first))
-            return false;
-    return true;
-}
-
-static size_t count_kind(const row *r, cell_kind kind)
+/* Whether a row's numbers rise or fall all the way; and whether they do so as headings would:
+ * 0, 1, 2, or in even steps that are no accident, or as years, or in a long run. */
+static bool is_ordered(const row *r, bool *like_headings)
 {
     size_t count = 0;
-    for (size_t j = 0; j < r->count; j++)
-        count += r->cells[j].kind == kind;
-    return count;
+    double first = 0, last = 0, step = 0;
+    bool ordered = true, even = true;
+    for (const cell *c = r->cells; c < r->cells + r->count; c++) {
+        if (!is_number(c->kind))
+            continue;
+        first = ++count == 1 ? c->value : first;
+        step = count == 2 ? c->value - last : step;
+        ordered &= count < 2 || (c->value - last) * step > 0;
+        even &= count < 2 || fabs(c->value - last - step) < 1e-6 * fabs(step);
+        last = c->value;
+    }
+    const bool years = fmin(first, last) >= FIRST_YEAR && fmax(first, last) <= LAST_YEAR;
+    even &= count >= 4 || (count == 3 && ((first == 0 && step == 1) || first >= 100));
+    *like_headings = ordered && count >= 2 && (even || years || count >= LONG_RUN);
+    return ordered && count >= 2;
 }
 
-/* Whether row i, the first with numbers, has them for headings: "id,400,410", or ",0,1,2" and
- * "0,1,2" from pandas. */
-static ro_status has_numbers_for_names(const preview *p, size_t i, bool *answer)
+/* The signs that a row is a header. */
+typedef struct {
+    size_t words;          /* over columns of numbers */
+    bool known, corner;    /* it has a known heading; an empty cell over the names of the rows */
+    bool ordered, pattern; /* see is_ordered; the rows below show no such pattern */
+    bool far, whole;       /* its numbers are foreign to their columns; or whole, over fractions */
+} signs;
+
+static signs find_signs(const preview *p, const layout *l, const row *r)
 {
-    const row *r = &p->rows[i], *next = r + 1;
-    *answer = false;
-    if (i + 1 >= p->count || r->filled < 2 || next->count < r->filled)
-        return RO_OK;
-    if (r->cells[0].kind == CELL_EMPTY) {
-        const bool counts = i + 2 < p->count && next[1].count > 0 && next->cells[0].value <= 1 &&
-                            next->cells[0].kind == CELL_WHOLE &&
-                            next[1].cells[0].value == next->cells[0].value + 1;
-        *answer = counts || next->cells[0].kind == CELL_TEXT || counts_from(r, 1, 0);
-    } else if (counts_from(r, 0, 0)) {
-        const size_t whole = count_kind(next, CELL_WHOLE);
-        if (whole == next->numbers && r->filled > 2)
-            return FAIL(RO_IO_ERROR,
-                        "line %zu counts 0, 1, 2..., which may be data or the column names that "
-                        "pandas writes: say --header %zu if it is data, or --header %zu if not",
-                        p->number[i], p->number[i] - 1, p->number[i]);
-        *answer = r->filled > 2 || whole == 0;
-    } else {
-        *answer =
-            is_label_heading(row_text(r, 0)) && strcmp(row_text(r, 0), row_text(next, 0)) != 0;
+    signs s = {.far = r->numbers > 0, .whole = r->numbers > 0};
+    size_t alike = 0, numbers = 0, fractions = 0;
+    for (size_t j = 0; j < r->count; j++) {
+        const cell c = r->cells[j];
+        const profile b = profile_below(p, r, j);
+        const double margin = FAR * (b.most - b.least);
+        s.words +=
+            c.kind == CELL_TEXT && b.numbers && b.numbers >= b.texts && !(l->as_text && b.repeats);
+        s.known |=
+            !b.repeats && r < p->rows + TOP_ROWS && text_is_among(row_text(r, j), l->headings);
+        s.corner |= j == 0 && c.kind == CELL_EMPTY && !b.repeats && !b.fractions;
+        if (!is_number(c.kind))
+            continue;
+        s.far &= b.numbers >= 3 && (c.value < b.least - margin || c.value > b.most + margin);
+        s.whole &= c.last_digit == 0;
+        numbers += b.numbers;
+        fractions += b.fractions;
     }
+    s.whole &= numbers > 0 && 4 * fractions >= 3 * numbers;
+    for (const row *below = r + 1; below < p->rows + p->count; below++)
+        alike += is_ordered(below, &s.pattern) && s.pattern;
+    s.ordered = is_ordered(r, &s.pattern);
+    s.pattern &= 2 * alike < (size_t)(p->rows + p->count - r - 1) || s.whole;
+    s.pattern |= r->count == 2 && s.whole && r->cells[0].value == 0 && r->cells[1].value == 1;
+    return s;
+}
+
+/* Two signs make a row of numbers a header, and one leaves it in doubt. Under a header that names
+ * the columns it takes one more. */
+static answer is_header_of_numbers(signs s, const row *r, bool named)
+{
+    const int count = (s.words || s.corner) + s.known + s.pattern + (s.far || s.whole);
+    if (count >= 2 && (!named || s.words))
+        return YES;
+    const bool telling = s.words || s.corner || s.known || s.pattern ||
+                         (s.ordered && (s.far || (s.whole && r->numbers > 2)));
+    return count > named && telling ? UNSAID : NO;
+}
+
+/* Titles and headers end at the first full row of numbers. A row that is neither is damaged data,
+ * which is reported and never dropped. */
+static ro_status find_first_row(const preview *p, const layout *l, const row **first)
+{
+    const row *typical = p->typical, *doubt = NULL;
+    size_t headers = 0; /* that name every column */
+    for (const row *r = *first = p->rows; r < p->rows + p->count; r++) {
+        const signs s = find_signs(p, l, r);
+        const bool next = r == *first, full = r->filled + 1 >= typical->filled && r->filled > 1;
+        const bool title =
+            r->count != typical->count && r->cells[0].kind == CELL_TEXT &&
+            (!r->numbers || (s.words && r->numbers < typical->numbers && !l->ragged));
+        const bool lone = r->filled == 1 && r->texts && typical->filled > 1 && headers != 1;
+        const bool wordy = (s.words > r->numbers || (s.known && (!r->numbers || l->as_text))) &&
+                           (!headers || !r->numbers);
+        answer header = (next && (title || lone)) || (wordy && (next || !headers)) ? YES : NO;
+        if (header == NO && next && r->numbers && r->count >= typical->filled && !l->as_text)
+            header = is_header_of_numbers(s, r, headers > 0);
+        doubt = header == UNSAID ? r : doubt;
+        headers += header == YES && full && !r->marked;
+        if (header == YES)
+            *first = r + 1;
+        else if (!s.words && 2 * r->numbers > typical->numbers)
+            break;
+    }
+    if (doubt == *first)
+        return FAIL(RO_IO_ERROR,
+                    "line %zu ('%.30s'...) may be a header or a sample: say --header %zu if it is "
+                    "a header, or "
+                    "--header %zu if not",
+                    doubt->line, row_text(doubt, 0), doubt->line, doubt->line - 1);
     return RO_OK;
 }
 
-/* Of the rows above the data, the first that names the most columns. */
-static size_t names_row(const preview *p, size_t first, const row *typical)
+/* Of the rows above the data, the first that names the most columns; a comment only in need. */
+static const row *find_names(const preview *p, const row *first)
 {
-    size_t best = first, most = 0;
-    for (size_t i = 0; i < first; i++) {
-        const row *r = &p->rows[i];
-        const size_t names = r->count - count_kind(r, CELL_EMPTY);
-        if (r->filled <= typical->count && names + 1 >= typical->numbers && names > most) {
-            most = names;
-            best = i;
+    const row *best = NULL;
+    size_t most = 0;
+    for (const row *r = p->rows; r < first; r++) {
+        size_t score = !r->marked;
+        for (size_t j = 0; j < r->count; j++)
+            score += r->cells[j].kind == CELL_EMPTY ? 0 : 2;
+        const bool apart = best && r->line > r[-1].line + 1;
+        if (r->filled <= p->typical->count && r->count + 1 >= p->typical->filled &&
+            score + apart > most) {
+            most = score;
+            best = r;
         }
     }
     return best;
 }
 
-static ro_status find_first_row(const preview *p, size_t typical, size_t *first)
+/* R writes a header one name short, over rows that start with their own names or numbers. */
+static bool starts_with_row_names(const preview *p, const layout *l, const row *first)
 {
-    *first = typical;
-    while (*first > 0 && !is_heading(&p->rows[*first - 1], &p->rows[typical]))
-        --*first;
-    bool numbered = false;
-    if (names_row(p, *first, &p->rows[typical]) == *first || p->rows[*first].count == 0 ||
-        p->rows[*first - 1].filled < p->rows[typical].filled - 1)
-        TRY(has_numbers_for_names(p, *first, &numbered));
-    *first += numbered;
-    return RO_OK;
-}
-
-static ro_status judge(preview *p, const read_request *request, layout *l)
-{
-    TRY(find_separator(p, &l->separator));
-    size_t first = typical_row(p);
-    if (first == p->count)
-        return FAIL(RO_IO_ERROR, "no row of numbers is found%s",
-                    p->count == MOST_LINES ? " near the top" : "");
-    const row *typical = &p->rows[first];
-    if (request->header_given)
-        first = p->number[0] <= request->header_lines;
-    else
-        TRY(find_first_row(p, first, &first));
-    l->first_line = first < p->count ? p->number[first] : SIZE_MAX;
-
-    const size_t names = names_row(p, first, typical);
-    for (size_t i = 0; i < p->count; i++)
-        if ((i == names || (i >= first && p->rows[i].count == typical->count)) &&
-            p->rows[i].filled > l->width && p->rows[i].filled <= typical->count)
-            l->width = p->rows[i].filled;
-    if (names < first) {
-        l->names_line = p->number[names];
-        l->row_names = p->rows[names].count + 1 == l->width && p->text[names].data[0] == '"' &&
-                       p->text[typical - p->rows].data[0] == '"';
+    bool distinct = true, rising = true;
+    for (const row *r = first; r < p->rows + p->count; r++) {
+        distinct &= r->cells[0].last_digit == 0 || r->quoted;
+        rising &= r == first || !(r->cells[0].value <= r[-1].cells[0].value);
+        for (const row *above = first; above < r; above++)
+            distinct &= strcmp(row_text(above, 0), row_text(r, 0)) != 0;
     }
+    return distinct && (rising || p->typical->quoted || l->separator != BLANKS);
+}
+
+static ro_status take_names(const preview *p, const row *names, const row *first, layout *l)
+{
+    const bool short_header = names->count + 1 == l->width;
+    if (short_header && l->width == 2 && l->separator == ',' && p->typical->numbers == 2 &&
+        !p->typical->quoted && !l->request->decimal_mark && !l->as_text &&
+        p->typical->cells[0].last_digit == 0 && p->typical->cells[1].last_digit == 0)
+        return FAIL(RO_IO_ERROR,
+                    "line %zu may hold two numbers, or one with a decimal comma: say --decimal "
+                    "point or --decimal comma",
+                    p->typical->line);
+    if (short_header && !starts_with_row_names(p, l, first))
+        return RO_OK;
+    for (size_t j = 0; j < l->width; j++)
+        TRY(text_list_add(
+            &l->names, j - short_header < names->count ? row_text(names, j - short_header) : ""));
     return RO_OK;
 }
 
-ro_status find_layout(source *s, const read_request *request, layout *l)
+/* A row that starts as a comment does is one, unless it could be the header or a named sample. */
+static bool is_commented(const row *r, const layout *l, size_t width)
 {
-    *l = (layout){0};
+    return r->marked && (r->count < width || r->filled > width || (r->numbers && !l->named_rows));
+}
+
+static void drop_comments(preview *p, layout *l)
+{
+    size_t texts = 0, numbers = 0, kept = 0;
+    for (const row *r = p->rows; r < p->rows + p->count; r++)
+        if (r->count == p->typical->count && (r->numbers || l->as_text)) {
+            texts += r->cells[0].kind == CELL_TEXT;
+            numbers += is_number(r->cells[0].kind);
+        }
+    l->named_rows = texts && !numbers;
+    const row typical = *p->typical;
+    for (size_t i = 0; i < p->count; i++) {
+        const row r = p->rows[i];
+        if (is_commented(&r, l, typical.count))
+            continue;
+        if (r.count == typical.count && (r.numbers == typical.numbers || p->typical >= p->rows + i))
+            p->typical = p->rows + kept;
+        p->rows[i] = p->rows[kept];
+        p->rows[kept++] = r;
+    }
+    p->count = kept;
+}
+
+static ro_status judge(source *s, layout *l, preview *p)
+{
+    TRY(read_preview(s, l, p));
+    if (!p->typical || (!p->typical->numbers && !l->as_text))
+        return RO_OK;
+    drop_comments(p, l);
+    const row *first = p->rows, *end = p->rows + p->count;
+    while (first < end && first->line <= l->request->header_lines)
+        first++;
+    if (!l->request->header_given)
+        TRY(find_first_row(p, l, &first));
+    l->first_line = first < end ? first->line : first > p->rows ? first[-1].line + 1 : 1;
+    const row *names = find_names(p, first);
+    for (const row *r = p->rows; r < end; r++)
+        if ((r == names || (r >= first && r->count == p->typical->count)) && r->filled > l->width)
+            l->width = r->filled;
+    return names ? take_names(p, names, first, l) : RO_OK;
+}
+
+ro_status find_layout(source *s, layout *l)
+{
+    span line;
+    TRY(source_peek(s, 3, &line));
+    if (memchr(line.data, '\0', line.size) || span_starts_with(line, "\x1F\x8B"))
+        return FAIL(RO_IO_ERROR, "this is binary data of no known format, or UTF-16 text, which "
+                                 "needs saving as UTF-8");
+    TRY(source_read(s, NULL, span_starts_with(line, "\xEF\xBB\xBF") ? 3 : 0));
     preview *p = calloc(1, sizeof *p);
     if (!p)
         return FAIL_MEMORY();
-    ro_status status = look_ahead(s, request->header_lines, p);
-    if (status == RO_OK)
-        status = judge(p, request, l);
-    for (size_t i = 0; i < p->count; i++) {
-        free(p->text[i].data);
+    ro_status status = judge(s, l, p);
+    for (size_t i = 0; i < PREVIEW_ROWS; i++)
         row_free(&p->rows[i]);
-    }
     free(p);
+    while (status == RO_OK && line.data && s->line + 1 < l->first_line)
+        status = source_line(s, &line);
     return status;
+}
+
+ro_status read_data_row(source *s, const layout *l, row *r)
+{
+    do
+        TRY(row_read(s, l->separator, l->request, r));
+    while (r->count && r->marked &&
+           (is_commented(r, l, l->width) || (!r->numbers && l->width > 1)));
+    if (r->count && r->marked && row_text(r, 0)[1 + strspn(row_text(r, 0) + 1, "0123456789")] &&
+        !l->as_text)
+        return FAIL(RO_IO_ERROR,
+                    "line %zu may be a comment, or a sample named '%.40s': say --comments yes or "
+                    "--comments no",
+                    r->line, row_text(r, 0));
+    if (!r->count || l->ragged || (r->count >= l->width && r->filled <= l->width))
+        return RO_OK;
+    const size_t count = r->count < l->width ? r->count : r->filled;
+    return FAIL(RO_IO_ERROR,
+                "line %zu has %zu value%s where other rows have %zu: the row is ragged%s", r->line,
+                count, count == 1 ? "" : "s", l->width,
+                r->line == l->first_line && !l->as_text ? ", or a title, which --header passes over"
+                : count < l->width                      ? ", or the file is cut off"
+                                                        : "");
 }

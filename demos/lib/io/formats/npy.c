@@ -1,4 +1,5 @@
 /* NumPy's .npy, versions 1 to 3: a header that is a Python dict, then the elements. */
+#include "cli/memory.h"
 #include "io/formats/formats.h"
 
 #include <ctype.h>
@@ -15,20 +16,21 @@ static const char *find_value(const char *header, const char *key)
 }
 
 /* "<f8" */
-static ro_status parse_type(const char *text, element_type *type)
+static ro_status parse_type(const char *text, const read_request *request, array *a)
 {
+    element_type *type = &a->stored;
     if (*text == '[')
         return FAIL(RO_IO_ERROR, "the array has named fields: save it as plain numbers");
     const char *code = text + strspn(text, "<>|=");
-    if (*code == 'c')
-        return FAIL(RO_IO_ERROR, "the array is complex, and only real numbers are read");
     if (*code == 'O')
-        return FAIL(RO_IO_ERROR, "the array holds Python objects: save it with astype(float)");
-    type->kind = *code;
-    type->size = *code ? strtoul(code + 1, NULL, 10) : 0;
+        return FAIL(RO_IO_ERROR, "the array holds Python objects: save it with astype(%s)",
+                    request->labels ? "str" : "float");
+    a->is_complex = *code == 'c';
+    type->kind = (char)(a->is_complex ? 'f' : *code);
+    type->size = *code ? strtoul(code + 1, NULL, 10) / (a->is_complex ? 2 : 1) : 0;
     type->swapped = *text == (BIG_ENDIAN_MACHINE ? '<' : '>');
-    if (!element_type_is_known(*type))
-        return FAIL(RO_IO_ERROR, "the array's type, '%.*s', is not a kind of real number",
+    if (holds_text(a) ? !request->labels : !element_type_is_known(*type))
+        return FAIL(RO_IO_ERROR, "the array's type, '%.*s', is not a kind of number",
                     (int)strspn(text, "<>|=abfimuMSUV0123456789"), text);
     return RO_OK;
 }
@@ -68,15 +70,41 @@ static ro_status read_header(source *s, char header[LONGEST_HEADER])
     return source_read(s, header, length);
 }
 
-ro_status read_npy(source *s, const read_request *request, array *a)
+ro_status read_npy_header(source *s, const read_request *request, array *a, bool *column_major)
 {
     char header[LONGEST_HEADER];
     TRY(read_header(s, header));
-    TRY(parse_type(find_value(header, "descr"), &a->stored));
+    TRY(parse_type(find_value(header, "descr"), request, a));
     TRY(parse_shape(find_value(header, "shape"), a));
     const char *order = find_value(header, "fortran_order");
-    const bool column_major = strncmp(order, "True", 4) == 0;
-    if (!column_major && strncmp(order, "False", 5) != 0)
+    *column_major = strncmp(order, "True", 4) == 0;
+    if (!*column_major && strncmp(order, "False", 5) != 0)
         return FAIL(RO_IO_ERROR, "the .npy header has no valid fortran_order");
-    return read_packed(s, column_major, request, a);
+    return RO_OK;
+}
+
+static ro_status read_texts(source *s, const array *a, text_list *texts)
+{
+    const bool big_endian = a->stored.swapped != BIG_ENDIAN_MACHINE, wide = a->stored.kind == 'U';
+    const size_t size = size_product(a->stored.size, wide ? 4 : 1);
+    if (size == 0 || size > LONGEST_TEXT)
+        return FAIL(RO_IO_ERROR, "a label must have 1 to %d bytes", LONGEST_TEXT);
+    for (size_t i = 0; i < array_size(a); i++) {
+        char bytes[LONGEST_TEXT];
+        TRY(source_read(s, bytes, size));
+        TRY(text_list_decode(texts,
+                             !wide        ? "UTF-8"
+                             : big_endian ? "UTF-32BE"
+                                          : "UTF-32LE",
+                             bytes, size));
+    }
+    return RO_OK;
+}
+
+ro_status read_npy(source *s, const read_request *request, array *a)
+{
+    bool column_major;
+    TRY(read_npy_header(s, request, a, &column_major));
+    return holds_text(a) ? read_texts(s, a, &request->annotations->labels)
+                         : read_packed(s, column_major, request, a);
 }

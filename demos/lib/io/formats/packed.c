@@ -127,17 +127,20 @@ static ro_status read_run(source *s, const array *a, size_t size, double *out)
 /* Several columns go to their rows together, so that a cache line is visited once. */
 static ro_status read_columns(source *s, size_t together, double *block, array *a)
 {
-    const size_t rows = a->shape[0], columns = array_sample_size(a);
+    const size_t parts = a->is_complex ? 2 : 1;
+    const size_t rows = a->shape[0], columns = array_sample_size(a) / parts;
     for (size_t first = 0; first < columns; first += together) {
         const size_t count = size_min(columns - first, together);
         size_t places[MOST_COLUMNS];
         for (size_t j = 0; j < count; j++) {
-            TRY(read_run(s, a, 1, block + j * rows));
+            TRY(read_run(s, a, parts, block + j * rows * parts));
             places[j] = row_major_position(a->rank - 1, a->shape + 1, first + j);
         }
         for (size_t i = 0; i < rows; i++)
             for (size_t j = 0; j < count; j++)
-                a->values[i * columns + places[j]] = block[j * rows + i];
+                for (size_t p = 0; p < parts; p++)
+                    a->values[(i * columns + places[j]) * parts + p] =
+                        block[(j * rows + i) * parts + p];
     }
     return RO_OK;
 }
@@ -147,7 +150,7 @@ static ro_status read_column_major(source *s, array *a)
     const size_t tenth = array_sample_size(a) / 10;
     const size_t together = tenth < MOST_COLUMNS ? tenth + 1 : MOST_COLUMNS;
     double *block = NULL;
-    TRY(resize_numbers(&block, together * a->shape[0]));
+    TRY(resize_numbers(&block, 2 * together * a->shape[0]));
     const ro_status status = read_columns(s, together, block, a);
     free(block);
     return status;

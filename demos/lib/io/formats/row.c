@@ -7,129 +7,106 @@
 
 enum { MOST_CELLS = 1 << 24, LONGEST_CELL = 1 << 20 };
 
-bool is_comment(span line)
-{
-    const char *text = line.data + strspn(line.data, " \t");
-    if (*text == '#')
-        return !starts_with_sheet_error(text);
-    return *text == '%' || strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0;
-}
-
-static ro_status make_room(row *r, size_t text_size)
+static ro_status take_cell(row *r, const char *field, size_t size)
 {
     if (r->count == MOST_CELLS)
         return FAIL(RO_IO_ERROR, "a row has more than %d cells", MOST_CELLS);
-    if (r->count == r->cell_capacity) {
-        void *cells = r->cells;
-        TRY(resize_block(&cells, 2 * r->count + 16, sizeof *r->cells));
-        r->cells = cells;
-        r->cell_capacity = 2 * r->count + 16;
-    }
-    if (r->text_size + text_size > r->text_capacity) {
-        void *text = r->text;
-        TRY(resize_block(&text, 2, r->text_size + text_size));
-        r->text = text;
-        r->text_capacity = 2 * (r->text_size + text_size);
-    }
-    return RO_OK;
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-/* The next `size` bytes of the row's text become a cell, for which there is room. */
-static void take_cell(row *r, size_t size)
-{
-    char *text = r->text + r->text_size;
-    r->text_size += size + 1;
-    for (; size && is_blank(*text); size--) /* libcsv trims only outside quotes */
-        text++;
-    while (size && is_blank(text[size - 1]))
+    TRY(reserve_block((void **)&r->cells, &r->cell_capacity, r->count + 1, sizeof *r->cells));
+    TRY(reserve_block((void **)&r->text, &r->text_capacity, r->text_size + size + 1, 1));
+    for (; size && *field == ' '; size--) /* libcsv trims only outside quotes */
+        field++;
+    while (size && field[size - 1] == ' ')
         size--;
+    char *text = memcpy(r->text + r->text_size, size ? field : "", size);
     text[size] = '\0';
 
     cell *c = &r->cells[r->count++];
-    c->start = (size_t)(text - r->text);
-    c->value = 0;
-    c->kind = read_cell(text, r->kinds_only && r->count > 1 ? NULL : &c->value);
+    *c = read_cell(text, r->decimal_mark);
+    c->start = r->text_size;
+    r->text_size += size + 1;
     r->numbers += is_number(c->kind);
     r->texts += c->kind == CELL_TEXT;
-    if (c->kind != CELL_EMPTY)
-        r->filled = r->count;
+    r->filled = size ? r->count : r->filled;
+    return RO_OK;
 }
 
-static void add_cell(void *field, size_t size, void *data)
+static void on_cell(void *field, size_t size, void *data)
 {
     row *r = data;
-    if (r->status != RO_OK || (size == 0 && r->separator == BLANKS) ||
-        (r->status = make_room(r, size + 1)) != RO_OK)
-        return;
-    if (size)
-        memcpy(r->text + r->text_size, field, size);
-    take_cell(r, size);
+    if (r->status == RO_OK && (size || r->separator != BLANKS))
+        r->status = take_cell(r, field, size);
 }
 
-static void end_row(int terminator, void *data)
+static void on_row_end(int terminator, void *data)
 {
     (void)terminator;
     ((row *)data)->quote_open = false;
 }
 
-static void restart(row *r, char separator)
+static ro_status split_line(row *r, span line)
 {
-    if (r->quote_open || r->separator != separator) {
-        csv_free(&r->parser);
-        csv_init(&r->parser, CSV_REPALL_NL);
-        csv_set_delim(&r->parser, (unsigned char)separator);
+    for (char *c = line.data; r->separator == BLANKS && (c = strchr(c, '\t'));)
+        *c = ' ';
+    r->quote_open = true;
+    /* Under a wrong separator the line is one cell, for which the buffer grows by this much. */
+    csv_set_blk_size(&r->parser, csv_get_buffer_size(&r->parser) + size_min(line.size, 4096) + 1);
+    if (csv_parse(&r->parser, line.data, line.size, on_cell, on_row_end, r) != line.size ||
+        csv_parse(&r->parser, "\n", 1, on_cell, on_row_end, r) != 1)
+        return FAIL_MEMORY();
+    return r->status;
+}
+
+/* Splits a line, and the lines after it while a quote is open. */
+static ro_status split_row(source *s, span line, row *r)
+{
+    TRY(split_line(r, line));
+    for (size_t quotes = 0; r->quote_open && !r->marked;) {
+        for (const char *c = line.data; (c = strchr(c, '"')); c++)
+            quotes++;
+        if (quotes % 2 == 0 || csv_get_buffer_size(&r->parser) > LONGEST_CELL)
+            return FAIL(RO_IO_ERROR, "a quote does not close at the end of its cell");
+        TRY(source_line(s, &line));
+        if (!line.data)
+            return FAIL(RO_IO_ERROR, "a quote is never closed; is the file cut off?");
+        TRY(split_line(r, line));
     }
-    r->separator = separator;
-    r->count = r->filled = r->numbers = r->texts = r->text_size = 0;
-    r->status = RO_OK;
-}
-
-/* A line without quotes needs no parser, and most files have no other kind. */
-static bool is_plain(span line, char separator)
-{
-    return separator != BLANKS && memchr(line.data, separator, line.size) &&
-           !memchr(line.data, '"', line.size);
-}
-
-static ro_status split_plain(row *r, span line)
-{
-    r->quote_open = false;
-    TRY(make_room(r, line.size + 1));
-    memcpy(r->text, line.data, line.size);
-    for (size_t end = 0; end <= line.size; end++)
-        if (end == line.size || line.data[end] == r->separator) {
-            TRY(make_room(r, 0));
-            take_cell(r, end - r->text_size);
-        }
     return RO_OK;
 }
 
-ro_status row_split(row *r, span line, char separator, bool continued)
+static size_t comment_mark_length(const char *text)
 {
-    if (!continued)
-        restart(r, separator);
-    if (!continued && is_plain(line, separator))
-        return split_plain(r, line);
-    r->quote_open = true;
-    for (const char *c = line.data, *end = c + line.size; c <= end;) {
-        /* libcsv has one separator, so among blanks it is shown each tab as a space. */
-        const size_t size = separator == BLANKS ? strcspn(c, "\t") : line.size;
-        /* Under the wrong separator a line is one cell, for which its buffer grows by this much. */
-        csv_set_blk_size(&r->parser,
-                         csv_get_buffer_size(&r->parser) + size_min(size, LONGEST_CELL / 16) + 128);
-        if (csv_parse(&r->parser, c, size, add_cell, end_row, r) != size ||
-            csv_parse(&r->parser, c + size < end ? " " : "\n", 1, add_cell, end_row, r) != 1)
-            return FAIL_MEMORY();
-        c += size + 1;
-    }
-    if (r->quote_open && csv_get_buffer_size(&r->parser) > LONGEST_CELL)
-        return FAIL(RO_IO_ERROR, "a quote is still open after %d bytes", LONGEST_CELL);
-    return r->status;
+    if (strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0)
+        return strspn(text, "/`");
+    return starts_with_sheet_error(text) ? 0 : strspn(text, "#%");
+}
+
+ro_status row_read(source *s, int separator, const read_request *request, row *r)
+{
+    r->decimal_mark = request->decimal_mark;
+    do {
+        if (r->quote_open || r->separator != separator) {
+            csv_free(&r->parser);
+            csv_init(&r->parser, CSV_REPALL_NL);
+            csv_set_delim(&r->parser, (unsigned char)(r->separator = separator));
+        }
+        r->count = r->filled = r->numbers = r->texts = r->text_size = 0;
+        r->status = RO_OK;
+        span line;
+        TRY(source_line(s, &line));
+        if (!line.data)
+            return RO_OK;
+        const char *text = line.data + strspn(line.data, " \t");
+        const size_t mark = request->comments == NO ? 0 : comment_mark_length(text);
+        r->line = s->line;
+        r->marked = mark > 0;
+        r->quoted = *text == '"';
+        if (r->marked && (request->comments == YES || strchr(" ", text[mark])))
+            continue;
+        const ro_status status = split_row(s, line, r);
+        if (status != RO_OK)
+            return FAIL(status, "line %zu: %s", r->line, ro_last_error());
+    } while (r->filled == 0);
+    return RO_OK;
 }
 
 void row_free(row *r)

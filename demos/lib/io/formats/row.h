@@ -1,45 +1,53 @@
-/* The rows of a text table: its lines without the comments, split into cells by libcsv. */
+/* The rows of a text table, split into cells by libcsv. */
 #ifndef DEMOS_IO_FORMATS_ROW_H
 #define DEMOS_IO_FORMATS_ROW_H
 
+#include "io/array.h"
 #include "io/formats/cell.h"
 #include "io/formats/source.h"
 
 #include <csv.h>
 
-enum { BLANKS = ' ' }; /* as a separator: any run of spaces and tabs */
+/* As separators: any run of spaces and tabs, and none. */
+enum { BLANKS = ' ', ONE_COLUMN = '\037' };
 
-typedef struct {
-    size_t start; /* of its text, in the row's */
-    double value;
-    cell_kind kind;
-} cell;
-
-/* Start from {0}. One row can be split into again and again. */
+/* Start from {0}. One row can be read into again and again. */
 typedef struct {
     cell *cells;
-    size_t count;
-    size_t filled; /* the count without the empty cells at the end */
+    size_t line;
+    size_t count, filled; /* of the cells; and without the empty ones at the end */
     size_t numbers, texts;
-    bool quote_open; /* the line ended inside quotes */
-    bool kinds_only; /* set it to convert no cell but the first, which may count the rows */
+    bool marked; /* it starts as a comment does, though it may be a sample such as "#10" */
+    bool quoted; /* its first cell is */
 
-    char *text;
+    char *text, decimal_mark;
     size_t text_size, text_capacity, cell_capacity;
     struct csv_parser parser;
-    char separator;
+    int separator;
+    bool quote_open;
     ro_status status;
 } row;
 
-/* Splits a line. With `continued` it goes on with a row whose quote is open. */
-ro_status row_split(row *r, span line, char separator, bool continued);
+/* Takes the next row that holds anything and is not plainly a comment. At the end, count is 0. */
+ro_status row_read(source *s, int separator, const read_request *request, row *r);
 void row_free(row *r);
+
+/* For the reader of proposals, until it uses io/text_table.h. */
+#define CELL_GROUPED CELL_COMMA_GROUP
+#define is_comment(line) (*(line).data == '#')
+static inline ro_status row_split(row *r, span line, char separator, bool continued)
+{
+    (void)continued;
+    source s;
+    TRY(source_open_text(&s, line));
+    const ro_status status = row_read(&s, separator, &(read_request){0}, r);
+    source_close(&s);
+    return status;
+}
 
 static inline const char *row_text(const row *r, size_t column)
 {
     return r->text + r->cells[column].start;
 }
-
-bool is_comment(span line);
 
 #endif

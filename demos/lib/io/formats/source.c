@@ -55,14 +55,25 @@ ro_status source_open(source *s, const char *path)
     return status;
 }
 
+ro_status source_open_text(source *s, span text)
+{
+    *s = (source){.descriptor = -1, .end = text.size, .ended = true};
+    TRY(resize_block((void **)&s->buffer, text.size + 1, 1));
+    memcpy(s->buffer, text.data, text.size);
+    s->buffer[text.size] = '\0';
+    return RO_OK;
+}
+
 void source_close(source *s)
 {
+    free(s->buffer);
+    if (s->descriptor < 0)
+        return;
 #if HAVE_ZLIB
     gzclose(s->zipped);
 #else
     close(s->descriptor);
 #endif
-    free(s->buffer);
     progress_erase();
 }
 
@@ -84,6 +95,11 @@ ro_status source_return(source *s, size_t position, size_t line)
 /* Reads up to `size` bytes past the buffer, and sets s->ended when there are none. */
 static ro_status fetch(source *s, char *out, size_t size, size_t *got)
 {
+    if (s->produce) {
+        TRY(s->produce(s->producer, out, size, got));
+        s->ended = *got == 0;
+        return RO_OK;
+    }
     const unsigned wanted = size < LARGEST_READ ? (unsigned)size : LARGEST_READ;
 #if HAVE_ZLIB
     const int count = gzread(s->zipped, out, wanted);
@@ -130,7 +146,7 @@ ro_status source_peek(source *s, size_t size, span *bytes)
 
 static bool seek_forward(source *s, size_t size)
 {
-    if (s->size == SIZE_MAX || size < BLOCK || s->position + size > s->size)
+    if (s->produce || s->size == SIZE_MAX || size < BLOCK || s->position + size > s->size)
         return false;
 #if HAVE_ZLIB
     return gzseek(s->zipped, (z_off_t)size, SEEK_CUR) >= 0;

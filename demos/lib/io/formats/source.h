@@ -11,19 +11,28 @@ typedef struct {
 
 bool span_starts_with(span s, const char *prefix);
 
+/* Gives up to `size` bytes, and none only at the end. */
+typedef ro_status (*source_fn)(void *producer, char *out, size_t size, size_t *got);
+
 typedef struct {
     const char *path, *name; /* to open it again, and for messages */
     int descriptor;
     struct gzFile_s *zipped; /* NULL without zlib */
-    size_t size;             /* of a plain regular file; otherwise SIZE_MAX */
-    size_t position;         /* the bytes taken so far */
-    size_t line;             /* the lines taken so far */
-    char *buffer;            /* buffer[start...end] is read and not yet taken */
+    source_fn produce;       /* in place of the descriptor, or NULL */
+    void *producer;
+    size_t size;     /* of a plain regular file; otherwise SIZE_MAX */
+    size_t position; /* the bytes taken so far */
+    size_t line;     /* the lines taken so far */
+    char *buffer;    /* buffer[start...end] is read and not yet taken */
     size_t start, end, capacity;
     bool ended;
 } source;
 
 ro_status source_open(source *s, const char *path);
+
+/* A copy of some text as a source. */
+ro_status source_open_text(source *s, span text);
+
 void source_close(source *s);
 
 /* Goes back to an earlier position and line, which a pipe cannot. */

@@ -59,7 +59,7 @@ Test(binary, false_headers_are_refused)
                                            {"<f4", "0, 2", "empty"},
                                            {"<f4", "-2,", "no valid shape"},
                                            {"<f4", "1, 1, 1, 1, 1, 1, 1, 1, 2", "more than 8 axes"},
-                                           {"<c8", "1,", "complex"},
+                                           {"<c4", "2,", "complex"},
                                            {"|O", "1,", "Python objects"},
                                            {"<U2", "1,", "'<U2'"},
                                            {"<f4", "2, 1", "sample 1: entry 0 is NaN"}};
@@ -70,7 +70,7 @@ Test(binary, false_headers_are_refused)
     put_text("a.npy", "\x93NUMPY\1");
     expect_refusal("a.npy", NULL, "cut off");
     put_text("a.npz", "PK\3\4");
-    expect_refusal("a.npz", NULL, "unzip");
+    expect_refusal("a.npz", NULL, "zip archive");
     expect_refusal("absent.npy", NULL, "No such file");
 }
 

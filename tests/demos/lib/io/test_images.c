@@ -96,10 +96,10 @@ Test(images, a_listing_passes_over_stray_files_and_circular_links)
     cr_assert_eq(shell("mkdir -p d/b d/__MACOSX && cd d && ln -s .. b/up && "
                        "touch b/2.PNG a.jpg ._a.jpg Thumbs.db __MACOSX/a.jpg"),
                  0);
-    path_list list = {0};
+    text_list list = {0};
     cr_assert_eq(list_images("d/", &list), RO_OK);
     cr_assert_eq(list.count, 2);
     cr_expect_str_eq(list.items[0], "d/a.jpg");
     cr_expect_str_eq(list.items[1], "d/b/2.PNG");
-    path_list_free(&list);
+    text_list_free(&list);
 }

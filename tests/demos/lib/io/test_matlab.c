@@ -74,7 +74,11 @@ Test(matlab, the_only_stack_is_taken_with_its_samples_first_or_last)
     put_mat(MAT_FT_MAT5, MAT_COMPRESSION_NONE,
             (matvar_t *[]){numbers("labels", 2, (size_t[]){3, 1}, counting),
                            numbers("A", 3, (size_t[]){3, 2, 2}, counting), NULL});
-    expect_array("a.mat", NULL, "3 x 2 x 2", (double[]){1, 7, 4, 10, 2, 8, 5, 11, 3, 9, 6, 12}, 0);
+    expect_refusal("a.mat", NULL, "3 samples or 2: say --sample-axis first");
+    expect_array("a.mat", &(read_request){.samples_last = YES}, "2 x 3 x 2",
+                 (double[]){1, 4, 2, 5, 3, 6, 7, 10, 8, 11, 9, 12}, 0);
+    expect_array("a.mat", &(read_request){.whole_squares = true}, "3 x 2 x 2",
+                 (double[]){1, 7, 4, 10, 2, 8, 5, 11, 3, 9, 6, 12}, 0);
     expect_array("a.mat", &(read_request){.labels = true}, "3 x 1", counting, 0);
 }
 

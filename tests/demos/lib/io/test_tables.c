@@ -73,14 +73,14 @@ Test(tables, damage_is_reported_with_its_line)
         {"1,nan\n2,nan\n", "line 1, column 2: 'nan' is a missing"},
         {"1,2\n#N/A,4\n5,6\n", "line 2, column 1: '#N/A' is a missing"},
         {"1,2\n3,1e999\n", "line 2, column 2: '1e999' is not a plain"},
-        {"1x,2\n3,4\n5,6\n", "line 1, column 1: '1x' is not a number"},
-        {"about 1\t2\n3\t4\n5\t6\n", "line 1, column 1: 'about 1'"},
-        {"about 1 2\n3 4\n5 6\n", "line 1 has 3 values"},
-        {"1,2\n3,4\nTotal,6\n", "line 3, column 1: 'Total'"},
+        {"1x,2\n3,4\n5,6\n", "line 1 ('1x'...) may be a header"},
+        {"about 1\t2\n3\t4\n5\t6\n", "line 1 ('about 1'...)"},
+        {"about 1 2\n3 4\n5 6\n", "line 1 ('about'...)"},
+        {"1,2\n3,4\nSome,9\n", "line 3, column 1: 'Some'"},
         {"1,2\n3,4\na,b\n5,6\n", "line 3, column 1: 'a'"},
         {"1,12%\n2,15%\n", "'12%' is not a plain"},
         {"1\t1,234\n2\t987\n", "thousands separator"},
-        {"1.234;2,5\n3;4,5\n", "use one decimal mark"},
+        {"1.234;2,5\n3;4,5\n", "--decimal comma"},
         {"0,1,2\n3,4,5\n", "--header 0"},
         {"1,2\n3,\"4\n", "line 2: a quote is never closed"},
         {"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n", "cut off"},
@@ -101,8 +101,6 @@ Test(tables, flags_pick_columns_and_the_header)
     expect_array("t.csv", &(read_request){.columns = "A,4-"}, "2 x 3", CLEAN, 0);
     expect_array("t.csv", &(read_request){.columns = "id"}, "2 x 1", (double[]){1, 2}, 0);
     expect_refusal("t.csv", &(read_request){.columns = "2-9"}, "'2-9'");
-    put_text("t.csv", "id,a,Label\n1,1.5,7\n2,NA,8\n");
-    expect_array("t.csv", &(read_request){.labels = true}, "2 x 1", (double[]){7, 8}, 0);
     put_text("t.csv", "2024\n7,8,9\n1.5,-2,3000\n4.25,5,6\n");
     expect_array("t.csv", &(read_request){.header_given = true, .header_lines = 2}, "2 x 3", CLEAN,
                  0);
@@ -128,8 +126,8 @@ Test(tables, a_cell_has_the_value_that_strtod_gives)
         char text[400];
         const double number = (erand48(state) - 0.5) * pow(10, 60 * erand48(state) - 30);
         snprintf(text, sizeof text, i % 2 ? "%.*e" : "%.*f", i % 21, number);
-        double value;
-        if (!is_number(read_cell(text, &value)) || value != strtod(text, NULL))
+        const double value = read_cell(text, 0).value;
+        if (value != strtod(text, NULL))
             cr_assert_fail("%s is read as %.17g", text, value);
     }
 }

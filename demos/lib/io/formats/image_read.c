@@ -1,8 +1,7 @@
 #include "config.h"
 
-#include "io/image.h"
-
 #include "cli/text.h"
+#include "io/formats/image_formats.h"
 
 #if HAVE_MAGICK
 #include <magick/api.h>
@@ -30,13 +29,14 @@ static void start_magick(void)
     DestroyExceptionInfo(&problem);
 }
 
-/* We name the decoder, since left to itself the library would also run documents and scripts. */
+/* We name the decoder, since left to itself the library would also run documents and scripts.
+ * It is empty for read_netpbm. */
 static const char *decoder_for(FILE *file)
 {
     static const char *const signatures[][2] = {
         {"\xFF\xD8", "JPEG"}, {"\x89PNG", "PNG"}, {"BM", "BMP"}, {"II", "TIFF"}, {"MM", "TIFF"},
         {"GIF8", "GIF"},      {"RIFF", "WEBP"},   {"P1", "PNM"}, {"P2", "PNM"},  {"P3", "PNM"},
-        {"P4", "PNM"},        {"P5", "PNM"},      {"P6", "PNM"}};
+        {"P4", "PNM"},        {"P5", ""},         {"P6", ""}};
     char start[4] = {0};
     if (fread(start, 1, sizeof start, file) < sizeof start || fseek(file, 0, SEEK_SET) != 0)
         return NULL;
@@ -63,19 +63,18 @@ static ro_status explain(const ExceptionInfo *problem)
     return FAIL(RO_IO_ERROR, "the image is damaged or cut off (%s)", reason);
 }
 
-static ro_status decode(FILE *file, Image **decoded, ExceptionInfo *problem)
+static ro_status decode(FILE *file, const char *decoder, Image **decoded, ExceptionInfo *problem)
 {
-    const char *decoder = decoder_for(file);
-    if (!decoder)
-        return FAIL(RO_IO_ERROR, "not a JPEG, PNG, PNM, BMP, TIFF, GIF or WebP image");
     ImageInfo *info = CloneImageInfo(NULL);
     snprintf(info->filename, sizeof info->filename, "%s:image", decoder);
     info->file = file;
-    info->subrange = 1; /* the first frame only */
+    info->subrange = strcmp(decoder, "TIFF") == 0 ? 1 : 2; /* a TIFF's second is a thumbnail */
     *decoded = ReadImage(info, problem);
     DestroyImageInfo(info);
     if (!*decoded || is_damage(problem))
         return explain(problem);
+    if ((*decoded)->next)
+        return FAIL(RO_IO_ERROR, "it has several frames: save each as a file");
     return is_damage(&(*decoded)->exception) ? explain(&(*decoded)->exception) : RO_OK;
 }
 
@@ -93,46 +92,32 @@ static ro_status make_upright_rgb(Image **im, ExceptionInfo *problem)
     return RO_OK;
 }
 
-static void store_pixel(PixelPacket p, bool has_alpha, const image *out, float *pixel)
-{
-    const float levels = (float)out->levels, to_levels = levels / MaxRGBFloat;
-    const float clear = has_alpha ? (float)p.opacity / MaxRGBFloat : 0;
-    float value[] = {p.red, p.green, p.blue};
-    if (out->channels == IMAGE_GREY)
-        value[0] = 0.299F * value[0] + 0.587F * value[1] + 0.114F * value[2];
-    for (size_t c = 0; c < (out->channels == IMAGE_GREY ? 1 : 3); c++) {
-        const float over_white = (1 - clear) * value[c] * to_levels + clear * levels;
-        pixel[c] = (float)(int)(over_white + 0.5F) / levels;
-    }
-}
-
 static ro_status export_pixels(const Image *im, size_t channels, image *out, ExceptionInfo *problem)
 {
     TRY(image_create(out, im->columns, im->rows, channels, im->depth > 8 ? 65535 : 255));
+    const float scale = (float)out->levels / MaxRGBFloat;
     for (size_t y = 0; y < out->height; y++) {
         const PixelPacket *row = AcquireImagePixels(im, 0, (long)y, im->columns, 1, problem);
-        if (!row) {
-            image_free(out);
+        if (!row)
             return explain(problem);
+        for (size_t x = 0; x < out->width; x++) {
+            const PixelPacket p = row[x];
+            store_pixel(
+                (float[]){(float)p.red * scale, (float)p.green * scale, (float)p.blue * scale},
+                im->matte ? (float)p.opacity / MaxRGBFloat : 0, out, y * out->width + x);
         }
-        for (size_t x = 0; x < out->width; x++)
-            store_pixel(row[x], im->matte, out, out->pixels + (y * out->width + x) * channels);
     }
     return RO_OK;
 }
 
-ro_status image_read(const char *path, size_t channels, image *out)
+static ro_status read_by_magick(FILE *file, const char *decoder, size_t channels, image *out)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_magick);
-    *out = (image){0};
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return FAIL_SYSTEM(path);
     ExceptionInfo problem;
     GetExceptionInfo(&problem);
     Image *im = NULL;
-    ro_status status = decode(file, &im, &problem);
+    ro_status status = decode(file, decoder, &im, &problem);
     if (status == RO_OK)
         status = make_upright_rgb(&im, &problem);
     if (status == RO_OK)
@@ -140,7 +125,30 @@ ro_status image_read(const char *path, size_t channels, image *out)
     if (im)
         DestroyImageList(im);
     DestroyExceptionInfo(&problem);
+    return status;
+}
+
+static ro_status read_file(const char *path, FILE *file, size_t channels, image *out)
+{
+    const char *decoder = decoder_for(file);
+    if (!decoder)
+        return FAIL(RO_IO_ERROR, "not a JPEG, PNG, PNM, BMP, TIFF, GIF or WebP image");
+    if (strcmp(decoder, "TIFF") == 0)
+        TRY(check_tiff(path));
+    return *decoder ? read_by_magick(file, decoder, channels, out)
+                    : read_netpbm(file, channels, out);
+}
+
+ro_status image_read(const char *path, size_t channels, image *out)
+{
+    *out = (image){0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL_SYSTEM(path);
+    const ro_status status = read_file(path, file, channels, out);
     fclose(file);
+    if (status != RO_OK)
+        image_free(out);
     return blame(path, status);
 }
 #else
