@@ -55,6 +55,8 @@ struct ro_workspace {
     /* For the evaluation of a problem. */
     struct ro_thread_pool *pool; /* of a reentrant callback */
     double term_seconds;         /* what a term last took */
+    const ro_point *stamped;     /* the point whose ro_batch_stamp is known */
+    uint64_t stamp;
     double least_scale; /* below which differences do not follow a point toward the origin */
 };
 
