@@ -81,3 +81,24 @@ Test(product, a_large_power_agrees_with_its_factors_on_any_number_of_threads)
     ro_manifold_destroy(power);
     ro_manifold_destroy(spd);
 }
+
+/* The root of the squares of the factors' scales: |(3, 4)|, and 1 for each of two spheres. */
+Test(product, has_the_scale_of_its_factors)
+{
+    ro_manifold *parts[3], *m;
+    ro_point *x;
+    ro_workspace *w;
+    assert_ok(ro_euclidean_create(parts, 2, NULL));
+    assert_ok(ro_sphere_create(parts + 2, 2, NULL));
+    assert_ok(ro_power_create(parts + 1, parts[2], 2, NULL));
+    assert_ok(ro_product_create(&m, 2, parts, NULL));
+    assert_ok(ro_point_create(&x, m));
+    assert_ok(ro_workspace_create(&w, m, 0));
+    assert_ok(ro_point_set(x, (double[]){3, 4, 1, 0, 0, 1}, w));
+    cr_expect_float_eq(ro_point_scale(x, w), sqrt(27), 1e-14);
+    ro_workspace_destroy(w);
+    ro_point_destroy(x);
+    ro_manifold_destroy(m);
+    for (size_t i = 0; i < 3; i++)
+        ro_manifold_destroy(parts[i]);
+}
