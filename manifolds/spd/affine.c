@@ -9,7 +9,10 @@
 
 #include "linalg/decompose.h"
 #include "linalg/exponential.h"
+#include "linalg/matrix_function.h"
+#include "linalg/packs/choose.h"
 #include "linalg/vector.h"
+#include "manifolds/spd/metrics.h"
 
 #include <math.h>
 
@@ -26,8 +29,8 @@ void ro_affine_colour(const ro_point *x, ro_mat W, double *out, ro_workspace *w)
 }
 
 /* With Y = M M^H, the singular values of L^-1 M have the root of the condition number. */
-ro_status ro_affine_relate_carefully(const ro_point *x, const ro_point *y, ro_mat V, double *logs,
-                                     ro_workspace *w)
+ro_status ro_affine_eigen_by_svd(const ro_point *x, const ro_point *y, ro_mat V, double *logs,
+                                 ro_workspace *w)
 {
     ro_arena *a = &w->arena;
     RO_ARENA_FRAME(a);
@@ -42,22 +45,17 @@ ro_status ro_affine_relate_carefully(const ro_point *x, const ro_point *y, ro_ma
     return RO_OK;
 }
 
-/* The same by a symmetric eigensolver, where that loses under four digits. If Y and X are of one
- * size, Y - X is whitened instead, and near points keep all of theirs. */
-static ro_status relate(const ro_point *x, const ro_point *y, ro_mat V, double *logs,
-                        ro_workspace *w)
+/* The same by an eigensolver, where that is accurate. */
+static ro_status generalized_eigen(const ro_point *x, const ro_point *y, ro_mat V, double *logs,
+                                   ro_workspace *w)
 {
-    const bool near = fabs(y->values[0] - x->values[0]) < x->values[0] / 2;
-    const double t = near ? 1 : 0;
-    const ro_mat X = ro_cone_matrix(x, x->values), W = V.v ? V : ro_mat_like(&w->arena, X);
-    ro_mat_add(1, ro_cone_matrix(y, y->values), -t, X, W);
-    ro_mat_sym(W);
-    ro_mat_lower_congruence(ro_cone_inverse_factor_of(x), W, W, &w->arena);
-    if (!(V.v ? ro_mat_eigh : ro_mat_eigenvalues)(W, logs, &w->arena) ||
-        !(logs[0] + t > 1e-4 * fmax(logs[W.rows - 1] + t, near ? 1 : 1e-280)))
-        return ro_affine_relate_carefully(x, y, V, logs, w);
-    for (size_t i = 0; i < W.rows; i++)
-        logs[i] = near ? log1p(logs[i]) : log(logs[i]);
+    RO_ARENA_FRAME(&w->arena);
+    const ro_mat inverse = ro_cone_inverse_factor_of(x), Y = ro_cone_hermitian(y, y->values, w);
+    const ro_pencils pencil = {
+        Y.rows, 1,  Y.v, ro_cone_hermitian(x, x->values, w).v, inverse.v, RO_EIGENSOLVER_CONDITION,
+        logs,   V.v};
+    if (ro_pack_kernels_for(Y.field, Y.rows, 1)->generalized_eigen(&pencil, &w->arena))
+        return ro_affine_eigen_by_svd(x, y, V, logs, w);
     return RO_OK;
 }
 
@@ -108,7 +106,7 @@ static ro_status logarithm(const ro_point *x, const ro_point *y, double *u, ro_w
 {
     const ro_mat U = ro_cone_matrix(x, u), V = ro_mat_like(&w->arena, U);
     double *logs = ro_scratch(w, V.rows);
-    RO_TRY(relate(x, y, V, logs, w));
+    RO_TRY(generalized_eigen(x, y, V, logs, w));
     ro_mat_lower_right(V, ro_adj(ro_cone_factor_of(x)), &w->arena);
     ro_mat_compose(V, logs, U, &w->arena);
     return RO_OK;
@@ -118,7 +116,7 @@ static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_wo
 {
     const size_t n = ro_cone_factor_of(x).rows;
     double *logs = ro_scratch(w, n);
-    RO_TRY(relate(x, y, (ro_mat){0}, logs, w));
+    RO_TRY(generalized_eigen(x, y, (ro_mat){0}, logs, w));
     *d = ro_vec_norm(n, logs);
     return RO_OK;
 }
@@ -138,7 +136,7 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
     const ro_mat W = ro_affine_whiten(x, u, w), V = ro_mat_like(&w->arena, W);
     const ro_mat frame = ro_mat_like(&w->arena, W);
     double *roots = ro_scratch(w, V.rows);
-    RO_TRY(relate(x, y, V, roots, w));
+    RO_TRY(generalized_eigen(x, y, V, roots, w));
     for (size_t i = 0; i < V.rows; i++)
         roots[i] = exp(roots[i] / 2);
     ro_mat_compose(V, roots, frame, &w->arena);
@@ -147,9 +145,8 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
     return RO_OK;
 }
 
-static const ro_manifold_ops hermitian_ops = {
+static const ro_manifold_ops operations = {
     .size = sizeof(ro_manifold_ops),
-    .name = "hpd",
     .contains = ro_cone_contains,
     .random_point = ro_cone_random_point,
     .inner = inner,
@@ -160,6 +157,8 @@ static const ro_manifold_ops hermitian_ops = {
     .random_tangent = random_tangent,
     .transport = transport,
     .difference = logarithm,
+    .pairwise_dist = ro_affine_pairwise_dist,
+    .cloud = &ro_affine_mean,
     .exp = exponential,
     .log = logarithm,
     .dist = distance,
@@ -170,12 +169,9 @@ static const ro_manifold_ops hermitian_ops = {
 
 ro_status ro_affine_create(ro_manifold **m, ro_cone cone)
 {
-    ro_manifold_ops ops = hermitian_ops;
-    if (cone.field == RO_REAL) {
-        ops.name = "spd";
-        ops.cloud = &ro_affine_cloud;
-        ops.pairwise_dist = ro_affine_pairwise_dist;
-    }
-    const ro_manifold_sizes sizes = ro_cone_sizes(cone, 4 + RO_SERIES_SQUARES);
+    ro_manifold_ops ops = operations;
+    ops.name = cone.field == RO_REAL ? "spd" : "hpd";
+    ro_manifold_sizes sizes = ro_cone_sizes(cone, 4 + RO_SERIES_SQUARES);
+    ro_cone_add_lanes(cone, true, &ops, &sizes);
     return ro_manifold_create(m, &ops, &sizes, &cone, sizeof cone);
 }

@@ -10,12 +10,13 @@ ro_status ro_affine_create(ro_manifold **m, ro_cone cone);
 ro_mat ro_affine_whiten(const ro_point *x, const double *u, ro_workspace *w);
 void ro_affine_colour(const ro_point *x, ro_mat W, double *out, ro_workspace *w);
 
-/* L^-1 Y L^-H = V^H diag(exp(logs)) V, accurately at any condition. V.v may be NULL. */
-ro_status ro_affine_relate_carefully(const ro_point *x, const ro_point *y, ro_mat V, double *logs,
-                                     ro_workspace *w);
+/* The generalized eigenproblem L^-1 Y L^-H = V^H diag(exp(logs)) V, accurately at any condition.
+ * V.v may be NULL. */
+ro_status ro_affine_eigen_by_svd(const ro_point *x, const ro_point *y, ro_mat V, double *logs,
+                                 ro_workspace *w);
 
-/* For real matrices, on the pack kernels. */
-extern const ro_cloud_ops ro_affine_cloud;
+/* On the pack kernels. */
+extern const ro_cloud_ops ro_affine_mean;
 ro_status ro_affine_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
                                   size_t count_b, const double *b, double *d, ro_workspace *w);
 

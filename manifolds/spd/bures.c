@@ -142,26 +142,27 @@ static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_wo
 
 ro_status ro_bures_create(ro_manifold **m, ro_cone cone)
 {
-    const ro_manifold_ops ops = {.size = sizeof ops,
-                                 .name = cone.field == RO_REAL ? "spd-bures-wasserstein"
-                                                               : "hpd-bures-wasserstein",
-                                 .contains = ro_cone_contains,
-                                 .random_point = ro_cone_random_point,
-                                 .inner = inner,
-                                 .project = ro_cone_project,
-                                 .convert_gradient = convert_gradient,
-                                 .retract = exponential,
-                                 .factor = factor,
-                                 .scale = scale,
-                                 .random_tangent = random_tangent,
-                                 .difference = logarithm,
-                                 .cloud = cone.field == RO_REAL ? &ro_bures_cloud : NULL,
-                                 .exp = exponential,
-                                 .log = logarithm,
-                                 .dist = distance,
-                                 .inverse_retract = logarithm,
-                                 .convert_hessian = convert_hessian};
+    ro_manifold_ops ops = {.size = sizeof ops,
+                           .name = cone.field == RO_REAL ? "spd-bures-wasserstein"
+                                                         : "hpd-bures-wasserstein",
+                           .contains = ro_cone_contains,
+                           .random_point = ro_cone_random_point,
+                           .inner = inner,
+                           .project = ro_cone_project,
+                           .convert_gradient = convert_gradient,
+                           .retract = exponential,
+                           .factor = factor,
+                           .scale = scale,
+                           .random_tangent = random_tangent,
+                           .difference = logarithm,
+                           .cloud = &ro_bures_mean,
+                           .exp = exponential,
+                           .log = logarithm,
+                           .dist = distance,
+                           .inverse_retract = logarithm,
+                           .convert_hessian = convert_hessian};
     ro_manifold_sizes sizes = ro_cone_sizes(cone, 16);
     sizes.factors_size += sizes.point_size + cone.n;
+    ro_cone_add_lanes(cone, false, &ops, &sizes);
     return ro_manifold_create(m, &ops, &sizes, &cone, sizeof cone);
 }

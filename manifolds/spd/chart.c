@@ -100,28 +100,29 @@ static ro_status transport(const ro_point *x, const ro_point *y, const double *u
 
 ro_status ro_chart_create(ro_manifold **m, ro_cone cone, const ro_chart *chart)
 {
-    const ro_manifold_ops ops = {.size = sizeof ops,
-                                 .name = chart->names[cone.field == RO_COMPLEX],
-                                 .contains = ro_cone_contains,
-                                 .random_point = ro_cone_random_point,
-                                 .inner = inner,
-                                 .project = ro_cone_project,
-                                 .convert_gradient = convert_gradient,
-                                 .retract = exponential,
-                                 .factor = factor,
-                                 .scale = scale,
-                                 .random_tangent = random_tangent,
-                                 .transport = transport,
-                                 .difference = logarithm,
-                                 .pairwise_dist = ro_chart_pairwise_dist,
-                                 .cloud = &ro_chart_cloud,
-                                 .exp = exponential,
-                                 .log = logarithm,
-                                 .dist = distance,
-                                 .parallel_transport = transport,
-                                 .inverse_retract = logarithm,
-                                 .convert_hessian = convert_hessian};
+    ro_manifold_ops ops = {.size = sizeof ops,
+                           .name = chart->names[cone.field == RO_COMPLEX],
+                           .contains = ro_cone_contains,
+                           .random_point = ro_cone_random_point,
+                           .inner = inner,
+                           .project = ro_cone_project,
+                           .convert_gradient = convert_gradient,
+                           .retract = exponential,
+                           .factor = factor,
+                           .scale = scale,
+                           .random_tangent = random_tangent,
+                           .transport = transport,
+                           .difference = logarithm,
+                           .pairwise_dist = ro_chart_pairwise_dist,
+                           .cloud = &ro_chart_mean,
+                           .exp = exponential,
+                           .log = logarithm,
+                           .dist = distance,
+                           .parallel_transport = transport,
+                           .inverse_retract = logarithm,
+                           .convert_hessian = convert_hessian};
     ro_manifold_sizes sizes = ro_cone_sizes(cone, 8);
     sizes.factors_size += chart->extras * sizes.point_size;
+    ro_cone_add_lanes(cone, false, &ops, &sizes);
     return ro_manifold_create(m, &ops, &sizes, &(ro_charted){cone, chart}, sizeof(ro_charted));
 }

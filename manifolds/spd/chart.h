@@ -3,6 +3,7 @@
 #ifndef RO_SPD_CHART_H
 #define RO_SPD_CHART_H
 
+#include "linalg/kernels/kernels.h"
 #include "manifolds/spd/metrics.h"
 
 /* The maps work in place, on Hermitian matrices. With psi the inverse of the chart: */
@@ -16,6 +17,10 @@ typedef struct {
     void (*dual)(const ro_point *x, ro_mat G, ro_arena *a); /* its adjoint */
     void (*bend)(const ro_point *x, ro_mat Z, ro_mat G,
                  ro_arena *a); /* the derivative of that, along Z, on G */
+    /* Replaces Hermitian matrices, in `packs` packs, by their images. Returns the doubtful lanes.
+     */
+    unsigned (*place_packs)(const ro_pack_kernels *k, ro_cone cone, size_t packs, double *a,
+                            ro_arena *arena);
 } ro_chart;
 
 typedef struct {
@@ -35,7 +40,7 @@ static inline const ro_chart *ro_chart_of(const ro_manifold *m)
     return ((const ro_charted *)m->data)->chart;
 }
 
-extern const ro_cloud_ops ro_chart_cloud;
+extern const ro_cloud_ops ro_chart_mean;
 ro_status ro_chart_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
                                  size_t count_b, const double *b, double *d, ro_workspace *w);
 

@@ -10,6 +10,8 @@
 
 #define REMEDY "; if it is a singular covariance, shrinkage (ro_spd_shrink) makes it definite"
 
+const char ro_cone_family;
+
 double ro_cone_singular_condition(size_t n)
 {
     return 1 / (4 * (double)n * DBL_EPSILON);
@@ -107,6 +109,15 @@ ro_status ro_cone_random_point(const ro_manifold *m, double *x, ro_workspace *w)
     ro_mat_scale(1 / (double)(cone->field * cone->n), X, X);
     ro_mat_shift(X, 0.5);
     return RO_OK;
+}
+
+/* The cone is open, so no point is nearest to a matrix outside it. */
+ro_status ro_cone_project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    const ro_cone *cone = m->data;
+    const ro_mat X = ro_mat_view(cone->field, x, cone->n, cone->n);
+    ro_mat_sym_of(ro_mat_view(cone->field, z, cone->n, cone->n), X);
+    return ro_cone_factor(m, x, ro_scratch(w, 2 * m->sizes.point_size), w);
 }
 
 void ro_cone_project(const ro_point *x, const double *z, double *u, ro_workspace *w)

@@ -5,11 +5,17 @@
 #include "geometry/manifold.h"
 #include "linalg/matrix.h"
 
+typedef enum { RO_AFFINE, RO_LOG_EUCLIDEAN, RO_LOG_CHOLESKY, RO_BURES } ro_cone_metric;
+
 /* The manifold's data. A point's factors are L and L^-1, where X = L L^H. */
 typedef struct {
     size_t n;
     ro_field field;
+    ro_cone_metric metric;
 } ro_cone;
+
+/* Its address marks the manifolds with that data. */
+extern const char ro_cone_family;
 
 /* A_ij and A_ji may differ by this share of sqrt(A_ii A_jj), as after a trip through float32. */
 #define RO_CONE_ASYMMETRY 1e-5
@@ -54,6 +60,7 @@ size_t ro_cone_layouts(const ro_manifold *m, ro_layout *layouts);
 ro_status ro_cone_factor(const ro_manifold *m, const double *x, double *factors, ro_workspace *w);
 ro_status ro_cone_contains(const ro_point *x, ro_workspace *w);
 ro_status ro_cone_random_point(const ro_manifold *m, double *x, ro_workspace *w);
+ro_status ro_cone_project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w);
 void ro_cone_project(const ro_point *x, const double *z, double *u, ro_workspace *w);
 
 #endif

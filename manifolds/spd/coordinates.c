@@ -16,9 +16,14 @@ typedef struct {
     double *out;
 } job;
 
+static ro_cone_metric metric_of(const ro_manifold *m)
+{
+    return ((const ro_cone *)m->data)->metric;
+}
+
 static bool is_charted(const ro_manifold *m)
 {
-    return m->ops.cloud == &ro_chart_cloud;
+    return metric_of(m) == RO_LOG_EUCLIDEAN || metric_of(m) == RO_LOG_CHOLESKY;
 }
 
 static void flatten(const job *j, ro_mat U, ro_arena *a)
@@ -99,13 +104,13 @@ static ro_status convert(const ro_manifold *m, const double *reference, size_t c
 {
     RO_NEED(m);
     RO_NEED(reference);
-    if (m->ops.contains != ro_cone_contains)
+    if (m->ops.family != &ro_cone_family)
         return ro_fail(RO_UNSUPPORTED, "the manifold %s is not of positive definite matrices",
                        m->ops.name);
     ro_workspace *w;
     RO_TRY(ro_workspace_borrow(&w, m));
     ro_status status = ro_blame("reference", ro_point_wrap(&j.reference, m, reference, w));
-    if (status == RO_OK && m->ops.factor == ro_cone_factor)
+    if (status == RO_OK && metric_of(m) == RO_AFFINE)
         status =
             ro_cone_roots(ro_cone_factor_of(&j.reference), ro_cone_inverse_factor_of(&j.reference),
                           &j.root, &j.inverse_root, &w->arena);

@@ -19,16 +19,9 @@ const ro_option *ro_spd_options(void)
     return option_table;
 }
 
-static ro_status create_affine(ro_manifold **m, ro_cone cone)
-{
-    RO_TRY(ro_affine_create(m, cone));
-    ro_affine_add_pairs(*m);
-    return RO_OK;
-}
-
-/* In the order of the choices. */
+/* In the order of the choices, and of ro_cone_metric. */
 static ro_status (*const metrics[])(ro_manifold **m, ro_cone cone) = {
-    create_affine, ro_log_euclidean_create, ro_log_cholesky_create, ro_bures_create};
+    ro_affine_create, ro_log_euclidean_create, ro_log_cholesky_create, ro_bures_create};
 
 static ro_status create(ro_manifold **m, ro_cone cone, const char *options)
 {
@@ -37,17 +30,20 @@ static ro_status create(ro_manifold **m, ro_cone cone, const char *options)
     RO_TRY(ro_check_shape(cone.n, cone.n));
     settings chosen;
     RO_TRY(ro_options_parse(option_table, options, &chosen));
-    RO_TRY(metrics[chosen.metric](m, cone));
+    cone.metric = (ro_cone_metric)chosen.metric;
+    RO_TRY(metrics[cone.metric](m, cone));
     (*m)->ops.layouts = ro_cone_layouts;
+    (*m)->ops.project_point = ro_cone_project_point;
+    (*m)->ops.family = &ro_cone_family;
     return RO_OK;
 }
 
 ro_status ro_spd_create(ro_manifold **m, size_t n, const char *options)
 {
-    return create(m, (ro_cone){n, RO_REAL}, options);
+    return create(m, (ro_cone){.n = n, RO_REAL}, options);
 }
 
 ro_status ro_hpd_create(ro_manifold **m, size_t n, const char *options)
 {
-    return create(m, (ro_cone){n, RO_COMPLEX}, options);
+    return create(m, (ro_cone){.n = n, RO_COMPLEX}, options);
 }

@@ -56,7 +56,7 @@ static ro_status apply(ro_scalar_function f, size_t n, const double *x, const do
     if (f.value == ro_scalar_logarithm().value && !f.definite && !(f.least > 0))
         return ro_fail(RO_BAD_ARGUMENT, "least is %g, and must be above 0", f.least);
     ro_arena a;
-    if (!ro_arena_init(&a, ro_cone_sizes((ro_cone){n, RO_REAL}, 6).scratch_size))
+    if (!ro_arena_init(&a, ro_cone_sizes((ro_cone){.n = n, RO_REAL}, 6).scratch_size))
         return ro_no_memory();
     ro_status status = ro_blame("x", check_symmetric(ro_mat_real(x, n, n), &a));
     if (status == RO_OK)

@@ -1,12 +1,13 @@
 libinternal_la_SOURCES += \
     manifolds/spd/affine.c \
     manifolds/spd/affine.h \
+    manifolds/spd/affine_mean.c \
+    manifolds/spd/affine_pairwise.c \
     manifolds/spd/bures.c \
-    manifolds/spd/bures_cloud.c \
+    manifolds/spd/bures_mean.c \
     manifolds/spd/chart.c \
     manifolds/spd/chart.h \
-    manifolds/spd/chart_cloud.c \
-    manifolds/spd/cloud.c \
+    manifolds/spd/chart_point_set.c \
     manifolds/spd/cone.c \
     manifolds/spd/cone.h \
     manifolds/spd/coordinates.c \
@@ -14,9 +15,8 @@ libinternal_la_SOURCES += \
     manifolds/spd/functions.c \
     manifolds/spd/log_cholesky.c \
     manifolds/spd/log_euclidean.c \
+    manifolds/spd/many.c \
     manifolds/spd/metrics.h \
     manifolds/spd/packs.c \
     manifolds/spd/packs.h \
-    manifolds/spd/pairs.c \
-    manifolds/spd/pairwise.c \
     manifolds/spd/spectrum.c

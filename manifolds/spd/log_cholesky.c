@@ -45,6 +45,18 @@ static ro_status place(const ro_point *x, ro_arena *a)
     return RO_OK;
 }
 
+static unsigned place_packs(const ro_pack_kernels *k, ro_cone cone, size_t packs, double *a,
+                            ro_arena *arena)
+{
+    const size_t n = cone.n;
+    unsigned doubtful = 0;
+    for (size_t p = 0; p < packs; p++, a += cone.field * n * n * k->lanes) {
+        doubtful |= k->factor(n, a, NULL, ro_cone_singular_condition(n), arena) << p * k->lanes;
+        k->log_cholesky(n, a);
+    }
+    return doubtful;
+}
+
 static bool leave(ro_mat Z, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
@@ -111,7 +123,14 @@ static void bend(const ro_point *x, ro_mat Z, ro_mat G, ro_arena *a)
 
 ro_status ro_log_cholesky_create(ro_manifold **m, ro_cone cone)
 {
-    static const ro_chart chart = {
-        {"spd-log-cholesky", "hpd-log-cholesky"}, 1, place, leave, push, pull, dual, bend};
+    static const ro_chart chart = {{"spd-log-cholesky", "hpd-log-cholesky"},
+                                   1,
+                                   place,
+                                   leave,
+                                   push,
+                                   pull,
+                                   dual,
+                                   bend,
+                                   place_packs};
     return ro_chart_create(m, cone, &chart);
 }

@@ -6,6 +6,7 @@
 #include "manifolds/spd/chart.h"
 
 #include "linalg/decompose.h"
+#include "linalg/vector.h"
 
 #include <math.h>
 
@@ -37,6 +38,25 @@ static ro_status place(const ro_point *x, ro_arena *a)
     }
     ro_mat_compose(basis(x), l, ro_chart_image(x), a);
     return RO_OK;
+}
+
+static unsigned place_packs(const ro_pack_kernels *k, ro_cone cone, size_t packs, double *a,
+                            ro_arena *arena)
+{
+    RO_ARENA_FRAME(arena);
+    const size_t n = cone.n, size = cone.field * n * n * k->lanes;
+    ro_pencils e = {n, packs, a, .condition = RO_TRUSTED_CONDITION};
+    e.logs = ro_arena_take(arena, packs * n * k->lanes);
+    e.vectors = ro_arena_take(arena, packs * size);
+    const unsigned doubtful = k->generalized_eigen(&e, arena);
+    double unused_squares[RO_MOST_LANES] = {0};
+    ro_vec_zero(packs * size, a);
+    for (size_t p = 0; p < packs; p++) {
+        k->add_composed(n, NULL, e.logs + p * n * k->lanes, e.vectors + p * size, unused_squares,
+                        a + p * size, arena);
+        k->mirror(n, a + p * size);
+    }
+    return doubtful;
 }
 
 static bool leave(ro_mat Z, ro_arena *a)
@@ -109,7 +129,14 @@ static void bend(const ro_point *x, ro_mat Z, ro_mat G, ro_arena *a)
 
 ro_status ro_log_euclidean_create(ro_manifold **m, ro_cone cone)
 {
-    static const ro_chart chart = {
-        {"spd-log-euclidean", "hpd-log-euclidean"}, 4, place, leave, push, pull, pull, bend};
+    static const ro_chart chart = {{"spd-log-euclidean", "hpd-log-euclidean"},
+                                   4,
+                                   place,
+                                   leave,
+                                   push,
+                                   pull,
+                                   pull,
+                                   bend,
+                                   place_packs};
     return ro_chart_create(m, cone, &chart);
 }

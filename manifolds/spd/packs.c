@@ -2,65 +2,90 @@
 
 #include "linalg/vector.h"
 
-ro_stack ro_stack_of(const ro_manifold *m, size_t count, const double *matrices,
-                     const double *weights)
+/* Above this order the eigensolver is bound by its arithmetic, and groups only fill the cache. */
+enum { LARGEST_ABREAST = 32 };
+
+ro_cone_set ro_cone_set_of(const ro_manifold *m, size_t count, const double *matrices,
+                           const double *weights)
 {
-    const size_t n = ((const ro_cone *)m->data)->n;
-    const ro_pack_kernels *kernels = ro_pack_kernels_for(n, count);
-    return (ro_stack){m, kernels, n, kernels->lanes, count, matrices, weights};
+    const ro_cone *cone = m->data;
+    const ro_pack_kernels *k = ro_pack_kernels_for(cone->field, cone->n, count);
+    const size_t packs = k->lanes > 1 && cone->n <= LARGEST_ABREAST ? RO_PACKS_ABREAST : 1;
+    return (ro_cone_set){
+        m,     k,        cone->field, cone->n, m->sizes.point_size, k->lanes, packs * k->lanes,
+        count, matrices, weights};
 }
 
-ro_status ro_stack_pool(const ro_stack *s, size_t threads, ro_thread_pool **pool)
+ro_status ro_cone_set_pool(const ro_cone_set *s, size_t threads, ro_thread_pool **pool)
 {
-    const size_t n = s->n, packs = 6 * s->lanes * (n * n + n + RO_ARENA_ALIGNMENT);
-    return ro_thread_pool_create(
-        pool, threads, ro_pack_scratch(n) + packs + ro_workspace_size(s->manifold), 2 * n * n);
+    const size_t packs = 6 * s->width * (s->size + s->n + RO_ARENA_ALIGNMENT);
+    const size_t scratch = ro_pack_scratch(s->field, s->n) + packs + ro_workspace_size(s->manifold);
+    return ro_thread_pool_create(pool, threads, scratch, 2 * s->size + 2);
 }
 
-size_t ro_stack_grain(const ro_stack *s, size_t cubes)
+size_t ro_cone_set_grain(const ro_cone_set *s, size_t cubes)
 {
     const size_t n = s->n + 3; /* small orders cost more than their cubes */
-    const size_t packs = (ro_grain(cubes * n * n * n) + s->lanes - 1) / s->lanes;
-    const size_t plenty =
-        s->count / s->lanes / 32; /* leaves enough chunks to balance the threads */
-    return (packs > plenty ? packs : plenty < 8 * packs ? plenty : 8 * packs) * s->lanes;
+    const size_t groups = (ro_grain(cubes * s->field * n * n * n) + s->width - 1) / s->width;
+    const size_t plenty = s->count / s->width / 16; /* leaves chunks to balance the threads */
+    return (groups > plenty ? groups : plenty < 8 * groups ? plenty : 8 * groups) * s->width;
 }
 
-ro_pack ro_stack_pack(const ro_stack *s, const size_t *indices, size_t at, size_t end)
+void ro_cone_set_group(const ro_cone_set *s, const size_t *indices, size_t at, size_t end,
+                       ro_lane_group *g)
 {
-    ro_pack pack;
-    pack.count = end - at < s->lanes ? end - at : s->lanes;
-    for (size_t l = 0; l < s->lanes; l++) {
-        const size_t k = l < pack.count ? at + l : end - 1, i = indices ? indices[k] : k;
-        pack.indices[l] = i;
-        pack.matrices[l] = s->matrices + i * s->n * s->n;
-        pack.weights[l] = l >= pack.count ? 0 : s->weights ? s->weights[i] : 1;
+    const size_t count = g->count = ro_min(end - at, s->width);
+    g->packs = count > s->lanes ? RO_PACKS_ABREAST : 1;
+    for (size_t l = 0; l < s->width; l++) {
+        const size_t k = ro_min(at + l, end - 1), i = indices ? indices[k] : k;
+        g->indices[l] = i;
+        g->matrices[l] = s->matrices + i * s->size;
+        g->weights[l] = l >= count ? 0 : s->weights ? s->weights[i] : 1;
     }
+}
+
+void ro_pack_load(const ro_cone_set *s, const ro_lane_group *g, double *packs)
+{
+    for (size_t l = 0; l < g->count; l += s->lanes) {
+        s->kernels->gather(s->size, g->matrices + l, packs + l * s->size);
+        s->kernels->symmetrize(s->n, packs + l * s->size);
+    }
+}
+
+unsigned ro_pack_load_checked(const ro_cone_set *s, const ro_lane_group *g, double *packs)
+{
+    unsigned doubtful = 0;
+    for (size_t l = 0; l < g->count; l += s->lanes) {
+        double *pack = packs + l * s->size;
+        s->kernels->gather(s->size, g->matrices + l, pack);
+        doubtful |= s->kernels->check_and_symmetrize(s->n, pack, RO_CONE_ASYMMETRY) << l;
+    }
+    return doubtful;
+}
+
+double *ro_pack_zeros(const ro_cone_set *s, size_t size, ro_workspace *w)
+{
+    double *pack = ro_scratch(w, size * s->lanes);
+    ro_vec_zero(size * s->lanes, pack);
     return pack;
 }
 
-double *ro_pack_zeros(const ro_stack *s, size_t entries, ro_workspace *w)
+double *ro_pack_spread(const ro_cone_set *s, const double *matrix, ro_arena *a)
 {
-    double *pack = ro_scratch(w, entries * s->lanes);
-    ro_vec_zero(entries * s->lanes, pack);
+    double *pack = ro_arena_take(a, s->size * s->lanes);
+    s->kernels->spread(s->size, matrix, pack);
     return pack;
 }
 
-static void put_lane(const ro_stack *s, size_t entries, const double *from, size_t l, double *pack)
+void ro_pack_put(const ro_cone_set *s, size_t size, const double *values, size_t l, double *packs)
 {
-    for (size_t e = 0; e < entries; e++)
-        pack[e * s->lanes + l] = from[e];
-}
-
-double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_arena *a)
-{
-    double *pack = ro_arena_take(a, s->n * s->n * s->lanes);
-    s->kernels->spread(s->n * s->n, matrix, pack);
-    return pack;
+    double *lane = packs + l / s->lanes * s->lanes * size + l % s->lanes;
+    for (size_t e = 0; e < size; e++)
+        lane[e * s->lanes] = values[e];
 }
 
 typedef struct {
-    const ro_stack *stack;
+    const ro_cone_set *set;
     const char *name;
 } survey;
 
@@ -68,67 +93,71 @@ static ro_status survey_chunk(void *context, size_t begin, size_t end, double *s
                               ro_workspace *w)
 {
     const survey *job = context;
-    const ro_stack *s = job->stack;
-    const size_t size = s->n * s->n;
-    double *sum = ro_pack_zeros(s, size, w), *inverse_sum = ro_pack_zeros(s, size, w);
-    for (size_t at = begin; at < end; at += s->lanes) {
-        const ro_pack pack = ro_stack_pack(s, NULL, at, end);
-        const unsigned suspects =
-            s->kernels->survey(s->n, pack.matrices, pack.weights, RO_CONE_ASYMMETRY,
-                               ro_cone_singular_condition(s->n), sum, inverse_sum, &w->arena);
-        for (size_t l = 0; suspects && l < pack.count; l++) {
+    const ro_cone_set *s = job->set;
+    double *packs = ro_scratch(w, s->size * s->width), *totals = ro_pack_zeros(s, 2 * s->size, w);
+    for (size_t at = begin; at < end; at += s->width) {
+        ro_lane_group g;
+        ro_cone_set_group(s, NULL, at, end, &g);
+        unsigned doubtful = ro_pack_load_checked(s, &g, packs);
+        for (size_t l = 0; l < g.count; l += s->lanes)
+            doubtful |= s->kernels->survey(s->n, packs + l * s->size, g.weights + l,
+                                           ro_cone_singular_condition(s->n), totals,
+                                           totals + s->size * s->lanes, &w->arena)
+                        << l;
+        for (size_t l = 0; doubtful && l < g.count; l++) {
             RO_ARENA_FRAME(&w->arena);
             ro_point suspect;
-            if (suspects >> l & 1)
+            if (doubtful >> l & 1)
                 RO_TRY(ro_blame_at(job->name, at + l,
-                                   ro_point_wrap(&suspect, s->manifold, pack.matrices[l], w)));
+                                   ro_point_wrap(&suspect, s->manifold, g.matrices[l], w)));
         }
     }
-    s->kernels->fold(size, sum, sums);
-    s->kernels->fold(size, inverse_sum, sums + size);
+    s->kernels->fold(2 * s->size, totals, sums);
     return RO_OK;
 }
 
-ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_thread_pool *pool, size_t threads,
-                          double *sums)
+ro_status ro_cone_set_survey(const ro_cone_set *s, const char *name, ro_thread_pool *pool,
+                             size_t threads, double *sums)
 {
     survey context = {s, name};
-    const ro_job job = {survey_chunk,         &context,        s->count,
-                        ro_stack_grain(s, 1), 2 * s->n * s->n, sums};
+    const ro_job job = {survey_chunk, &context, s->count, ro_cone_set_grain(s, 1),
+                        2 * s->size,  sums};
     return ro_thread_pool_run(pool, threads, &job);
 }
 
-ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_arena *a)
+ro_pack_base ro_pack_base_of(const ro_cone_set *s, const ro_point *x, ro_arena *a)
 {
-    const ro_mat X = ro_mat_take(a, RO_REAL, s->n, s->n);
+    const ro_mat X = ro_mat_take(a, s->field, s->n, s->n);
     ro_mat_sym_of(ro_cone_matrix(x, x->values), X);
     return (ro_pack_base){x, ro_pack_spread(s, X.v, a),
                           ro_pack_spread(s, ro_cone_inverse_factor_of(x).v, a)};
 }
 
-static ro_status relate_lane(const ro_stack *s, const ro_point *x, const double *matrix, size_t l,
-                             double *logs, double *vectors, ro_workspace *w)
+static ro_status redo_lane(const ro_cone_set *s, const ro_point *x, const double *matrix, size_t l,
+                           double *logs, double *vectors, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    const ro_mat V = vectors ? ro_mat_take(&w->arena, RO_REAL, s->n, s->n) : (ro_mat){0};
+    const ro_mat V = vectors ? ro_mat_take(&w->arena, s->field, s->n, s->n) : (ro_mat){0};
     double *own_logs = ro_scratch(w, s->n);
     ro_point y;
     RO_TRY(ro_point_wrap(&y, s->manifold, matrix, w));
-    RO_TRY(ro_affine_relate_carefully(x, &y, V, own_logs, w));
-    put_lane(s, s->n, own_logs, l, logs);
+    RO_TRY(ro_affine_eigen_by_svd(x, &y, V, own_logs, w));
+    ro_pack_put(s, s->n, own_logs, l, logs);
     if (vectors)
-        put_lane(s, s->n * s->n, V.v, l, vectors);
+        ro_pack_put(s, s->size, V.v, l, vectors);
     return RO_OK;
 }
 
-ro_status ro_pack_relate(const ro_stack *s, const ro_pack_base *base, const ro_pack *pack,
-                         const double *packed, double *logs, double *vectors, ro_workspace *w)
+ro_status ro_pack_generalized_eigen(const ro_cone_set *s, const ro_pack_base *base,
+                                    const ro_lane_group *g, const double *packs, double *logs,
+                                    double *vectors, ro_workspace *w)
 {
-    const unsigned doubtful =
-        s->kernels->relate(s->n, packed, base->values, base->whitener, logs, vectors, &w->arena);
-    for (size_t l = 0; doubtful && l < s->lanes; l++)
+    const ro_pencils pencils = {
+        s->n, g->packs, packs, base->values, base->whitener, RO_TRUSTED_CONDITION, logs, vectors};
+    const unsigned doubtful = s->kernels->generalized_eigen(&pencils, &w->arena);
+    for (size_t l = 0; doubtful >> l; l++)
         if (doubtful >> l & 1)
-            RO_TRY(ro_blame_at("sample", pack->indices[l],
-                               relate_lane(s, base->x, pack->matrices[l], l, logs, vectors, w)));
+            RO_TRY(ro_blame_at("sample", g->indices[l],
+                               redo_lane(s, base->x, g->matrices[l], l, logs, vectors, w)));
     return RO_OK;
 }

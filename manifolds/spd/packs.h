@@ -1,48 +1,67 @@
-/* Many real SPD matrices against one, a pack of them at a time (see linalg/kernels/kernels.h). */
+/* A set of definite matrices, a few packs of them at a time (see linalg/kernels/kernels.h). */
 #ifndef RO_SPD_PACKS_H
 #define RO_SPD_PACKS_H
 
 #include "geometry/thread_pool.h"
-#include "linalg/kernels/kernels.h"
+#include "linalg/packs/choose.h"
 #include "manifolds/spd/affine.h"
 
 typedef struct {
     const ro_manifold *manifold;
     const ro_pack_kernels *kernels;
-    size_t n, lanes;
+    ro_field field;
+    size_t n;
+    size_t size;  /* of a matrix, in doubles */
+    size_t lanes; /* of a pack */
+    size_t width; /* of a group: the lanes that the eigensolver takes at once */
     size_t count;
     const double *matrices;
     const double *weights; /* NULL for ones */
-} ro_stack;
+} ro_cone_set;
 
-ro_stack ro_stack_of(const ro_manifold *m, size_t count, const double *matrices,
-                     const double *weights);
+ro_cone_set ro_cone_set_of(const ro_manifold *m, size_t count, const double *matrices,
+                           const double *weights);
 
-/* A pool with the scratch for what follows, and sums up to 2 n^2 wide. */
-ro_status ro_stack_pool(const ro_stack *s, size_t threads, ro_thread_pool **pool);
+static inline ro_mat ro_cone_set_matrix(const ro_cone_set *s, const double *values)
+{
+    return ro_mat_view(s->field, values, s->n, s->n);
+}
 
-/* The grain for work of `cubes` n^3 operations on each matrix; a whole number of packs. */
-size_t ro_stack_grain(const ro_stack *s, size_t cubes);
+/* A pool with the scratch for what follows, and sums of up to two matrices and two numbers. */
+ro_status ro_cone_set_pool(const ro_cone_set *s, size_t threads, ro_thread_pool **pool);
 
-/* The matrices of a pack. Lanes past `count` repeat the last one, with no weight. */
+/* The grain for work of `cubes` n^3 operations on each matrix; a whole number of groups. */
+size_t ro_cone_set_grain(const ro_cone_set *s, size_t cubes);
+
+enum { RO_WIDEST_GROUP = RO_PACKS_ABREAST * RO_MOST_LANES };
+
+/* The matrices of a group. Lanes past `count` repeat the last one, with no weight. */
 typedef struct {
-    size_t count;
-    size_t indices[RO_MOST_LANES];
-    const double *matrices[RO_MOST_LANES];
-    double weights[RO_MOST_LANES];
-} ro_pack;
+    size_t count, packs;
+    size_t indices[RO_WIDEST_GROUP];
+    const double *matrices[RO_WIDEST_GROUP];
+    double weights[RO_WIDEST_GROUP];
+} ro_lane_group;
 
-/* The pack that begins at position `at` of `indices`, or of the whole stack if that is NULL. */
-ro_pack ro_stack_pack(const ro_stack *s, const size_t *indices, size_t at, size_t end);
+/* The group that begins at position `at` of `indices`, or of the whole set if that is NULL. */
+void ro_cone_set_group(const ro_cone_set *s, const size_t *indices, size_t at, size_t end,
+                       ro_lane_group *g);
 
-/* A pack in scratch: of zeros, or with the n x n matrix in every lane. */
-double *ro_pack_zeros(const ro_stack *s, size_t entries, ro_workspace *w);
-double *ro_pack_spread(const ro_stack *s, const double *matrix, ro_arena *a);
+/* Its Hermitian parts, as packs. The second form doubts the lanes that may be asymmetric. */
+void ro_pack_load(const ro_cone_set *s, const ro_lane_group *g, double *packs);
+unsigned ro_pack_load_checked(const ro_cone_set *s, const ro_lane_group *g, double *packs);
+
+/* A pack in scratch: of `size` zeros, or with the matrix in every lane. */
+double *ro_pack_zeros(const ro_cone_set *s, size_t size, ro_workspace *w);
+double *ro_pack_spread(const ro_cone_set *s, const double *matrix, ro_arena *a);
+
+/* Sets lane l of packs of `size` doubles that lie one after another. */
+void ro_pack_put(const ro_cone_set *s, size_t size, const double *values, size_t l, double *packs);
 
 /* Checks every matrix, blaming "name index". `sums` gets the lower triangles of sum w A and of
  * sum w A^-1, one after the other. */
-ro_status ro_stack_survey(const ro_stack *s, const char *name, ro_thread_pool *pool, size_t threads,
-                          double *sums);
+ro_status ro_cone_set_survey(const ro_cone_set *s, const char *name, ro_thread_pool *pool,
+                             size_t threads, double *sums);
 
 /* A point, spread over the lanes. */
 typedef struct {
@@ -51,10 +70,11 @@ typedef struct {
 } ro_pack_base;
 
 /* Takes two packs and a matrix from the arena. */
-ro_pack_base ro_pack_base_of(const ro_stack *s, const ro_point *x, ro_arena *a);
+ro_pack_base ro_pack_base_of(const ro_cone_set *s, const ro_point *x, ro_arena *a);
 
-/* The kernel `relate` on `packed`, with the lanes that it does not trust done again carefully. */
-ro_status ro_pack_relate(const ro_stack *s, const ro_pack_base *base, const ro_pack *pack,
-                         const double *packed, double *logs, double *vectors, ro_workspace *w);
+/* The kernel of this name on a group's packs, with its doubtful lanes done again by the SVD. */
+ro_status ro_pack_generalized_eigen(const ro_cone_set *s, const ro_pack_base *base,
+                                    const ro_lane_group *g, const double *packs, double *logs,
+                                    double *vectors, ro_workspace *w);
 
 #endif

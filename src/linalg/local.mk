@@ -20,4 +20,5 @@ libinternal_la_SOURCES += \
     src/linalg/vector.h
 
 include src/linalg/kernels/local.mk
+include src/linalg/packs/local.mk
 include src/linalg/sparse/local.mk

@@ -3,6 +3,7 @@
 #include "linalg/blas.h"
 #include "linalg/decompose.h"
 #include "linalg/eigen.h"
+#include "linalg/packs/choose.h"
 #include "linalg/vector.h"
 #include "support/checks.h"
 
@@ -277,9 +278,11 @@ static void check_logarithms(const ro_pack_kernels *k, size_t n, size_t first_ki
         identity[e] = e / k->lanes % (n + 1) == 0;
         sum[e] = 0;
     }
-    k->pack(n, matrices, packed);
-    cr_assert_eq(k->relate(n, packed, identity, identity, logs, vectors, &arena), 0);
-    k->add_logs(n, weights, logs, vectors, squares, sum, &arena);
+    k->gather(n * n, matrices, packed);
+    k->symmetrize(n, packed);
+    const ro_pencils e = {n, 1, packed, identity, identity, RO_TRUSTED_CONDITION, logs, vectors};
+    cr_assert_eq(k->generalized_eigen(&e, &arena), 0);
+    k->add_composed(n, weights, logs, vectors, squares, sum, &arena);
     for (size_t l = 0; l < k->lanes; l++) {
         const double *want = lapack_function(n, matrices[l], log);
         for (size_t e = 0; e < n * n; e++)
@@ -296,6 +299,6 @@ Test(kernels, logarithms_in_lanes)
         for (size_t i = 0; i < LENGTH(orders); i++)
             for (size_t kind = 0; kind < KINDS; kind++) {
                 check_logarithms(ro_kernels.wide, orders[i], kind);
-                check_logarithms(ro_kernels.single, orders[i], kind);
+                check_logarithms(&ro_single, orders[i], kind);
             }
 }

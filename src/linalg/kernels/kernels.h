@@ -62,11 +62,12 @@ typedef struct {
                     double *out);
 } ro_row_kernels;
 
-/* As in decompose.h, on one small real matrix. The eigenvalues come in no order. */
+/* As in decompose.h, on one small matrix. The eigenvalues come in no order. */
 typedef struct {
     bool (*cholesky)(size_t n, double *a);
     void (*invert_lower)(size_t n, double *l);
-    bool (*eigen)(size_t n, double *a, double *values, bool vectors, double *work /* 2n */);
+    bool (*eigen)(size_t n, double *a, double *values, bool vectors,
+                  double *work /* 2n; 3n if complex */);
 } ro_small_kernels;
 
 enum { RO_MOST_LANES = 8 };
@@ -93,42 +94,80 @@ typedef struct {
     void (*restore)(const ro_tridiagonal *t, size_t first, size_t end, double *z);
 } ro_spectral_kernels;
 
-/* Work on a pack of `lanes` real symmetric n x n matrices, one in each vector lane: entry e of
+enum { RO_PACKS_ABREAST = 2 }; /* that one call of the eigensolver may take */
+
+/* The problems L^-1 A L^-H = V^H diag(exp(logs)) V, where X = L L^H. `a` and the outputs have
+ * `packs` packs, one after another, which share the packs of X and L^-1. */
+typedef struct {
+    size_t n, packs;
+    const double *a;
+    const double *x;        /* lets near matrices keep their digits; may be NULL */
+    const double *whitener; /* L^-1; NULL for the identity */
+    double condition;       /* beyond which a lane is doubtful */
+    double *logs;
+    double *vectors; /* may be NULL, or `a` */
+} ro_pencils;
+
+/* Work on a pack of `lanes` real or complex n x n matrices, one in each vector lane: double e of
  * matrix l is at [e * lanes + l]. Arrays of numbers are packed in the same way. Packs are aligned
- * as an arena aligns them. A returned mask has bit l set for lane l. Sums go to lower triangles. */
+ * as an arena aligns them. A returned mask has bit l set if lane l is doubtful, and must be done
+ * again on its own. Sums go to lower triangles. Triangular factors have zeros above. */
 typedef struct {
     size_t lanes;
 
-    /* Packs the symmetric parts of the matrices. */
-    void (*pack)(size_t n, const double *const *matrices, double *pack);
+    /* From and to an array of `size` doubles for each lane. */
+    void (*gather)(size_t size, const double *const *arrays, double *pack);
+    void (*scatter)(size_t size, const double *pack, double *const *arrays);
 
-    /* Puts the same entries in every lane; and out += the sum over the lanes. */
-    void (*spread)(size_t entries, const double *values, double *pack);
-    void (*fold)(size_t entries, const double *pack, double *out);
+    /* Puts the same doubles in every lane; and out += the sum over the lanes. */
+    void (*spread)(size_t size, const double *values, double *pack);
+    void (*fold)(size_t size, const double *pack, double *out);
 
-    /* sum += w A and inverse_sum += w A^-1. The mask has each matrix that may be asymmetric
-     * beyond `asymmetry`, or whose condition estimate (see decompose.h) is not under `condition`.
-     */
-    unsigned (*survey)(size_t n, const double *const *matrices, const double *weights,
-                       double asymmetry, double condition, double *sum, double *inverse_sum,
-                       ro_arena *a);
+    /* out = x . y; and, for d = x - origin, sum += w d and *squares += w |d|^2. */
+    void (*dot)(size_t size, const double *x, const double *y, double *out);
+    void (*add_moments)(size_t size, const double *weights, const double *x, const double *origin,
+                        double *sum, double *squares);
 
-    /* L^-1 A L^-T = V^T diag(exp(logs)) V, given packs of A, X = L L^T and L^-1. `vectors` gets V
-     * and may be NULL. The mask has the lanes that are too ill-conditioned to be trusted. */
-    unsigned (*relate)(size_t n, const double *pack, const double *x, const double *whitener,
-                       double *logs, double *vectors, ro_arena *a);
+    /* A = (A + A^H) / 2. The second form doubts an A whose entries differ from A^H's by more than
+     * `asymmetry` times the lesser of their diagonal entries. */
+    void (*symmetrize)(size_t n, double *a);
+    unsigned (*check_and_symmetrize)(size_t n, double *a, double asymmetry);
 
-    /* *squares += w |logs|^2 and sum += w V^T diag(logs) V. `sum` may be NULL. */
-    void (*add_logs)(size_t n, const double *weights, const double *logs, const double *vectors,
-                     double *squares, double *sum, ro_arena *a);
+    /* A = the Hermitian matrix with A's lower triangle. */
+    void (*mirror)(size_t n, double *a);
+
+    /* C = A B; and A = L A L^H for a Hermitian A and a lower triangular L. */
+    void (*multiply)(size_t n, const double *a, const double *b, double *c);
+    void (*congruence)(size_t n, const double *l, double *a, ro_arena *arena);
+
+    /* A = L L^H becomes L, and `inverse` L^-1. It doubts an A whose condition estimate (see
+     * decompose.h) is not under `condition` or, if `inverse` is NULL, is not cheaply seen to be. */
+    unsigned (*factor)(size_t n, double *a, double *inverse, double condition, ro_arena *arena);
+
+    /* L = the Hermitian matrix with log L_ii on its diagonal, and L_ij / sqrt 2 below. */
+    void (*log_cholesky)(size_t n, double *l);
+
+    /* sum += w A and inverse_sum += w A^-1. It doubts as `factor` does. A is destroyed. */
+    unsigned (*survey)(size_t n, double *a, const double *weights, double condition, double *sum,
+                       double *inverse_sum, ro_arena *arena);
+
+    unsigned (*generalized_eigen)(const ro_pencils *p, ro_arena *arena);
+
+    /* A = L expm(A) L^H, definite by its form. */
+    unsigned (*exponential)(size_t n, const double *l, double *a, ro_arena *arena);
+
+    /* *squares += w |values|^2 and sum += w V^H diag(values) V. `sum` may be NULL, and so may
+     * `weights`, for ones. */
+    void (*add_composed)(size_t n, const double *weights, const double *values,
+                         const double *vectors, double *squares, double *sum, ro_arena *arena);
 
     /* K_jk = w d / tanh d with d = (logs_j - logs_k) / 2, for k < j, row after row. */
     void (*curvatures)(size_t n, const double *weights, const double *logs, double *curvatures,
-                       ro_arena *a);
+                       ro_arena *arena);
 
-    /* sum += V^T (K o V E V^T) V, where K_jj = w. */
+    /* sum += V^H (K o V E V^H) V, where K_jj = w. */
     void (*add_hessian)(size_t n, const double *weights, const double *curvatures,
-                        const double *vectors, const double *e, double *sum, ro_arena *a);
+                        const double *vectors, const double *e, double *sum, ro_arena *arena);
 } ro_pack_kernels;
 
 /* An eigensolver finds the small eigenvalues of a matrix with this condition number to 1e-11. */
@@ -139,20 +178,15 @@ typedef struct {
     void (*multiply)(const ro_product *p);
     const ro_dense_kernels *dense;
     const ro_row_kernels *rows;
-    const ro_small_kernels *small;
+    const ro_small_kernels *small, *complex_small;
     const ro_spectral_kernels *spectral;
-    const ro_pack_kernels *wide;   /* a lane for each double in a vector */
-    const ro_pack_kernels *single; /* one lane, with the vectors along its rows */
+    const ro_pack_kernels *wide, *complex_wide; /* a lane for each double in a vector */
 } ro_kernel_set;
 
 extern ro_kernel_set ro_kernels;
 
 /* The sets that this processor runs, from the least; NULL past the last. */
 const ro_kernel_set *ro_kernel_set_at(size_t index);
-
-/* The faster way to work on `count` matrices of order n, and the scratch that its calls take. */
-const ro_pack_kernels *ro_pack_kernels_for(size_t n, size_t count);
-size_t ro_pack_scratch(size_t n);
 
 /* Inside a kernel file: `name` with the suffix of the instruction set. */
 #define RO_JOIN_(name, suffix) name##_##suffix

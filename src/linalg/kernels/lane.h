@@ -129,12 +129,20 @@ INLINE lane lane_abs(lane x)
 /* Both give b if a is NaN. */
 INLINE lane lane_max(lane a, lane b)
 {
+#if LANES == 4
+    return _mm256_max_pd(a, b);
+#else
     return choose(a > b, a, b);
+#endif
 }
 
 INLINE lane lane_min(lane a, lane b)
 {
+#if LANES == 4
+    return _mm256_min_pd(a, b);
+#else
     return choose(a < b, a, b);
+#endif
 }
 
 /* x, negated where s is negative. */
@@ -162,10 +170,18 @@ INLINE lane lane_sqrt(lane x)
 }
 
 /* lane_f: the C library's vector form of f, or else f on each lane. */
-#if LANES == 8 && defined(HAVE_LIBMVEC)
-#define LANE_FUNCTION(f) lane lane_##f(lane x) __asm__("_ZGVeN8v_" #f);
-#elif LANES == 4 && defined(HAVE_LIBMVEC)
-#define LANE_FUNCTION(f) lane lane_##f(lane x) __asm__("_ZGVdN4v_" #f);
+#if LANES >= 4
+#if LANES == 8
+#define VECTOR_PREFIX "_ZGVeN8v_"
+#else
+#define VECTOR_PREFIX "_ZGVdN4v_"
+#endif
+#define LANE_FUNCTION(f)                                                                           \
+    lane vector_##f(lane x) __asm__(VECTOR_PREFIX #f);                                             \
+    INLINE lane lane_##f(lane x)                                                                   \
+    {                                                                                              \
+        return HAVE_VECTOR_##f ? vector_##f(x) : each(f, x);                                       \
+    }
 #else
 #define LANE_FUNCTION(f)                                                                           \
     static inline __attribute__((unused)) lane lane_##f(lane x)                                    \

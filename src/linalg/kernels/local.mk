@@ -1,17 +1,21 @@
 libinternal_la_SOURCES += \
+    src/linalg/kernels/entry.h \
     src/linalg/kernels/form.h \
     src/linalg/kernels/kernels.h \
     src/linalg/kernels/lane.h \
     src/linalg/kernels/packs.h \
     src/linalg/kernels/select.c \
-    src/linalg/kernels/textbook.h
+    src/linalg/kernels/small.h \
+    src/linalg/kernels/textbook.h \
+    src/linalg/kernels/wide.h
 
 # One source of the kernels, compiled for each instruction set.
 kernel_sources = \
+    src/linalg/kernels/complex_small.c \
+    src/linalg/kernels/complex_wide.c \
     src/linalg/kernels/dense.c \
     src/linalg/kernels/multiply.c \
     src/linalg/kernels/rows.c \
-    src/linalg/kernels/single.c \
     src/linalg/kernels/small.c \
     src/linalg/kernels/spectral.c \
     src/linalg/kernels/wide.c

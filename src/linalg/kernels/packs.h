@@ -1,144 +1,306 @@
-/* The ro_pack_kernels, written once over lanes. The including file first defines these, on n x n
- * matrices of lanes:
+/* The ro_pack_kernels, written once over lanes and entries. The including file first defines
+ * these, on n x n matrices of entries:
  *
- *   multiply(n, A, B, C, form)     C = A B, as `form` modifies it
- *   symmetrize(n, a)               a = (a + a^T) / 2
- *   mirror(n, a)                   a = the symmetric matrix with a's lower triangle
- *   whiten(n, W, a, arena)         a = W a W^T in the lower triangle, for a lower triangular W
- *   invert_factor(n, a)            a = L^-1 with zeros above, where a = L L^T; the good lanes
- *   eigen(n, a, d, vectors, arena) as textbook_eigen
+ *   multiply(n, A, B, C, form)            C = A B, as `form` modifies it; a transpose is conjugate
+ *   symmetrize(n, a)                      a = (a + a^H) / 2
+ *   mirror(n, a)                          a = the Hermitian matrix with a's lower triangle
+ *   whiten(n, W, a, arena)                a = W a W^H in the lower triangle, for a lower triangular
+ * W cholesky(n, a)                        a = L with zeros above, where a = L L^H; the good lanes
+ *   invert_lower(n, l)                    l = l^-1
+ *   eigen(n, packs, a, d, vectors, arena) as textbook_eigen
  */
 #ifndef RO_KERNELS_PACKS_H
 #define RO_KERNELS_PACKS_H
 
+#include "linalg/kernels/entry.h"
 #include "linalg/kernels/form.h"
 #include "linalg/kernels/kernels.h"
-#include "linalg/kernels/lane.h"
 
-INLINE lane *take(ro_arena *a, size_t count)
+INLINE lane *take_lanes(ro_arena *a, size_t count)
 {
     return (lane *)ro_arena_take(a, count * LANES);
 }
 
-/* The matrices as they are, one in each lane. */
-INLINE void gather(size_t n, const double *const *matrices, lane *a)
+INLINE entry *take_entries(ro_arena *a, size_t count)
 {
-    const size_t size = n * n;
+    return (entry *)take_lanes(a, count * PARTS);
+}
+
+/* The last tile moves back over its neighbour. */
+INLINE void gather(size_t size, const double *const *arrays, double *pack)
+{
+    lane *a = (lane *)pack;
     for (size_t at = 0; size >= LANES && at < size; at += LANES) {
         const size_t first = ro_min(at, size - LANES);
         lane tile[LANES];
         EACH (l, LANES)
-            tile[l] = load(matrices[l] + first);
+            tile[l] = load(arrays[l] + first);
         transpose_lanes(tile);
         EACH (l, LANES)
             a[first + l] = tile[l];
     }
-    for (size_t e = 0; size < LANES && e < size; e++) {
-        lane entry = {0};
+    for (size_t e = 0; size < LANES && e < size; e++)
         EACH (l, LANES)
-            LANE(entry, l) = matrices[l][e];
-        a[e] = entry;
+            pack[e * LANES + l] = arrays[l][e];
+}
+
+INLINE void scatter(size_t size, const double *pack, double *const *arrays)
+{
+    for (size_t at = 0; size >= LANES && at < size; at += LANES) {
+        const size_t first = ro_min(at, size - LANES);
+        lane tile[LANES];
+        EACH (l, LANES)
+            tile[l] = ((const lane *)pack)[first + l];
+        transpose_lanes(tile);
+        EACH (l, LANES)
+            store(arrays[l] + first, tile[l]);
     }
+    for (size_t e = 0; size < LANES && e < size; e++)
+        EACH (l, LANES)
+            arrays[l][e] = pack[e * LANES + l];
 }
 
-INLINE void pack(size_t n, const double *const *matrices, double *out)
+INLINE void spread(size_t size, const double *values, double *out)
 {
-    gather(n, matrices, (lane *)out);
-    symmetrize(n, (lane *)out);
-}
-
-INLINE void spread(size_t entries, const double *values, double *out)
-{
-    for (size_t e = 0; e < entries; e++)
+    for (size_t e = 0; e < size; e++)
         ((lane *)out)[e] = splat(values[e]);
 }
 
-INLINE void fold(size_t entries, const double *packed, double *out)
+INLINE void fold(size_t size, const double *packed, double *out)
 {
     size_t e = 0;
-    for (; e + LANES <= entries; e += LANES) {
+    for (; e + LANES <= size; e += LANES) {
         lane sums[LANES];
         EACH (l, LANES)
             sums[l] = ((const lane *)packed)[e + l];
         store(out + e, load(out + e) + lane_sums(sums));
     }
-    for (; e < entries; e++)
+    for (; e < size; e++)
         out[e] += lane_sum(((const lane *)packed)[e]);
 }
 
-INLINE unsigned survey(size_t n, const double *const *matrices, const double *weights,
-                       double asymmetry, double condition, double *sum, double *inverse_sum,
-                       ro_arena *arena)
+INLINE void dot(size_t size, const double *x, const double *y, double *out)
+{
+    lane sum = splat(0);
+    for (size_t e = 0; e < size; e++)
+        sum += ((const lane *)x)[e] * ((const lane *)y)[e];
+    store(out, sum);
+}
+
+INLINE void add_moments(size_t size, const double *weights, const double *x, const double *origin,
+                        double *sums, double *squares)
+{
+    const lane w = load(weights);
+    lane sum = splat(0);
+    SUM_IN_ANY_ORDER
+    for (size_t e = 0; e < size; e++) {
+        const lane d = ((const lane *)x)[e] - origin[e];
+        ((lane *)sums)[e] += w * d;
+        sum += d * d;
+    }
+    *(lane *)squares += w * sum;
+}
+
+INLINE void symmetrize_pack(size_t n, double *a)
+{
+    symmetrize(n, (entry *)a);
+}
+
+INLINE unsigned check_and_symmetrize(size_t n, double *pack, double asymmetry)
+{
+    entry *a = (entry *)pack;
+    unsigned good = ALL_LANES;
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const lane gap = sum_of_sizes(minus(a[i * n + j], conjugate(a[j * n + i])));
+            good &=
+                bits(gap <= asymmetry * lane_min(real_part(a[i * n + i]), real_part(a[j * n + j])));
+        }
+    symmetrize(n, a);
+    return ALL_LANES & ~good;
+}
+
+INLINE void mirror_pack(size_t n, double *a)
+{
+    mirror(n, (entry *)a);
+}
+
+static void multiply_packs(size_t n, const double *a, const double *b, double *c)
+{
+    multiply(n, (const entry *)a, (const entry *)b, (entry *)c, 0);
+}
+
+/* sum += A^H B in the lower triangle. */
+static void add_cross_product(size_t n, const entry *a, const entry *b, entry *sum)
+{
+    multiply(n, a, b, sum, A_TRANSPOSED | C_LOWER | C_ADD);
+}
+
+INLINE void congruence(size_t n, const double *l, double *a, ro_arena *arena)
+{
+    whiten(n, (const entry *)l, (entry *)a, arena);
+    mirror(n, (entry *)a);
+}
+
+/* The sum of A_jj (A^-1)_jj, given the roots of A_jj and L^-1. */
+INLINE lane condition_estimate(size_t n, const lane *roots, const entry *inverse)
+{
+    lane total = splat(0);
+    for (size_t i = 0; i < n; i++) {
+        lane sum = splat(0);
+        SUM_IN_ANY_ORDER
+        for (size_t j = 0; j <= i; j++) {
+            const entry term = scaled(roots[j], inverse[i * n + j]);
+            sum += real_part(times(term, conjugate(term)));
+        }
+        total += sum;
+    }
+    return total;
+}
+
+/* A bound on it from L alone: substitution in which nothing cancels. `roots` is destroyed. */
+INLINE lane condition_bound(size_t n, lane *roots, const entry *l)
+{
+    lane total = splat(0);
+    for (size_t i = 0; i < n; i++) {
+        lane sum = roots[i];
+        SUM_IN_ANY_ORDER
+        for (size_t j = 0; j < i; j++)
+            sum += sum_of_sizes(l[i * n + j]) * roots[j];
+        roots[i] = sum / real_part(l[i * n + i]);
+        total += roots[i] * roots[i];
+    }
+    return total;
+}
+
+/* `inverse` may be `pack`. */
+static unsigned factor(size_t n, double *pack, double *inverse, double condition, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
-    lane *a = take(arena, n * n), *inverse = take(arena, n * n), *diagonal = take(arena, n);
-    const lane w = load(weights);
-    unsigned good = ALL_LANES;
-    gather(n, matrices, a);
-    for (size_t i = 0; i < n; i++) {
-        diagonal[i] = a[i * n + i];
-        for (size_t j = 0; j <= i; j++) {
-            const lane lower = a[i * n + j], upper = a[j * n + i];
-            good &= bits(lane_abs(lower - upper) <= asymmetry * lane_min(diagonal[i], diagonal[j]));
-            a[i * n + j] = 0.5 * lower + 0.5 * upper;
-            ((lane *)sum)[i * n + j] += w * a[i * n + j];
-        }
-    }
-    good &= invert_factor(n, a);
-    multiply(n, a, a, inverse, A_TRANSPOSED | A_UPPER | C_LOWER);
+    entry *a = (entry *)pack;
+    lane *roots = take_lanes(arena, n);
+    for (size_t i = 0; i < n; i++)
+        roots[i] = lane_sqrt(real_part(a[i * n + i]));
+    const unsigned definite = cholesky(n, a);
+    if (!definite)
+        return ALL_LANES;
+    if (!inverse)
+        return ALL_LANES & ~(definite & bits(condition_bound(n, roots, a) < condition));
+    if (inverse != pack)
+        memcpy(inverse, a, n * n * sizeof *a);
+    invert_lower(n, (entry *)inverse);
+    return ALL_LANES &
+           ~(definite & bits(condition_estimate(n, roots, (entry *)inverse) < condition));
+}
 
-    lane estimates = {0};
+INLINE void log_cholesky(size_t n, double *pack)
+{
+    entry *l = (entry *)pack;
     for (size_t i = 0; i < n; i++) {
-        estimates += diagonal[i] * inverse[i * n + i];
-        for (size_t j = 0; j <= i; j++)
-            ((lane *)inverse_sum)[i * n + j] += w * inverse[i * n + j];
+        for (size_t j = 0; j < i; j++)
+            l[i * n + j] = scaled(splat(M_SQRT1_2), l[i * n + j]);
+        l[i * n + i] = from_real(lane_log(real_part(l[i * n + i])));
     }
-    return ALL_LANES & ~(good & bits(estimates < condition));
+    mirror(n, l);
+}
+
+INLINE void add_lower(size_t n, lane w, const entry *a, entry *sum)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j <= i; j++)
+            sum[i * n + j] = plus(sum[i * n + j], scaled(w, a[i * n + j]));
+}
+
+INLINE unsigned survey(size_t n, double *pack, const double *weights, double condition, double *sum,
+                       double *inverse_sum, ro_arena *arena)
+{
+    RO_ARENA_FRAME(arena);
+    entry *a = (entry *)pack, *inverse = take_entries(arena, n * n);
+    add_lower(n, load(weights), a, (entry *)sum);
+    const unsigned doubtful = factor(n, pack, pack, condition, arena);
+    multiply(n, a, a, inverse, A_TRANSPOSED | A_UPPER | C_LOWER);
+    add_lower(n, load(weights), inverse, (entry *)inverse_sum);
+    return doubtful;
+}
+
+/* Eigenvalues, less `shift`, become their logarithms. Returns the lanes to be trusted. */
+INLINE unsigned take_logarithms(size_t n, lane shift, double condition, lane *values)
+{
+    lane least = splat(INFINITY), most = shift;
+    for (size_t i = 0; i < n; i++) {
+        const lane value = values[i] + shift, lost = values[i] - (value - shift);
+        least = lane_min(value, least);
+        most = lane_max(value, most);
+        values[i] = lane_log(lane_abs(value)) + lost / value;
+    }
+    return bits(least * condition > most) & bits(least > 1e-280);
 }
 
 /* Where A and X are of one size, A - X is whitened instead, and near points keep their digits. */
-INLINE unsigned relate(size_t n, const double *packed, const double *packed_x,
-                       const double *whitener, double *packed_logs, double *vectors,
-                       ro_arena *arena)
+INLINE unsigned generalized_eigen(const ro_pencils *p, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
-    const lane *a = (const lane *)packed, *x = (const lane *)packed_x;
-    lane *w = vectors ? (lane *)vectors : take(arena, n * n);
-    lane *logs = (lane *)packed_logs;
-
-    const lane t = choose(lane_abs(a[0] - x[0]) < x[0] / 2, splat(1), splat(0));
-    for (size_t e = 0; e < n * n; e++)
-        w[e] = a[e] - t * x[e];
-    whiten(n, (const lane *)whitener, w, arena);
-    const unsigned converged = eigen(n, w, logs, vectors != NULL, arena);
-
-    lane least = splat(INFINITY), most = t;
-    for (size_t i = 0; i < n; i++) {
-        const lane value = logs[i] + t, lost = logs[i] - (value - t);
-        least = lane_min(value, least);
-        most = lane_max(value, most);
-        logs[i] = lane_log(lane_abs(value)) + lost / value;
+    const size_t n = p->n, size = PARTS * n * n;
+    const lane *x = (const lane *)(p->x ? p->x : p->a);
+    lane *all = p->vectors ? (lane *)p->vectors : take_lanes(arena, p->packs * size);
+    lane *logs = (lane *)p->logs, shifts[RO_PACKS_ABREAST];
+    for (size_t k = 0; k < p->packs; k++) {
+        const lane *a = (const lane *)p->a + k * size;
+        const lane t = choose(lane_abs(a[0] - x[0]) < x[0] / 2, splat(p->x ? 1 : 0), splat(0));
+        lane *w = all + k * size;
+        for (size_t e = 0; e < size; e++)
+            w[e] = a[e] - t * x[e];
+        if (p->whitener)
+            whiten(n, (const entry *)p->whitener, (entry *)w, arena);
+        shifts[k] = t;
     }
-    const unsigned trusted = bits(least * RO_TRUSTED_CONDITION > most) & bits(least > 1e-280);
-    return ALL_LANES & ~(converged & trusted);
+    const unsigned converged = eigen(n, p->packs, (entry *)all, logs, p->vectors != NULL, arena);
+    unsigned trusted = 0;
+    for (size_t k = 0; k < p->packs; k++)
+        trusted |= take_logarithms(n, shifts[k], p->condition, logs + k * n) << k * LANES;
+    return ((1U << p->packs * LANES) - 1) & ~(converged & trusted);
 }
 
-INLINE void add_logs(size_t n, const double *weights, const double *packed_logs,
-                     const double *vectors, double *squares, double *sum, ro_arena *arena)
+/* F^H F, with F = diag(exp(values / 2)) V L^H. */
+INLINE unsigned exponential(size_t n, const double *l, double *pack, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
-    const lane *logs = (const lane *)packed_logs, *v = (const lane *)vectors, w = load(weights);
+    entry *a = (entry *)pack, *f = take_entries(arena, n * n);
+    lane *values = take_lanes(arena, n);
+    unsigned good = eigen(n, 1, a, values, true, arena);
+    multiply(n, a, (const entry *)l, f, B_TRANSPOSED | B_LOWER);
+    for (size_t i = 0; i < n; i++) {
+        const lane root = lane_exp(values[i] / 2);
+        good &= bits(root < INFINITY);
+        for (size_t j = 0; j < n; j++) {
+            f[i * n + j] = scaled(root, f[i * n + j]);
+            a[i * n + j] = ZERO;
+        }
+    }
+    add_cross_product(n, f, f, a);
+    mirror(n, a);
+    return ALL_LANES & ~good;
+}
+
+INLINE void add_composed(size_t n, const double *weights, const double *packed_values,
+                         const double *vectors, double *squares, double *sum, ro_arena *arena)
+{
+    RO_ARENA_FRAME(arena);
+    const lane *values = (const lane *)packed_values, w = weights ? load(weights) : splat(1);
+    const entry *v = (const entry *)vectors;
     lane square = {0};
     for (size_t i = 0; i < n; i++)
-        square += logs[i] * logs[i];
-    *(lane *)squares += w * square;
+        square += values[i] * values[i];
+    store(squares, load(squares) + w * square);
     if (!sum)
         return;
-    lane *scaled = take(arena, n * n);
-    for (size_t i = 0; i < n; i++)
+    entry *weighed = take_entries(arena, n * n);
+    for (size_t i = 0; i < n; i++) {
+        const lane weight = w * values[i];
         for (size_t j = 0; j < n; j++)
-            scaled[i * n + j] = w * logs[i] * v[i * n + j];
-    multiply(n, v, scaled, (lane *)sum, A_TRANSPOSED | C_LOWER | C_ADD);
+            weighed[i * n + j] = scaled(weight, v[i * n + j]);
+    }
+    add_cross_product(n, v, weighed, (entry *)sum);
 }
 
 /* tanh d = (a - b) / (a + b) for the eigenvalues a and b; a series takes over where that cancels.
@@ -148,7 +310,7 @@ INLINE void curvatures(size_t n, const double *weights, const double *packed_log
 {
     RO_ARENA_FRAME(arena);
     const lane *logs = (const lane *)packed_logs, w = load(weights);
-    lane *values = take(arena, n), *k = (lane *)out;
+    lane *values = take_lanes(arena, n), *k = (lane *)out;
     for (size_t i = 0; i < n; i++) {
         values[i] = i ? lane_exp(logs[i] - logs[0]) : splat(1);
         for (size_t j = 0; j < i; j++) {
@@ -164,24 +326,27 @@ INLINE void add_hessian(size_t n, const double *weights, const double *packed_cu
                         const double *vectors, const double *e, double *sum, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
-    const lane *k = (const lane *)packed_curvatures, *v = (const lane *)vectors, w = load(weights);
-    lane *half = take(arena, n * n), *b = take(arena, n * n);
-    multiply(n, v, (const lane *)e, half, 0);
+    const lane *k = (const lane *)packed_curvatures, w = load(weights);
+    const entry *v = (const entry *)vectors;
+    entry *half = take_entries(arena, n * n), *b = take_entries(arena, n * n);
+    multiply_packs(n, vectors, e, (double *)half);
     multiply(n, half, v, b, B_TRANSPOSED | C_LOWER);
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j < i; j++)
-            b[i * n + j] *= k[j];
-        b[i * n + i] *= w;
+            b[i * n + j] = scaled(k[j], b[i * n + j]);
+        b[i * n + i] = scaled(w, b[i * n + i]);
         k += i;
     }
     mirror(n, b);
-    multiply(n, b, v, half, 0);
-    multiply(n, v, half, (lane *)sum, A_TRANSPOSED | C_LOWER | C_ADD);
+    multiply_packs(n, (const double *)b, vectors, (double *)half);
+    add_cross_product(n, v, half, (entry *)sum);
 }
 
 #define PACK_KERNELS                                                                               \
     {                                                                                              \
-        LANES, pack, spread, fold, survey, relate, add_logs, curvatures, add_hessian               \
+        LANES, gather, scatter, spread, fold, dot, add_moments, symmetrize_pack,                   \
+            check_and_symmetrize, mirror_pack, multiply_packs, congruence, factor, log_cholesky,   \
+            survey, generalized_eigen, exponential, add_composed, curvatures, add_hessian          \
     }
 
 #endif

@@ -1,4 +1,3 @@
-#include "linalg/decompose.h"
 #include "linalg/kernels/kernels.h"
 
 #include <riemopt/version.h>
@@ -9,18 +8,16 @@
     extern const ro_dense_kernels ro_dense_##isa;                                                  \
     void ro_multiply_##isa(const ro_product *p);                                                   \
     extern const ro_row_kernels ro_rows_##isa;                                                     \
-    extern const ro_small_kernels ro_small_##isa;                                                  \
+    extern const ro_small_kernels ro_small_##isa, ro_complex_small_##isa;                          \
     extern const ro_spectral_kernels ro_spectral_##isa;                                            \
-    extern const ro_pack_kernels ro_wide_##isa, ro_single_##isa
+    extern const ro_pack_kernels ro_wide_##isa, ro_complex_wide_##isa
 #define SET(isa)                                                                                   \
-#isa, ro_multiply_##isa, &ro_dense_##isa, &ro_rows_##isa, &ro_small_##isa, &ro_spectral_##isa, \
-        &ro_wide_##isa, &ro_single_##isa
+#isa, ro_multiply_##isa, &ro_dense_##isa, &ro_rows_##isa, &ro_small_##isa,                     \
+        &ro_complex_small_##isa, &ro_spectral_##isa, &ro_wide_##isa, &ro_complex_wide_##isa
 
 DECLARE(portable);
 DECLARE(avx2);
 DECLARE(avx512);
-
-enum { LARGEST_WIDE = 72 }; /* by this order a pack has outgrown the cache */
 
 ro_kernel_set ro_kernels = {SET(portable)};
 
@@ -51,19 +48,4 @@ __attribute__((constructor)) static void select_kernels(void)
 const char *ro_kernels_name(void)
 {
     return ro_kernels.name;
-}
-
-/* Full lanes are about LARGEST_WIDE / n times as fast as one. Empty ones count against that, and so
- * does the half of a pack for which a thread waits. */
-const ro_pack_kernels *ro_pack_kernels_for(size_t n, size_t count)
-{
-    const size_t lanes = ro_kernels.wide->lanes;
-    const size_t padded = (count + lanes - 1) / lanes * lanes + lanes / 2;
-    return count > 1 && padded * n <= count * LARGEST_WIDE ? ro_kernels.wide : ro_kernels.single;
-}
-
-size_t ro_pack_scratch(size_t n)
-{
-    const size_t lanes = n <= LARGEST_WIDE ? ro_kernels.wide->lanes : 1;
-    return lanes * (3 * n * n + 4 * n + 64) + ro_mat_scratch(RO_REAL, n, n);
 }

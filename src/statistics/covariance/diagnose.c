@@ -147,7 +147,7 @@ static void find_worst(const examination *e, ro_diagnosis *d)
 
 static ro_status diagnose(const examination *e, ro_diagnosis *d, ro_mat B)
 {
-    const size_t n = B.rows, scratch = ro_cone_sizes((ro_cone){n, B.field}, 8).scratch_size;
+    const size_t n = B.rows, scratch = ro_cone_sizes((ro_cone){.n = n, B.field}, 8).scratch_size;
     RO_TRY(ro_matrix_set_each(&e->set, "sample", n * n * n, scratch, examine, e));
     *d = (ro_diagnosis){.rank = n, .shared_rank = n};
     if (B.v)

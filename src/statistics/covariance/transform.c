@@ -51,7 +51,7 @@ ro_status ro_covariance_recenter(size_t n, bool is_complex, size_t count, const 
     ro_matrix_set set;
     RO_TRY(ro_matrix_set_of(&set, is_complex, 1, n, n, reference, "reference"));
     ro_arena a;
-    if (!ro_arena_init(&a, ro_cone_sizes((ro_cone){n, set.first.field}, 12).scratch_size))
+    if (!ro_arena_init(&a, ro_cone_sizes((ro_cone){.n = n, set.first.field}, 12).scratch_size))
         return ro_no_memory();
     ro_mat inverse_root = {0};
     ro_status status = ro_blame("reference", find_inverse_root(set.first, &inverse_root, &a));

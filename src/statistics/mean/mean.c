@@ -1,6 +1,6 @@
 /* The Fréchet mean as a problem, and the public functions for it and for the median. */
 #include "base/options.h"
-#include "base/split.h"
+#include "base/parallel.h"
 #include "geometry/cloud.h"
 #include "solvers/solver.h"
 #include "statistics/mean/sample.h"
@@ -176,7 +176,7 @@ static ro_status solve(input in, bool median, const char *options, double *mean,
     mean_options chosen = {0};
     RO_TRY(ro_cluster_agree(in.cluster, read_options(options, mean, &settings, &chosen)));
     chosen.kind = median ? MEDIAN : chosen.kind;
-    RO_THREADING(settings.threads, true);
+    RO_THREAD_LIMIT(settings.threads);
     ro_problem *p = NULL;
     RO_TRY(create(&p, in, chosen, settings.threads, RO_OK));
     const ro_status status = ro_solve_from_start(p, options, option_table, mean, result);

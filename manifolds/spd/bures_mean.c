@@ -1,7 +1,7 @@
 /* The start of the Bures-Wasserstein mean, by the fixed-point iteration of Álvarez-Esteban, del
  * Barrio, Cuesta-Albertos and Matrán (2016):
  *
- *     X = W^-1 S^2 W^-T,    S = the mean of (W A W^T)^(1/2),    where W^T W is the last X.
+ *     X = W^-1 S^2 W^-H,    S = the mean of (W A W^H)^(1/2),    where W^H W is the last X.
  *
  * It runs on the pack kernels, but squares the condition number. So the solver, whose sums go by
  * the logarithm and do not, has the last word. */
@@ -18,28 +18,28 @@ enum { MOST_STEPS = 30, PASS_CUBES = 8 };
 
 typedef struct {
     void *by_log;
-    ro_stack stack;
+    ro_cone_set set;
     ro_thread_pool *pool;
-    ro_arena shared;             /* for the packs that every thread reads */
-    const double *zeros, *roots; /* packs: of 0, and of W */
-} cloud;
+    ro_arena shared;    /* for the pack that every thread reads */
+    const double *root; /* W, in every lane */
+} point_set;
 
 static ro_status create(void **created, const ro_manifold *m, size_t count, const double *points,
                         const double *weights, ro_workspace *w)
 {
-    cloud *c = *created = calloc(1, sizeof *c);
+    point_set *c = *created = calloc(1, sizeof *c);
     if (!c)
         return ro_no_memory();
     RO_TRY(ro_cloud_by_log.create(&c->by_log, m, count, points, weights, w));
-    c->stack = ro_stack_of(m, count, points, weights);
-    if (!ro_arena_init(&c->shared, 2 * c->stack.lanes * (m->sizes.point_size + RO_ARENA_ALIGNMENT)))
+    c->set = ro_cone_set_of(m, count, points, weights);
+    if (!ro_arena_init(&c->shared, c->set.lanes * (m->sizes.point_size + RO_ARENA_ALIGNMENT)))
         return ro_no_memory();
-    return ro_stack_pool(&c->stack, ro_workspace_threads(w), &c->pool);
+    return ro_cone_set_pool(&c->set, ro_workspace_threads(w), &c->pool);
 }
 
 static void destroy(void *created)
 {
-    cloud *c = created;
+    point_set *c = created;
     if (c->by_log)
         ro_cloud_by_log.destroy(c->by_log);
     ro_thread_pool_destroy(c->pool);
@@ -47,43 +47,43 @@ static void destroy(void *created)
     free(c);
 }
 
-/* `relate` gives logarithms, of which exp(l / 2) are the roots that `add_logs` then composes. Lanes
- * that it doubts are good enough for a start. */
+/* The eigensolver gives logarithms l, and the roots are exp(l / 2). Lanes that it doubts are good
+ * enough for a start. */
 static ro_status root_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
 {
-    const cloud *c = context;
-    const ro_stack *s = &c->stack;
-    const size_t n = s->n;
-    double *packed = ro_scratch(w, n * n * s->lanes), *vectors = ro_scratch(w, n * n * s->lanes);
-    double *values = ro_scratch(w, n * s->lanes), *total = ro_pack_zeros(s, n * n + 1, w);
-    for (size_t at = begin; at < end; at += s->lanes) {
-        const ro_pack pack = ro_stack_pack(s, NULL, at, end);
-        s->kernels->pack(n, pack.matrices, packed);
-        s->kernels->relate(n, packed, c->zeros, c->roots, values, vectors, &w->arena);
-        ro_vec_scale(n * s->lanes, 0.5, values, values);
-        ro_vec_map(RO_EXP, n * s->lanes, values, values);
-        s->kernels->add_logs(n, pack.weights, values, vectors, total + n * n * s->lanes, total,
-                             &w->arena);
+    const point_set *c = context;
+    const ro_cone_set *s = &c->set;
+    double *packs = ro_scratch(w, s->size * s->width), *values = ro_scratch(w, s->n * s->width);
+    double *total = ro_pack_zeros(s, s->size, w), unused_squares[RO_MOST_LANES] = {0};
+    for (size_t at = begin; at < end; at += s->width) {
+        ro_lane_group g;
+        ro_cone_set_group(s, NULL, at, end, &g);
+        ro_pack_load(s, &g, packs);
+        const ro_pencils e = {s->n, g.packs, packs, NULL, c->root, INFINITY, values, packs};
+        s->kernels->generalized_eigen(&e, &w->arena);
+        ro_vec_scale(s->n * g.packs * s->lanes, 0.5, values, values);
+        ro_vec_map(RO_EXP, s->n * g.packs * s->lanes, values, values);
+        for (size_t l = 0; l < g.count; l += s->lanes)
+            s->kernels->add_composed(s->n, g.weights + l, values + l * s->n, packs + l * s->size,
+                                     unused_squares, total, &w->arena);
     }
-    s->kernels->fold(n * n, total, sum);
+    s->kernels->fold(s->size, total, sum);
     return RO_OK;
 }
 
 /* `next` is the iterate after X. The lower triangular W is the inverse factor of X^-1. */
-static ro_status iterate(cloud *c, ro_mat X, ro_mat next, ro_workspace *w)
+static ro_status iterate(point_set *c, ro_mat X, ro_mat next, ro_workspace *w)
 {
     ro_arena *a = &w->arena;
     RO_ARENA_FRAME(a);
-    const ro_stack *s = &c->stack;
+    const ro_cone_set *s = &c->set;
     const ro_mat inverse = ro_mat_like(a, X), W = ro_mat_like(a, X), S = ro_mat_like(a, X);
     RO_TRY(ro_cone_factorize(X, inverse, W));
     ro_mat_gram(W, S);
     RO_TRY(ro_cone_factorize(S, inverse, W));
     ro_arena_release(&c->shared, 0);
-    ro_mat_zero(S);
-    c->zeros = ro_pack_spread(s, S.v, &c->shared);
-    c->roots = ro_pack_spread(s, W.v, &c->shared);
-    const ro_job job = {root_chunk, c, s->count, ro_stack_grain(s, PASS_CUBES), s->n * s->n, S.v};
+    c->root = ro_pack_spread(s, W.v, &c->shared);
+    const ro_job job = {root_chunk, c, s->count, ro_cone_set_grain(s, PASS_CUBES), s->size, S.v};
     RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(w), &job));
     ro_mat_mirror(S);
     ro_mat_mul(1 / (double)s->count, inverse, S, 0, W);
@@ -95,16 +95,15 @@ static ro_status iterate(cloud *c, ro_mat X, ro_mat next, ro_workspace *w)
  * samples a point on their geodesic is exact. */
 static ro_status estimate(void *created, double *x, ro_workspace *w)
 {
-    cloud *c = created;
+    point_set *c = created;
     RO_ARENA_FRAME(&w->arena);
-    const ro_stack *s = &c->stack;
+    const ro_cone_set *s = &c->set;
     if (s->count <= 2)
         return ro_cloud_by_log.estimate(c->by_log, x, w);
-    const ro_mat X = ro_mat_real(x, s->n, s->n), next = ro_mat_like(&w->arena, X);
+    const ro_mat X = ro_cone_set_matrix(s, x), next = ro_mat_like(&w->arena, X);
     ro_mat_zero(X);
     for (size_t i = 0; i < s->count; i++)
-        ro_vec_add(s->n * s->n, 1, x, s->weights[i] / (double)s->count,
-                   s->matrices + i * s->n * s->n, x);
+        ro_vec_add(s->size, 1, x, s->weights[i] / (double)s->count, s->matrices + i * s->size, x);
     ro_mat_sym(X);
     double last = INFINITY;
     for (int step = 0; step < MOST_STEPS && iterate(c, X, next, w) == RO_OK; step++) {
@@ -120,7 +119,7 @@ static ro_status estimate(void *created, double *x, ro_workspace *w)
 
 static ro_status sum(void *created, const ro_batch *b, double *cost, double *grad)
 {
-    return ro_cloud_by_log.sum(((cloud *)created)->by_log, b, cost, grad);
+    return ro_cloud_by_log.sum(((point_set *)created)->by_log, b, cost, grad);
 }
 
-const ro_cloud_ops ro_bures_cloud = {create, destroy, estimate, sum, NULL, NULL};
+const ro_cloud_ops ro_bures_mean = {create, destroy, estimate, sum, NULL, NULL};

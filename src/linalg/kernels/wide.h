@@ -1,0 +1,153 @@
+/* The pack kernels with one matrix in each lane of a vector. */
+#ifndef RO_KERNELS_WIDE_H
+#define RO_KERNELS_WIDE_H
+
+#include "linalg/kernels/form.h"
+#include "linalg/kernels/textbook.h"
+
+enum {
+    SMALL_TILE = PARTS == 1 ? 3 : 2,
+    LARGEST_TILE = SMALL_TILE + (REGISTERS == 32), /* its sums and operands stay in registers */
+    LARGEST_UNROLLED = PARTS == 1 ? 5 : 3
+};
+
+/* sum + A_ik B_kj, for the operands as `form` has them, given those of their stored entries. */
+INLINE entry add_term(entry sum, entry a, entry b, unsigned form)
+{
+    return add_product(sum, form & A_TRANSPOSED ? conjugate(a) : a,
+                       form & B_TRANSPOSED ? conjugate(b) : b);
+}
+
+/* For a constant n, with no loop and no term that is zero. */
+INLINE void multiply_unrolled(size_t n, const entry *restrict a, const entry *restrict b,
+                              entry *restrict c, unsigned form)
+{
+    EACH (i, n)
+        EACH (j, n) {
+            if (form & C_LOWER && j > i)
+                continue;
+            entry sum = form & C_ADD ? c[i * n + j] : ZERO;
+            EACH (k, n)
+                if (!(form & A_LOWER && k > i) && !(form & B_LOWER && k > j) &&
+                    !(form & A_UPPER && k < i))
+                    sum = add_term(sum, a[form & A_TRANSPOSED ? k * n + i : i * n + k],
+                                   b[form & B_TRANSPOSED ? j * n + k : k * n + j], form);
+            c[i * n + j] = sum;
+        }
+}
+
+/* The tile of C at (i, j). At an edge it repeats the last row or column. */
+INLINE void multiply_tile(size_t n, const entry *a, const entry *b, entry *c, unsigned form,
+                          size_t i, size_t j, size_t height, size_t width)
+{
+    const size_t a_row = form & A_TRANSPOSED ? 1 : n, a_step = form & A_TRANSPOSED ? n : 1;
+    const size_t b_col = form & B_TRANSPOSED ? n : 1, b_step = form & B_TRANSPOSED ? 1 : n;
+    const size_t depth = ro_min(form & A_LOWER ? i + height : form & B_LOWER ? j + width : n, n);
+    const size_t first = form & A_UPPER ? i : 0;
+    size_t rows[LARGEST_TILE], cols[LARGEST_TILE];
+    entry sums[LARGEST_TILE][LARGEST_TILE];
+    EACH (r, height)
+        rows[r] = ro_min(i + r, n - 1);
+    EACH (s, width)
+        cols[s] = ro_min(j + s, n - 1);
+    EACH (r, height)
+        EACH (s, width)
+            sums[r][s] = form & C_ADD ? c[rows[r] * n + cols[s]] : ZERO;
+    a += first * a_step;
+    b += first * b_step;
+    for (size_t k = first; k < depth; k++, a += a_step, b += b_step)
+        EACH (r, height)
+            EACH (s, width)
+                sums[r][s] = add_term(sums[r][s], a[rows[r] * a_row], b[cols[s] * b_col], form);
+    EACH (r, height)
+        EACH (s, width)
+            c[rows[r] * n + cols[s]] = sums[r][s];
+}
+
+INLINE void multiply_tiles(size_t n, const entry *a, const entry *b, entry *c, unsigned form,
+                           size_t tile)
+{
+    for (size_t i = 0; i < n; i += tile)
+        for (size_t j = 0; j < (form & C_LOWER ? i + 1 : n); j += tile)
+            if (i + 1 == n)
+                multiply_tile(n, a, b, c, form, i, j, 1, tile);
+            else if (j + 1 == n)
+                multiply_tile(n, a, b, c, form, i, j, tile, 1);
+            else
+                multiply_tile(n, a, b, c, form, i, j, tile, tile);
+}
+
+/* A large tile reads less, which counts once the packs have left the first cache. */
+INLINE void multiply(size_t n, const entry *a, const entry *b, entry *c, unsigned form)
+{
+    if (n == 3)
+        multiply_unrolled(3, a, b, c, form);
+    else if (n == 4 && n <= LARGEST_UNROLLED)
+        multiply_unrolled(4, a, b, c, form);
+    else if (n == 5 && n <= LARGEST_UNROLLED)
+        multiply_unrolled(5, a, b, c, form);
+    else if (LARGEST_TILE > SMALL_TILE && n > 6)
+        multiply_tiles(n, a, b, c, form, LARGEST_TILE);
+    else
+        multiply_tiles(n, a, b, c, form, SMALL_TILE);
+}
+
+INLINE void symmetrize(size_t n, entry *a)
+{
+    const lane half = splat(0.5);
+    for (size_t i = 0; i < n; i++) {
+        for (size_t j = 0; j < i; j++) {
+            a[i * n + j] = plus(scaled(half, a[i * n + j]), scaled(half, conjugate(a[j * n + i])));
+            a[j * n + i] = conjugate(a[i * n + j]);
+        }
+        a[i * n + i] = from_real(real_part(a[i * n + i]));
+    }
+}
+
+INLINE void mirror(size_t n, entry *a)
+{
+    for (size_t i = 0; i < n; i++) {
+        for (size_t j = 0; j < i; j++)
+            a[j * n + i] = conjugate(a[i * n + j]);
+        a[i * n + i] = from_real(real_part(a[i * n + i]));
+    }
+}
+
+static void whiten(size_t n, const entry *whitener, entry *a, ro_arena *arena)
+{
+    RO_ARENA_FRAME(arena);
+    entry *half = (entry *)ro_arena_take(arena, n * n * PARTS * LANES);
+    multiply(n, whitener, a, half, A_LOWER | C_LOWER);
+    multiply(n, half, whitener, a, B_TRANSPOSED | B_LOWER | C_LOWER);
+}
+
+static unsigned cholesky(size_t n, entry *a)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            a[j * n + i] = ZERO;
+    return textbook_cholesky(n, a);
+}
+
+static void invert_lower(size_t n, entry *l)
+{
+    textbook_invert_lower(n, l);
+}
+
+/* Packs go abreast unless their eigenvectors would push each other out of the first cache. */
+static unsigned eigen(size_t n, size_t packs, entry *a, lane *values, bool vectors, ro_arena *arena)
+{
+    enum { CACHE_BYTES = 24 << 10 };
+    RO_ARENA_FRAME(arena);
+    lane *work = (lane *)ro_arena_take(arena, (packs + PARTS) * n * LANES);
+    const size_t abreast = vectors && packs * n * n * sizeof *a > CACHE_BYTES ? 1 : packs;
+    unsigned good = 0;
+    for (size_t p = 0; p < packs; p += abreast)
+        good |= textbook_eigen(n, abreast, a + p * n * n, values + p * n, vectors, work)
+                << p * LANES;
+    return good;
+}
+
+#include "linalg/kernels/packs.h"
+
+#endif

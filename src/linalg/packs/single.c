@@ -1,0 +1,3 @@
+#include "linalg/packs/single.h"
+
+const ro_pack_kernels ro_single = PACK_KERNELS;
