@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "geometry/cloud.h"
 #include "solvers/solver.h"
-#include "statistics/mean/sample.h"
+#include "statistics/mean/points.h"
 
 #include <float.h>
 #include <riemopt/mean.h>
@@ -27,44 +27,6 @@ const ro_option *ro_mean_options(void)
     return option_table;
 }
 
-static ro_status sum_cost(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
-{
-    (void)u;
-    return s->ops->sum(s->cloud, b, sums, NULL);
-}
-
-static ro_status sum_both(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
-{
-    (void)u;
-    return s->ops->sum(s->cloud, b, sums, sums + 1);
-}
-
-static ro_status sum_hessian(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
-{
-    return s->ops->hessian(s->cloud, b, u, sums);
-}
-
-static int cost(const ro_batch *b, double *sum, double *grad, void *data)
-{
-    const size_t size = grad ? ro_tangent_size(b->point->manifold) : 0;
-    const double *sums = ro_sample_sums(data, b, grad ? sum_both : sum_cost, NULL, 1 + size);
-    if (!sums)
-        return 1;
-    *sum = sums[0];
-    if (grad)
-        ro_vec_copy(size, sums + 1, grad);
-    return 0;
-}
-
-static int hessian(const ro_batch *b, const double *u, double *out, void *data)
-{
-    const size_t size = ro_tangent_size(b->point->manifold);
-    const double *sums = ro_sample_sums(data, b, sum_hessian, u, size);
-    if (sums)
-        ro_vec_copy(size, sums, out);
-    return !sums;
-}
-
 static double error(void *data, const ro_iterate *at, ro_workspace *w)
 {
     (void)data, (void)w;
@@ -81,8 +43,8 @@ static double tolerance(void *data, const ro_iterate *at, ro_standard standard, 
            of_spread[standard] * sqrt(2 * at->cost);
 }
 
-static const ro_problem_traits traits = {ro_sample_start, error, tolerance, ro_sample_destroy,
-                                         .nearly_quadratic = true};
+static const ro_problem_traits traits = {ro_mean_start, error, tolerance,
+                                         ro_weighted_points_destroy, .nearly_quadratic = true};
 
 /* The arguments of a public function. */
 typedef struct {
@@ -107,12 +69,12 @@ static ro_status check_input(input in)
 
 static ro_status pose(ro_problem *p, int kind)
 {
-    const ro_sample *s = p->data;
-    p->scratch = 5 * ro_point_size(p->manifold);
+    const ro_weighted_points *s = p->data;
+    p->scratch = 8 * ro_point_size(p->manifold) + 4 * p->manifold->sizes.factors_size;
+    p->cost = ro_mean_cost;
     if (kind == MEDIAN)
         return ro_median_pose(p);
-    p->cost = cost;
-    p->hessian = s->ops->hessian ? hessian : NULL;
+    p->hessian = s->ops->hessian ? ro_mean_hessian : NULL;
     p->traits = &traits;
     return RO_OK;
 }
@@ -122,18 +84,19 @@ static ro_status create(ro_problem **p, input in, mean_options options, size_t t
                         ro_status status)
 {
     const ro_manifold *m = in.manifold;
-    ro_sample *s, outline = {m, .points = in.points, .random_start = options.start == RANDOM};
+    ro_weighted_points *s,
+        outline = {m, .points = in.points, .random_start = options.start == RANDOM, .radius = NAN};
     status = status == RO_OK ? check_input(in) : status;
     RO_TRY(ro_shard_find(&outline.shard, in.cluster, in.count, m ? ro_point_size(m) : 0, status));
     RO_NEED(m);
     if (outline.shard.total == 0)
         return ro_fail(RO_BAD_ARGUMENT, "count is 0, and must be from 1 to %zu", RO_MOST_ENTRIES);
     outline.ops = options.kind == MEAN || m->ops.cloud->median ? m->ops.cloud : &ro_cloud_by_log;
-    status = ro_sample_create(&s, &outline, in.weights, threads);
+    status = ro_weighted_points_create(&s, &outline, in.weights, threads);
     if (status == RO_OK)
         status = ro_problem_make(p, in.cluster, m, in.count, s, RO_RIEMANNIAN, RO_OK);
     if (status != RO_OK) {
-        ro_sample_destroy(s);
+        ro_weighted_points_destroy(s);
         return status;
     }
     status = pose(*p, options.kind);

@@ -1,36 +1,12 @@
-/* The geometric median as a problem:  f = mean w_i dist(x, a_i),  grad = -mean w_i Log_x(a_i) /
- * dist.
- *
- * The median is often one of the points, where f has a kink. There the gradient is the shortest
- * subgradient (Vardi and Zhang, 2000): the pull of the others, less the weight that holds x. */
+/* The geometric median as a problem. sums.c has its cost. */
 #include "linalg/vector.h"
-#include "statistics/mean/sample.h"
+#include "statistics/mean/points.h"
 
 #include <float.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { COST, HELD, PULL };
 static const double places = 1e4; /* the radius, in units of the last place of a point */
-
-static ro_status sum_cloud(const ro_sample *s, const ro_batch *b, const double *u, double *sums)
-{
-    (void)u;
-    return s->ops->median(s->cloud, b, s->radius, sums + COST, sums + HELD, sums + PULL);
-}
-
-static int cost(const ro_batch *b, double *sum, double *grad, void *data)
-{
-    const size_t size = ro_tangent_size(b->point->manifold);
-    const double *sums = ro_sample_sums(data, b, sum_cloud, NULL, PULL + size);
-    if (!sums)
-        return 1;
-    *sum = sums[COST];
-    const double pull = sums[HELD] > 0 ? ro_point_norm(b->point, sums + PULL, b->workspace) : 1;
-    if (grad && pull > sums[HELD])
-        ro_vec_scale(size, 1 - sums[HELD] / pull, sums + PULL, grad);
-    return 0;
-}
 
 static double error(void *data, const ro_iterate *at, ro_workspace *w)
 {
@@ -45,11 +21,11 @@ static double tolerance(void *data, const ro_iterate *at, ro_standard standard, 
     return standard == RO_TIGHT ? 1e-12 : standard == RO_LOOSE ? 1e-3 : 3 / places;
 }
 
-static const ro_problem_traits traits = {ro_sample_start, error, tolerance, ro_sample_destroy,
-                                         false};
+static const ro_problem_traits traits = {ro_mean_start, error, tolerance,
+                                         ro_weighted_points_destroy, false};
 
 /* The median over a few points, which an outlier does not move. */
-static ro_status typical_resolution(const ro_sample *s, double *resolution)
+static ro_status typical_resolution(const ro_weighted_points *s, double *resolution)
 {
     enum { MOST_POINTS = 15 };
     double found[MOST_POINTS];
@@ -75,8 +51,7 @@ static ro_status typical_resolution(const ro_sample *s, double *resolution)
 
 ro_status ro_median_pose(ro_problem *p)
 {
-    ro_sample *s = p->data;
-    p->cost = cost;
+    ro_weighted_points *s = p->data;
     p->traits = &traits;
     double logs[3] = {0}; /* of the ranks' resolutions, and their count */
     double resolution = 0;
