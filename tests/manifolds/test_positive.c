@@ -48,3 +48,17 @@ Test(positive, doubly_stochastic_matrices_stay_balanced_near_a_permutation)
         cr_expect_lt(fmin(x[i], fabs(1 - x[i])), 1e-6);
     ro_manifold_destroy(m);
 }
+
+/* Under the uniform law each n x_i is nearly exponential, so its square has the mean 2. */
+Test(positive, random_points_of_the_simplex_are_uniform)
+{
+    enum { N = 4000 };
+    ro_manifold *m;
+    assert_ok(ro_simplex_create(&m, N, NULL));
+    const double *x = point_on(m, 1);
+    double mean = 0;
+    for (size_t i = 0; i < N; i++)
+        mean += N * x[i] * x[i];
+    cr_expect_float_eq(mean, 2, 0.2);
+    ro_manifold_destroy(m);
+}
