@@ -143,4 +143,62 @@ static void map(ro_map f, size_t n, const double *x, const double *y, double *ou
     }
 }
 
-const ro_dense_kernels RO_KERNEL(ro_dense) = {add, scale, add_products, dot, within, map};
+/* ---- Sparse rows. A strip of the dense row stays in registers; its last vector may be narrow. */
+
+enum { STRIP_VECTORS = 4, STRIP = STRIP_VECTORS * LANES };
+
+INLINE void sparse_strip(const ro_sparse_row *a, size_t vectors, size_t narrow, double *x,
+                         size_t x_row, double *y, bool scatters)
+{
+    lane held[STRIP_VECTORS];
+    EACH (v, vectors)
+        held[v] = narrow ? load_part(y, narrow) : load(y + v * LANES);
+    const ro_sparse_row entries = *a;
+    for (size_t e = 0; e < entries.count; e++) {
+        double *row = x + entries.columns[e] * x_row;
+        const double value = entries.values[e];
+        EACH (v, vectors) {
+            const lane part = narrow ? load_part(row, narrow) : load(row + v * LANES);
+            if (!scatters)
+                held[v] += value * part;
+            else if (narrow)
+                store_part(row, part + value * held[v], narrow);
+            else
+                store(row + v * LANES, part + value * held[v]);
+        }
+    }
+    if (scatters)
+        return;
+    EACH (v, vectors)
+        if (narrow)
+            store_part(y, held[v], narrow);
+        else
+            store(y + v * LANES, held[v]);
+}
+
+INLINE void sparse_strips(const ro_sparse_row *a, size_t n, double *x, size_t x_row, double *y,
+                          bool scatters)
+{
+    size_t j = 0;
+    for (; j + STRIP <= n; j += STRIP)
+        sparse_strip(a, STRIP_VECTORS, 0, x + j, x_row, y + j, scatters);
+    const size_t left = (n - j) / LANES, whole = j + left * LANES;
+    EACH (v, STRIP_VECTORS - 1)
+        if (left == v + 1)
+            sparse_strip(a, v + 1, 0, x + j, x_row, y + j, scatters);
+    if (whole < n)
+        sparse_strip(a, 1, n - whole, x + whole, x_row, y + whole, scatters);
+}
+
+static void gather(const ro_sparse_row *a, size_t n, const double *x, size_t x_row, double *out)
+{
+    sparse_strips(a, n, (double *)x, x_row, out, false);
+}
+
+static void scatter(const ro_sparse_row *a, size_t n, const double *y, double *x, size_t x_row)
+{
+    sparse_strips(a, n, x, x_row, (double *)y, true);
+}
+
+const ro_dense_kernels RO_KERNEL(ro_dense) = {add,    scale, add_products, dot,
+                                              within, map,   gather,       scatter};

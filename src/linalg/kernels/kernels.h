@@ -37,12 +37,22 @@ typedef enum {
 } ro_map;
 
 typedef struct {
+    size_t count;
+    const size_t *columns;
+    const double *values;
+} ro_sparse_row;
+
+typedef struct {
     void (*add)(size_t n, double a, const double *x, double b, const double *y, double *out);
     void (*scale)(size_t n, double a, const double *x, double *out);
     void (*add_products)(size_t n, const double *x, const double *y, double *sums);
     double (*dot)(size_t n, const double *x, const double *y);
     bool (*within)(size_t n, const double *x, double low, double high);
     void (*map)(ro_map f, size_t n, const double *x, const double *y, double *out);
+
+    /* A sparse row a, and the first n columns of a matrix: out += a X, and X += a^T y. */
+    void (*gather)(const ro_sparse_row *a, size_t n, const double *x, size_t x_row, double *out);
+    void (*scatter)(const ro_sparse_row *a, size_t n, const double *y, double *x, size_t x_row);
 } ro_dense_kernels;
 
 /* On real matrices. The first two are as in vector.h. */
