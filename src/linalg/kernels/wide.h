@@ -7,8 +7,7 @@
 
 enum {
     SMALL_TILE = PARTS == 1 ? 3 : 2,
-    LARGEST_TILE = SMALL_TILE + (REGISTERS == 32), /* its sums and operands stay in registers */
-    LARGEST_UNROLLED = PARTS == 1 ? 5 : 3
+    LARGEST_TILE = SMALL_TILE + (REGISTERS == 32) /* its sums and operands stay in registers */
 };
 
 /* sum + A_ik B_kj, for the operands as `form` has them, given those of their stored entries. */
@@ -82,9 +81,9 @@ INLINE void multiply(size_t n, const entry *a, const entry *b, entry *c, unsigne
 {
     if (n == 3)
         multiply_unrolled(3, a, b, c, form);
-    else if (n == 4 && n <= LARGEST_UNROLLED)
+    else if (n == 4 && PARTS == 1)
         multiply_unrolled(4, a, b, c, form);
-    else if (n == 5 && n <= LARGEST_UNROLLED)
+    else if (n == 5 && PARTS == 1)
         multiply_unrolled(5, a, b, c, form);
     else if (LARGEST_TILE > SMALL_TILE && n > 6)
         multiply_tiles(n, a, b, c, form, LARGEST_TILE);
