@@ -98,6 +98,9 @@ INLINE lane choose(mask where, lane then, lane otherwise)
 #elif LANES == 4
     return _mm256_blendv_pd(otherwise, then, (lane)where);
 #else
+#ifdef __SSE2__ /* GCC 12 crashes on SSE2 if it sees one comparison serve two choices */
+    __asm__("" : "+x"(where));
+#endif
     return (lane)((where & (mask)then) | (~where & (mask)otherwise));
 #endif
 }

@@ -1,6 +1,12 @@
 libinternal_la_SOURCES += \
     src/linalg/kernels/entry.h \
     src/linalg/kernels/form.h \
+    src/linalg/kernels/geodesic.h \
+    src/linalg/kernels/geodesic_forms.h \
+    src/linalg/kernels/geodesic_hyperbolic.h \
+    src/linalg/kernels/geodesic_math.h \
+    src/linalg/kernels/geodesic_rotation.h \
+    src/linalg/kernels/geodesic_sphere.h \
     src/linalg/kernels/kernels.h \
     src/linalg/kernels/lane.h \
     src/linalg/kernels/packs.h \
@@ -14,6 +20,8 @@ kernel_sources = \
     src/linalg/kernels/complex_small.c \
     src/linalg/kernels/complex_wide.c \
     src/linalg/kernels/dense.c \
+    src/linalg/kernels/geodesic_one.c \
+    src/linalg/kernels/geodesic_wide.c \
     src/linalg/kernels/multiply.c \
     src/linalg/kernels/rows.c \
     src/linalg/kernels/small.c \
