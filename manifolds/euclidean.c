@@ -1,4 +1,7 @@
 /* Vector spaces with the Frobenius metric: R^n, C^n, and the symmetric and skew matrices. */
+#include "geometry/group_law.h"
+#include "geometry/many.h"
+#include "manifolds/chords.h"
 #include "manifolds/shape.h"
 
 typedef struct {
@@ -88,35 +91,93 @@ static void basis(const ro_point *x, double *e, ro_workspace *w)
         }
 }
 
+enum { BLOCK_SIZE = 1024 }; /* doubles of the differences that are measured together */
+
+/* |x| for the scale, and |y - x| for the distance. */
+static ro_status many_lengths(ro_operation op, const ro_many *all, ro_workspace *w)
+{
+    const size_t size = all->manifold->sizes.point_size, block = BLOCK_SIZE / size;
+    const ro_strided chords = {ro_scratch(w, BLOCK_SIZE), size};
+    for (size_t first = 0; first < all->count; first += block) {
+        const ro_many b = ro_many_slice(all, first, ro_min(block, all->count - first));
+        const ro_strided v = op == RO_OP_DIST ? chords : b.x.values;
+        if (op == RO_OP_DIST)
+            ro_many_add(b.count, size, b.y.values, -1, b.x.values, chords);
+        ro_kernels.geodesic_wide->dots(b.count, size, v, v, b.out);
+        for (size_t i = 0; i < b.count; i++) {
+            double *out = ro_item(b.out, i);
+            *out = *out > 1e-280 && *out < 1e280 ? sqrt(*out) : ro_vec_norm(size, ro_item(v, i));
+        }
+    }
+    return RO_OK;
+}
+
+static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
+                               size_t count_b, const double *b, double *d, ro_workspace *w)
+{
+    const ro_embedding e = {RO_CHORD_ITSELF, m->sizes.point_size, 1, .exact = true};
+    return ro_pairwise_by_chords(&e, m, count_a, a, count_b, b, d, w);
+}
+
+static void zero(const ro_manifold *m, double *x)
+{
+    ro_vec_zero(m->sizes.point_size, x);
+}
+
+static ro_status add(const ro_manifold *m, const double *x, const double *y, double *z,
+                     ro_workspace *w)
+{
+    return step(&(ro_point){m, (double *)x, NULL}, y, z, w);
+}
+
+static void negate(const ro_manifold *m, const double *x, double *y)
+{
+    ro_vec_scale(m->sizes.point_size, -1, x, y);
+}
+
+static const ro_group_law addition = {zero, add, negate, ro_group_exp_by_geodesic,
+                                      ro_group_log_by_geodesic};
+
 static ro_status create(ro_manifold **m, const char *name, space s, const char *options)
 {
     RO_TRY(ro_shape_begin(m, &s.shape, NULL, options, NULL));
-    const ro_manifold_ops ops = {.size = sizeof ops,
-                                 .name = name,
-                                 .contains = contains,
-                                 .random_point = random_point,
-                                 .inner = ro_flat_inner,
-                                 .project = project,
-                                 .convert_gradient = project,
-                                 .retract = step,
-                                 .norm = ro_flat_norm,
-                                 .scale = ro_flat_scale,
-                                 .transport = ro_flat_transport,
-                                 .difference = difference,
-                                 .exp = step,
-                                 .log = difference,
-                                 .dist = ro_dist_by_log,
-                                 .parallel_transport = ro_flat_transport,
-                                 .inverse_retract = difference,
-                                 .convert_hessian = convert_hessian,
-                                 .project_point = project_point,
-                                 .traits = RO_DOT_METRIC | (s.sign ? 0U : RO_FLAT),
-                                 .layouts = s.sign ? ro_matrix_layouts : ro_vector_layouts,
-                                 .basis = basis};
+    ro_manifold_ops ops = {.size = sizeof ops,
+                           .name = name,
+                           .contains = contains,
+                           .random_point = random_point,
+                           .inner = ro_flat_inner,
+                           .project = project,
+                           .convert_gradient = project,
+                           .retract = step,
+                           .norm = ro_flat_norm,
+                           .scale = ro_flat_scale,
+                           .transport = ro_flat_transport,
+                           .difference = difference,
+                           .pairwise_dist = pairwise_dist,
+                           .exp = step,
+                           .log = difference,
+                           .dist = ro_dist_by_log,
+                           .parallel_transport = ro_flat_transport,
+                           .inverse_retract = difference,
+                           .convert_hessian = convert_hessian,
+                           .project_point = project_point,
+                           .traits = RO_DOT_METRIC | (s.sign ? 0U : RO_FLAT),
+                           .layouts = s.sign ? ro_matrix_layouts : ro_vector_layouts,
+                           .basis = basis};
     const size_t size = ro_shape_size(s.shape), n = s.shape.rows;
     const size_t dimension = s.sign ? n * (n - 1) / 2 + (s.sign > 0 ? n : 0) : size;
-    const ro_manifold_sizes sizes = {dimension, size, .scratch_size = size + RO_ARENA_ALIGNMENT};
-    return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
+    const ro_manifold_sizes sizes = {dimension, size,
+                                     .scratch_size = size + BLOCK_SIZE + RO_ARENA_ALIGNMENT};
+    static const ro_operation maps[] = {
+        RO_OP_CONTAINS, RO_OP_PROJECT,   RO_OP_CONVERT_GRADIENT,  RO_OP_CONVERT_HESSIAN,
+        RO_OP_RETRACT,  RO_OP_EXP,       RO_OP_DIFFERENCE,        RO_OP_INVERSE_RETRACT,
+        RO_OP_LOG,      RO_OP_TRANSPORT, RO_OP_PARALLEL_TRANSPORT};
+    for (size_t i = 0; !s.sign && i < sizeof maps / sizeof *maps; i++)
+        ops.many[maps[i]] = ro_flat_many;
+    ops.many[RO_OP_SCALE] = ops.many[RO_OP_DIST] = size <= BLOCK_SIZE ? many_lengths : NULL;
+    RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
+    (*m)->law = &addition;
+    return RO_OK;
 }
 
 ro_status ro_euclidean_create(ro_manifold **m, size_t n, const char *options)

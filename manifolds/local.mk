@@ -1,8 +1,11 @@
 libinternal_la_SOURCES += \
-    manifolds/batch.c \
-    manifolds/batch.h \
+    manifolds/chords.c \
+    manifolds/chords.h \
+    manifolds/closed_forms.c \
+    manifolds/closed_forms.h \
     manifolds/euclidean.c \
     manifolds/hyperbolic.c \
+    manifolds/quaternions.c \
     manifolds/rigid_motions.c \
     manifolds/shape.c \
     manifolds/shape.h \

@@ -1,5 +1,7 @@
 #include "manifolds/shape.h"
 
+#include "geometry/many.h"
+
 ro_status ro_shape_begin(ro_manifold **m, const ro_shape *s, const ro_option *table,
                          const char *options, void *values)
 {
@@ -63,6 +65,12 @@ double ro_flat_norm(const ro_point *x, const double *u, ro_workspace *w)
     return ro_vec_norm(x->manifold->sizes.tangent_size, u);
 }
 
+ro_status ro_flat_contains(const ro_point *x, ro_workspace *w)
+{
+    (void)x, (void)w;
+    return RO_OK;
+}
+
 void ro_flat_project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
     (void)w;
@@ -86,6 +94,20 @@ ro_status ro_flat_transport(const ro_point *x, const ro_point *y, const double *
 {
     (void)y;
     ro_flat_project(x, u, v, w);
+    return RO_OK;
+}
+
+ro_status ro_flat_many(ro_operation op, const ro_many *b, ro_workspace *w)
+{
+    (void)w;
+    const size_t size = b->manifold->sizes.point_size;
+    const bool hessian = op == RO_OP_CONVERT_HESSIAN || op == RO_OP_APPLY_HESSIAN;
+    if (op == RO_OP_RETRACT || op == RO_OP_EXP)
+        ro_many_add(b->count, size, b->x.values, 1, b->in[0], b->out);
+    else if (op == RO_OP_DIFFERENCE || op == RO_OP_INVERSE_RETRACT || op == RO_OP_LOG)
+        ro_many_add(b->count, size, b->y.values, -1, b->x.values, b->out);
+    else if (op != RO_OP_CONTAINS && op != RO_OP_PROBE)
+        ro_many_add(b->count, size, b->in[hessian], 0, b->in[hessian], b->out);
     return RO_OK;
 }
 

@@ -63,11 +63,15 @@ double ro_flat_inner(const ro_point *x, const double *u, const double *v, ro_wor
 double ro_flat_norm(const ro_point *x, const double *u, ro_workspace *w);
 
 /* Operations of a manifold that is open in a vector space, or has its tangents in one. */
+ro_status ro_flat_contains(const ro_point *x, ro_workspace *w);
 void ro_flat_project(const ro_point *x, const double *z, double *u, ro_workspace *w);
 double ro_flat_scale(const ro_point *x, ro_workspace *w);
 ro_status ro_flat_step(const ro_point *x, const double *u, double *y, ro_workspace *w);
 ro_status ro_flat_transport(const ro_point *x, const ro_point *y, const double *u, double *v,
                             ro_workspace *w);
+
+/* The batched entry of R^n, for its tests and for each map that gives a vector or a point. */
+ro_many_fn ro_flat_many;
 
 /* The distance as the length of the logarithm. It takes a tangent vector of scratch. */
 ro_status ro_dist_by_log(const ro_point *x, const ro_point *y, double *d, ro_workspace *w);

@@ -4,6 +4,9 @@
  */
 #include "manifolds/sphere.h"
 
+#include "manifolds/chords.h"
+#include "manifolds/closed_forms.h"
+
 static size_t width(const ro_manifold *m)
 {
     const ro_shape *s = m->data;
@@ -322,34 +325,46 @@ const ro_manifold_ops ro_sphere_ops = {.size = sizeof ro_sphere_ops,
                                        .layouts = ro_vector_layouts,
                                        .basis = basis};
 
-static ro_status create(ro_manifold **m, const char *name, ro_shape s, const char *options)
+static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
+                               size_t count_b, const double *b, double *d, ro_workspace *w)
 {
+    const ro_embedding e = {RO_CHORD_OF_SPHERE, m->sizes.point_size, .unit = 1};
+    return ro_pairwise_by_chords(&e, m, count_a, a, count_b, b, d, w);
+}
+
+/* One sphere, where `matrix` is false and the shape has one row, may have closed forms. */
+static ro_status create(ro_manifold **m, const char *name, ro_shape s, bool matrix,
+                        const char *options)
+{
+    enum { LARGEST_CLOSED = 64 };
     RO_TRY(ro_shape_begin(m, &s, NULL, options, NULL));
-    ro_manifold_ops ops = ro_sphere_ops;
-    ops.name = name;
     const size_t size = ro_shape_size(s);
+    ro_closed c = {s, {RO_SPHERE, size, .slack = RO_SLACK}, .general = ro_sphere_ops};
+    c.general.name = name;
+    c.general.layouts = matrix ? ro_matrix_layouts : ro_vector_layouts;
+    c.general.pairwise_dist = s.rows == 1 ? pairwise_dist : NULL;
     const ro_manifold_sizes sizes = {size - s.rows, size, .scratch_size = size + s.rows + 16};
-    return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
+    if (!matrix && s.rows == 1 && size <= LARGEST_CLOSED)
+        return ro_closed_create(m, &c, sizes);
+    return ro_manifold_create(m, &c.general, &sizes, &s, sizeof s);
 }
 
 ro_status ro_sphere_create(ro_manifold **m, size_t n, const char *options)
 {
-    return create(m, "sphere", (ro_shape){RO_REAL, 1, n}, options);
+    return create(m, "sphere", (ro_shape){RO_REAL, 1, n}, false, options);
 }
 
 ro_status ro_complex_sphere_create(ro_manifold **m, size_t n, const char *options)
 {
-    return create(m, "complex-sphere", (ro_shape){RO_COMPLEX, 1, n}, options);
+    return create(m, "complex-sphere", (ro_shape){RO_COMPLEX, 1, n}, false, options);
 }
 
 ro_status ro_oblique_create(ro_manifold **m, size_t rows, size_t cols, const char *options)
 {
-    RO_TRY(create(m, "oblique", (ro_shape){RO_REAL, rows, cols}, options));
-    (*m)->ops.layouts = ro_matrix_layouts;
-    return RO_OK;
+    return create(m, "oblique", (ro_shape){RO_REAL, rows, cols}, true, options);
 }
 
 ro_status ro_circle_create(ro_manifold **m, size_t n, const char *options)
 {
-    return create(m, "circle", (ro_shape){RO_COMPLEX, n, 1}, options);
+    return create(m, "circle", (ro_shape){RO_COMPLEX, n, 1}, false, options);
 }

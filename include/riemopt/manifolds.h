@@ -10,6 +10,7 @@
 #include <riemopt/conformance.h>
 #include <riemopt/geodesic.h>
 #include <riemopt/geometry.h>
+#include <riemopt/group.h>
 #include <riemopt/options.h>
 
 RO_BEGIN_API
@@ -63,6 +64,10 @@ ro_status ro_rotations_create(ro_manifold **m, size_t n, const char *options);
 ro_status ro_unitary_create(ro_manifold **m, size_t n, const char *options);
 const ro_option *ro_group_options(void);
 
+/* SO(3) as unit quaternions (w, x, y, z), where q and -q are one point, so a cost must not tell
+ * them apart. Under the metric of R^4, a distance is half the angle of the turn. */
+ro_status ro_quaternions_create(ro_manifold **m, const char *options);
+
 /* SE(n), as the product of the rotations and R^n: the n x n rotation, and then the translation.
  * It takes the options of the rotations. */
 ro_status ro_rigid_motions_create(ro_manifold **m, size_t n, const char *options);
@@ -94,13 +99,14 @@ ro_status ro_psd_create(ro_manifold **m, size_t n, size_t p, const char *options
 ro_status ro_elliptope_create(ro_manifold **m, size_t n, size_t p, const char *options);
 ro_status ro_spectrahedron_create(ro_manifold **m, size_t n, size_t p, const char *options);
 
-/* ---- Hyperbolic space of dimension n and curvature -1 */
+/* ---- Hyperbolic space of dimension n. Options: curvature=-c, which is -1 by default. */
 
-/* n + 1 numbers with x_0 = sqrt(1 + x_1^2 + ... + x_n^2), under Minkowski's metric. */
+/* n + 1 numbers with x_0 = sqrt(1 / c + x_1^2 + ... + x_n^2), under Minkowski's metric. */
 ro_status ro_hyperboloid_create(ro_manifold **m, size_t n, const char *options);
 
-/* n numbers with |x| < 1, under the metric 4 u.v / (1 - |x|^2)^2. */
+/* n numbers with c |x|^2 < 1, under the metric 4 u.v / (1 - c |x|^2)^2. */
 ro_status ro_poincare_create(ro_manifold **m, size_t n, const char *options);
+const ro_option *ro_hyperbolic_options(void);
 
 /* ---- Positive entries */
 

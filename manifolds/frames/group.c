@@ -1,8 +1,13 @@
 /* Square frames. A tangent vector is X A for a skew A, and the geodesics are X exp(t A). */
 #include "manifolds/frames/stiefel.h"
 
+#include "geometry/group_law.h"
 #include "linalg/exponential.h"
 #include "linalg/solve.h"
+#include "manifolds/chords.h"
+#include "manifolds/closed_forms.h"
+
+#include <riemopt/group.h>
 
 /* A, for the tangent vector u = X A. */
 static ro_mat generator(const ro_point *x, const double *u, ro_arena *a)
@@ -22,7 +27,8 @@ static ro_status exponential(const ro_point *x, const double *u, double *y, ro_w
 }
 
 /* A = log(X^H Y), in new scratch. */
-static ro_status relate(const ro_point *x, const ro_point *y, bool unique, ro_mat *A, ro_arena *a)
+static ro_status relative_log(const ro_point *x, const ro_point *y, bool unique, ro_mat *A,
+                              ro_arena *a)
 {
     const ro_mat Q = ro_mat_product(a, ro_adj(ro_matrix(x)), ro_matrix(y));
     *A = ro_mat_like(a, Q);
@@ -39,7 +45,7 @@ static ro_status relate(const ro_point *x, const ro_point *y, bool unique, ro_ma
 static ro_status logarithm(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     ro_mat A;
-    RO_TRY(relate(x, y, true, &A, &w->arena));
+    RO_TRY(relative_log(x, y, true, &A, &w->arena));
     ro_mat_mul(1, ro_matrix(x), A, 0, ro_at(x, u));
     return RO_OK;
 }
@@ -47,8 +53,8 @@ static ro_status logarithm(const ro_point *x, const ro_point *y, double *u, ro_w
 static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
 {
     ro_mat A;
-    RO_TRY(relate(x, y, false, &A, &w->arena));
-    *d = sqrt(ro_stiefel_alpha(x)) * ro_mat_norm(A);
+    RO_TRY(relative_log(x, y, false, &A, &w->arena));
+    *d = (x->manifold->ops.traits & RO_DOT_METRIC ? 1 : M_SQRT1_2) * ro_mat_norm(A);
     return RO_OK;
 }
 
@@ -58,7 +64,7 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
 {
     ro_arena *a = &w->arena;
     ro_mat A;
-    RO_TRY(relate(x, y, true, &A, a));
+    RO_TRY(relative_log(x, y, true, &A, a));
     const ro_mat H = ro_mat_like(a, A);
     RO_TRY(ro_factored(ro_mat_expm(0.5, A, H, a)));
     ro_mat_mul(1, ro_mat_product(a, ro_matrix(x), H), ro_mat_product(a, generator(x, u, a), H), 0,
@@ -66,7 +72,7 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
     return RO_OK;
 }
 
-void ro_group_geodesics(ro_manifold_ops *ops)
+void ro_square_geodesics(ro_manifold_ops *ops)
 {
     ops->exp = exponential;
     ops->log = logarithm;
@@ -132,14 +138,67 @@ static void rotation_basis(const ro_point *x, double *e, ro_workspace *w)
         }
 }
 
-void ro_group_operations(ro_manifold_ops *ops, ro_field field)
+/* (cos t, sin t) in the plane, and the quaternion in space. */
+static double embed_rotation(const ro_point *x, double *image)
 {
-    ops->transport = translate;
-    if (field == RO_REAL) {
-        ops->contains = contains_rotation;
-        ops->probe = probe_rotation;
-        ops->random_point = random_rotation;
-        ops->project_point = project_rotation;
-        ops->basis = rotation_basis;
+    const double *r = x->values;
+    if (ro_matrix(x).rows == 3)
+        ro_rotation_to_quaternion(r, image);
+    else
+        ro_vec_copy(2, (const double[]){r[0] + r[3], r[2] - r[1]}, image);
+    return 1;
+}
+
+/* A turn by t has the length sqrt 2 t, and moves a quaternion by t / 2. */
+static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
+                               size_t count_b, const double *b, double *d, ro_workspace *w)
+{
+    static const ro_embedding plane = {RO_CHORD_OF_SPHERE, 2, M_SQRT2, false, embed_rotation};
+    static const ro_embedding space = {RO_CHORD_OF_PROJECTIVE, 4, 2 * M_SQRT2, false,
+                                       embed_rotation};
+    return ro_pairwise_by_chords(ro_space_of(m)->n == 2 ? &plane : &space, m, count_a, a, count_b,
+                                 b, d, w);
+}
+
+static void identity(const ro_manifold *m, double *x)
+{
+    ro_mat_identity(ro_shaped(m, x));
+}
+
+static ro_status compose(const ro_manifold *m, const double *x, const double *y, double *z,
+                         ro_workspace *w)
+{
+    ro_mat_mul(1, ro_shaped(m, x), ro_shaped(m, y), 0, ro_shaped(m, z));
+    return ro_frame_mend(ro_shaped(m, z), &w->arena);
+}
+
+static void invert(const ro_manifold *m, const double *x, double *y)
+{
+    ro_mat_copy(ro_adj(ro_shaped(m, x)), ro_shaped(m, y));
+}
+
+static const ro_group_law law = {identity, compose, invert, ro_group_exp_by_geodesic,
+                                 ro_group_log_by_geodesic};
+
+ro_status ro_matrix_group_create(ro_manifold **m, ro_manifold_ops ops, ro_manifold_sizes sizes,
+                                 ro_shape s, bool qr)
+{
+    const size_t n = s.rows;
+    ops.transport = translate;
+    if (s.field == RO_REAL) {
+        ops.contains = contains_rotation;
+        ops.probe = probe_rotation;
+        ops.random_point = random_rotation;
+        ops.project_point = project_rotation;
+        ops.basis = rotation_basis;
     }
+    if (s.field == RO_REAL && (n == 2 || n == 3)) {
+        ops.pairwise_dist = pairwise_dist;
+        const ro_closed c = {s, {n == 2 ? RO_SO2 : RO_SO3, n, .slack = RO_SLACK}, !qr, ops};
+        RO_TRY(ro_closed_create(m, &c, sizes));
+    } else {
+        RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
+    }
+    (*m)->law = &law;
+    return RO_OK;
 }

@@ -99,13 +99,13 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, bool grou
                            .prepare_hessian = canonical ? NULL : ro_frame_prepare_hessian,
                            .apply_hessian = canonical ? NULL : ro_frame_apply_hessian};
     if (square)
-        ro_group_geodesics(&ops);
-    if (group)
-        ro_group_operations(&ops, s.field);
+        ro_square_geodesics(&ops);
     const size_t p = s.cols, constraints = s.field == RO_REAL ? p * (p + 1) / 2 : p * p;
     const ro_manifold_sizes sizes = {ro_shape_size(s) - constraints, ro_shape_size(s),
                                      .scratch_size =
                                          ro_frame_scratch(s, 8, square ? 0 : RO_STIEFEL_SQUARES)};
+    if (group)
+        return ro_matrix_group_create(m, ops, sizes, s, chosen.retraction == 0);
     const ro_stiefel data = {s, canonical ? 0.5 : 1};
     return ro_manifold_create(m, &ops, &sizes, &data, sizeof data);
 }

@@ -34,9 +34,11 @@ ro_status ro_stiefel_shoot(double alpha, ro_mat target, ro_mat V, ro_arena *a);
 enum { RO_STIEFEL_SQUARES = 100 };
 
 /* Geodesics for p = n, where the frames are a group and all the metrics have the same ones. */
-void ro_group_geodesics(ro_manifold_ops *ops);
+void ro_square_geodesics(ro_manifold_ops *ops);
 
-/* What the groups add to that: their cheap transport, and the rotations' test of orientation. */
-void ro_group_operations(ro_manifold_ops *ops, ro_field field);
+/* SO(n) or U(n), from the table of St(n, n), whose retraction may be `qr`. It adds the group's law
+ * and cheap transport, and the rotations' test of orientation and closed forms. */
+ro_status ro_matrix_group_create(ro_manifold **m, ro_manifold_ops ops, ro_manifold_sizes sizes,
+                                 ro_shape s, bool qr);
 
 #endif

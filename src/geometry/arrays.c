@@ -1,6 +1,8 @@
 /* The array functions: each describes its call, which is checked and run on prepared points. */
-#include "geometry/manifold.h"
+#include "geometry/group_law.h"
 #include "linalg/vector.h"
+
+#include <riemopt/group.h>
 
 enum { MOST_VECTORS = 3 };
 
@@ -303,4 +305,67 @@ ro_status ro_dist(const ro_manifold *m, const double *x, const double *y, double
 {
     return perform(
         m, &(call){distance, ARGUMENT(x, POINT), ARGUMENT(y, POINT), .out = ARGUMENT(d, NUMBER)});
+}
+
+/* ---- Groups. A point that comes out is called ambient, so that its overflow is caught. */
+
+static ro_status perform_in_group(const ro_manifold *m, const call *c)
+{
+    RO_NEED(m);
+    return m->law ? perform(m, c)
+                  : ro_fail(RO_UNSUPPORTED, "the manifold %s is not a group", m->ops.name);
+}
+
+static ro_status identity(const operands *o)
+{
+    o->end->manifold->law->identity(o->end->manifold, o->out);
+    return RO_OK;
+}
+
+ro_status ro_group_identity(const ro_manifold *m, double *x)
+{
+    return perform_in_group(m, &(call){identity, .out = ARGUMENT(x, POINT)});
+}
+
+static ro_status compose(const operands *o)
+{
+    return o->x.manifold->law->compose(o->x.manifold, o->x.values, o->y.values, o->out, o->w);
+}
+
+ro_status ro_group_compose(const ro_manifold *m, const double *x, const double *y, double *z)
+{
+    return perform_in_group(
+        m, &(call){compose, ARGUMENT(x, POINT), ARGUMENT(y, POINT), .out = ARGUMENT(z, AMBIENT)});
+}
+
+static ro_status invert(const operands *o)
+{
+    o->x.manifold->law->invert(o->x.manifold, o->x.values, o->out);
+    return RO_OK;
+}
+
+ro_status ro_group_inverse(const ro_manifold *m, const double *x, double *y)
+{
+    return perform_in_group(m, &(call){invert, ARGUMENT(x, POINT), .out = ARGUMENT(y, AMBIENT)});
+}
+
+static ro_status group_exp(const operands *o)
+{
+    return o->end->manifold->law->exp(o->end->manifold, o->in[0], o->out, o->w);
+}
+
+ro_status ro_group_exp(const ro_manifold *m, const double *u, double *x)
+{
+    return perform_in_group(
+        m, &(call){group_exp, .vectors = {ARGUMENT(u, TANGENT)}, ARGUMENT(x, AMBIENT)});
+}
+
+static ro_status group_log(const operands *o)
+{
+    return o->x.manifold->law->log(o->x.manifold, o->x.values, o->out, o->w);
+}
+
+ro_status ro_group_log(const ro_manifold *m, const double *x, double *u)
+{
+    return perform_in_group(m, &(call){group_log, ARGUMENT(x, POINT), .out = ARGUMENT(u, TANGENT)});
 }

@@ -1,8 +1,13 @@
+pkginclude_HEADERS += include/riemopt/group.h
+
 libinternal_la_SOURCES += \
     src/geometry/arrays.c \
     src/geometry/basis.c \
-    src/geometry/cloud.c \
     src/geometry/cloud.h \
+    src/geometry/defaults.c \
+    src/geometry/defaults.h \
+    src/geometry/group_law.c \
+    src/geometry/group_law.h \
     src/geometry/gsl.c \
     src/geometry/interpolate.c \
     src/geometry/leaves.c \
@@ -13,6 +18,8 @@ libinternal_la_SOURCES += \
     src/geometry/many.h \
     src/geometry/pairwise.c \
     src/geometry/point.c \
+    src/geometry/point_set.c \
+    src/geometry/point_set.h \
     src/geometry/thread_pool.c \
     src/geometry/thread_pool.h \
     src/geometry/tree.c \

@@ -1,99 +1,12 @@
-/* Making a manifold from its table, and the operations that the table may leave to us. */
+/* Making a manifold from its table, and asking it about itself. */
 #include "geometry/manifold.h"
 
-#include "geometry/cloud.h"
+#include "geometry/defaults.h"
 #include "geometry/leaves.h"
 #include "linalg/vector.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-static double default_norm(const ro_point *x, const double *u, ro_workspace *w)
-{
-    return sqrt(fabs(ro_point_inner(x, u, u, w)));
-}
-
-static void default_random_tangent(const ro_point *x, double *u, ro_workspace *w)
-{
-    const size_t size = ro_ambient_size(x->manifold);
-    double *z = ro_scratch(w, size);
-    ro_random_normal(w, size, z);
-    ro_point_project(x, z, u, w);
-}
-
-static ro_status default_transport(const ro_point *x, const ro_point *y, const double *u, double *v,
-                                   ro_workspace *w)
-{
-    (void)x;
-    ro_point_project(y, u, v, w);
-    return RO_OK;
-}
-
-static ro_status default_difference(const ro_point *x, const ro_point *y, double *u,
-                                    ro_workspace *w)
-{
-    const size_t size = ro_point_size(x->manifold);
-    double *chord = ro_scratch(w, size);
-    ro_vec_add(size, 1, y->values, -1, x->values, chord);
-    ro_point_project(x, chord, u, w);
-    return RO_OK;
-}
-
-ro_status ro_default_extrapolate(const ro_point *x, const ro_point *from, double t, double *y,
-                                 ro_workspace *w)
-{
-    const size_t size = ro_tangent_size(x->manifold);
-    double *step = ro_scratch(w, size);
-    RO_TRY(ro_point_difference(x, from, step, w));
-    ro_vec_scale(size, -t, step, step);
-    return x->manifold->ops.retract(x, step, y, w);
-}
-
-ro_status ro_default_retract_carried(const ro_point *x, const double *u, const ro_point *from,
-                                     const double *v, double *y, ro_workspace *w)
-{
-    const size_t size = ro_tangent_size(x->manifold);
-    double *step = ro_scratch(w, size);
-    RO_TRY(ro_point_transport(from, x, v, step, w));
-    ro_vec_add(size, 1, u, 1, step, step);
-    return x->manifold->ops.retract(x, step, y, w);
-}
-
-static void default_prepare_hessian(const ro_point *x, const double *egrad, double *prepared,
-                                    ro_workspace *w)
-{
-    (void)w;
-    ro_vec_copy(x->manifold->sizes.ambient_size, egrad, prepared);
-}
-
-#define DEFAULT(field, value) ((field) = (field) ? (field) : (value))
-
-static void fill_defaults(ro_manifold *m)
-{
-    ro_manifold_ops *ops = &m->ops;
-    ro_manifold_sizes *sizes = &m->sizes;
-    DEFAULT(sizes->tangent_size, sizes->point_size);
-    DEFAULT(sizes->ambient_size, sizes->point_size);
-    if (!ops->probe)
-        DEFAULT(ops->many[RO_OP_PROBE], ops->many[RO_OP_CONTAINS]);
-    if (!ops->apply_hessian)
-        DEFAULT(ops->many[RO_OP_APPLY_HESSIAN], ops->many[RO_OP_CONVERT_HESSIAN]);
-    DEFAULT(ops->probe, ops->contains);
-    DEFAULT(ops->basis, ro_default_basis);
-    DEFAULT(ops->prepare_hessian, default_prepare_hessian);
-    DEFAULT(ops->apply_hessian, ops->convert_hessian);
-    DEFAULT(ops->norm, default_norm);
-    DEFAULT(ops->random_tangent, default_random_tangent);
-    DEFAULT(ops->extrapolate, ro_default_extrapolate);
-    DEFAULT(ops->retract_carried, ro_default_retract_carried);
-    DEFAULT(ops->pairwise_dist, ro_pairwise_by_dist);
-    DEFAULT(ops->cloud, &ro_cloud_by_log);
-    if (sizes->tangent_size == sizes->ambient_size)
-        DEFAULT(ops->transport, default_transport);
-    if (sizes->point_size == sizes->ambient_size)
-        DEFAULT(ops->difference, default_difference);
-}
 
 static ro_status check_table(const ro_manifold *m)
 {
@@ -129,7 +42,7 @@ ro_status ro_manifold_create(ro_manifold **m, const ro_manifold_ops *ops,
     memcpy(&filled.ops, ops, ops->size);
     if (!filled.ops.prepare_hessian != !filled.ops.apply_hessian)
         return ro_fail(RO_BAD_ARGUMENT, "give both prepare_hessian and apply_hessian, or neither");
-    fill_defaults(&filled);
+    ro_fill_defaults(&filled.ops, &filled.sizes);
     RO_TRY(check_table(&filled));
 
     struct {
@@ -208,7 +121,7 @@ size_t ro_manifold_layouts(const ro_manifold *m, ro_layout layouts[RO_MOST_LAYOU
         layouts[count++] = (ro_layout){.axes = 1, .shape = {m->sizes.point_size}};
     for (ro_layout *l = layouts; l < layouts + count; l++)
         for (size_t axis = l->axes, stride = l->is_complex ? 2 : 1; axis-- > 0;) {
-            DEFAULT(l->strides[axis], stride);
+            l->strides[axis] = l->strides[axis] ? l->strides[axis] : stride;
             stride *= l->shape[axis];
         }
     return count;

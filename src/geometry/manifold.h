@@ -19,13 +19,8 @@ struct ro_point {
     double *factors;
 };
 
-typedef struct {
-    size_t count;
-    ro_point x, y;
-    bool one_x;
-} ro_pairs;
-
 typedef struct ro_tree ro_tree;
+typedef struct ro_group_law ro_group_law;
 
 struct ro_manifold {
     ro_manifold_ops ops; /* with the defaults filled in */
@@ -34,8 +29,7 @@ struct ro_manifold {
     void *data;
     ro_tree *tree; /* the factors of a product or a power; else NULL */
     ro_run itself;
-    ro_status (*log_many)(const ro_pairs *, double *, ro_workspace *);
-    ro_status (*dist_many)(const ro_pairs *, double *, ro_workspace *);
+    const ro_group_law *law; /* NULL unless it is a group */
 };
 
 /* Of points that lie one after another from x, the one at `index`. */

@@ -147,6 +147,13 @@ size_t ro_block_count(const ro_manifold *m)
                                    : RO_MOST_LANES * ro_max(BLOCK_SIZE / RO_MOST_LANES / size, 1);
 }
 
+size_t ro_block_grain(const ro_manifold *m)
+{
+    const size_t lanes = m->ops.many[RO_OP_LOG] ? RO_MOST_LANES : 1;
+    const size_t grain = lanes * ro_grain(lanes * ro_geodesic_flops(m)), block = ro_block_count(m);
+    return grain < block ? grain : grain / block * block;
+}
+
 size_t ro_block_scratch(const ro_manifold *m)
 {
     const ro_manifold_sizes *s = &m->sizes;
@@ -187,8 +194,7 @@ ro_status ro_run_blocks(const ro_manifold *m, size_t count, ro_sample_block_fn *
     if (count > RO_MOST_ENTRIES)
         return ro_fail(RO_BAD_ARGUMENT, "count is over the limit of %zu", RO_MOST_ENTRIES);
     block_work work = {fn, context, ro_block_count(m)};
-    const size_t grain = work.block * ro_grain(work.block * ro_geodesic_flops(m));
-    return ro_run_once(m, &(ro_job){run_chunk, &work, count, .grain = grain}, w);
+    return ro_run_once(m, &(ro_job){run_chunk, &work, count, .grain = ro_block_grain(m)}, w);
 }
 
 ro_status ro_block_wrap(ro_strided_points *x, const ro_manifold *m, const double *points,

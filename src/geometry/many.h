@@ -4,6 +4,7 @@
 #define RO_GEOMETRY_MANY_H
 
 #include "geometry/thread_pool.h"
+#include "linalg/kernels/geodesic.h"
 
 /* Runs on this thread. After a failure, *failed is the first item to blame. */
 ro_status ro_many_run(ro_operation op, const ro_many *b, size_t *failed, ro_workspace *w);
@@ -39,6 +40,13 @@ static inline ro_point ro_item_point(const ro_manifold *m, ro_strided_points poi
     return (ro_point){m, ro_item(points.values, index), ro_item(points.factors, index)};
 }
 
+/* out = x + t y, for items of `size` entries. With t = 0, y is not read. */
+static inline void ro_many_add(size_t count, size_t size, ro_strided x, double t, ro_strided y,
+                               ro_strided out)
+{
+    ro_kernels.geodesic_wide->sums(count, size, x, t, y, out);
+}
+
 /* `count` of the items, from `first`. */
 ro_many ro_many_slice(const ro_many *b, size_t first, size_t count);
 
@@ -53,6 +61,9 @@ size_t ro_operation_flops(const ro_manifold *m, ro_operation op);
 
 /* The samples in a block: enough to fill the vector lanes, and few enough for the cache. */
 size_t ro_block_count(const ro_manifold *m);
+
+/* The grain of a job that takes a logarithm for each sample. */
+size_t ro_block_grain(const ro_manifold *m);
 
 /* The scratch for one operation, beside the points, factors and vectors of a block of pairs. */
 size_t ro_block_scratch(const ro_manifold *m);

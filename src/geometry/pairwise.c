@@ -1,54 +1,71 @@
-/* All pairs of distances, one at a time. */
-#include "geometry/cloud.h"
-#include "geometry/thread_pool.h"
+/* All pairs of distances, a row at a time. */
+#include "base/parallel.h"
+#include "geometry/point_set.h"
 #include "linalg/matrix.h"
 
+ro_status ro_distances_from(const ro_checked_points *a, size_t i, const ro_checked_points *b,
+                            size_t j, size_t count, double *d, ro_workspace *w)
+{
+    const ro_point x = ro_point_set_at(a, i), y = ro_point_set_at(b, j);
+    const ro_many pairs = {a->manifold, count, ro_point_repeated(&x), ro_points_from(&y),
+                           .out = {d, 1}};
+    size_t failed = 0;
+    const ro_status status = ro_many_run(RO_OP_DIST, &pairs, &failed, w);
+    if (status != RO_OK)
+        return ro_fail(status, "the pair (%zu, %zu): %s", i, j + failed, ro_last_error());
+    return RO_OK;
+}
+
 typedef struct {
-    ro_points a, b;
-    size_t count_b;
+    ro_checked_points a, b;
     bool square; /* b is a: only the pairs below the diagonal are measured */
     double *d;
 } table;
 
-static ro_status fill_rows(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
+/* The items are the entries of d, so that one long row is shared among the threads too. */
+static ro_status fill_entries(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
 {
     (void)sum;
     const table *t = context;
-    for (size_t i = begin; i < end; i++) {
-        const ro_point x = ro_points_at(&t->a, i);
-        for (size_t j = 0; j < (t->square ? i : t->count_b); j++) {
-            const ro_point y = ro_points_at(t->square ? &t->a : &t->b, j);
-            const ro_status status = ro_point_dist(&x, &y, &t->d[i * t->count_b + j], w);
-            if (status != RO_OK)
-                return ro_fail(status, "the pair (%zu, %zu): %s", i, j, ro_last_error());
-        }
+    const ro_checked_points *b = t->square ? &t->a : &t->b;
+    for (size_t i = begin / b->count, row = i * b->count; row < end; i++, row += b->count) {
+        const size_t first = ro_max(begin, row) - row,
+                     last = ro_min(end - row, t->square ? i : b->count);
+        if (first < last)
+            RO_TRY(ro_distances_from(&t->a, i, b, first, last - first, t->d + row + first, w));
     }
     return RO_OK;
-}
-
-static ro_status fill(table *t, const ro_manifold *m, size_t count_a, const double *a,
-                      const double *b, ro_workspace *w)
-{
-    RO_TRY(ro_points_wrap(&t->a, m, count_a, a, "a, sample", w));
-    if (b)
-        RO_TRY(ro_points_wrap(&t->b, m, t->count_b, b, "b, sample", w));
-    ro_thread_pool *pool;
-    RO_TRY(ro_thread_pool_create(&pool, ro_workspace_threads(w), ro_workspace_size(m), 0));
-    const ro_job job = {fill_rows, t, count_a,
-                        .grain = ro_grain(t->count_b * ro_geodesic_flops(m))};
-    const ro_status status = ro_thread_pool_run(pool, ro_workspace_threads(w), &job);
-    ro_thread_pool_destroy(pool);
-    return status;
 }
 
 ro_status ro_pairwise_by_dist(const ro_manifold *m, size_t count_a, const double *a, size_t count_b,
                               const double *b, double *d, ro_workspace *w)
 {
-    table t = {.count_b = count_b, .square = !b, .d = d};
-    const ro_status status = fill(&t, m, count_a, a, b, w);
-    ro_points_free(&t.a);
-    ro_points_free(&t.b);
+    table t = {.square = !b, .d = d};
+    ro_status status = ro_point_set_wrap(&t.a, m, count_a, a, "a, sample", w);
+    if (status == RO_OK && b)
+        status = ro_point_set_wrap(&t.b, m, count_b, b, "b, sample", w);
+    if (status == RO_OK)
+        status = ro_run_once(
+            m, &(ro_job){fill_entries, &t, count_a * count_b, .grain = ro_block_grain(m)}, w);
+    ro_point_set_free(&t.a);
+    ro_point_set_free(&t.b);
     return status;
+}
+
+enum { BAND = 32 }; /* rows that are mirrored together */
+
+/* Fills a band of rows from the diagonal on. */
+static void mirror_band(void *context, size_t band, size_t thread)
+{
+    (void)thread;
+    const ro_mat D = *(const ro_mat *)context;
+    const size_t i = band * BAND, rows = ro_min(D.rows - i, BAND);
+    for (size_t r = i; r < i + rows; r++)
+        *ro_mat_at(D, r, r) = 0;
+    ro_mat_mirror(ro_mat_block(D, i, i, rows, rows));
+    for (size_t j = i + rows; j < D.rows; j += BAND)
+        ro_kernels.rows->transpose(ro_min(D.rows - j, BAND), rows, ro_mat_at(D, j, i), D.stride,
+                                   ro_mat_at(D, i, j), D.stride);
 }
 
 ro_status ro_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a, size_t count_b,
@@ -70,10 +87,10 @@ ro_status ro_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a
     const ro_status status = m->ops.pairwise_dist(m, count_a, a, count_b, b, d, w);
     ro_workspace_return(w, m);
     if (status == RO_OK && !b) {
-        const ro_mat square = ro_mat_real(d, count_a, count_a);
-        for (size_t i = 0; i < count_a; i++)
-            *ro_mat_at(square, i, i) = 0;
-        ro_mat_mirror(square);
+        ro_mat square = ro_mat_real(d, count_a, count_a);
+        const bool large = RO_FLOPS_AN_ENTRY * count_a * count_a > RO_SPLIT_FLOPS;
+        ro_parallel_for((count_a - 1) / BAND + 1, large ? ro_default_threads() : 1, mirror_band,
+                        &square);
     }
     return status;
 }

@@ -2,6 +2,8 @@
 #include "geometry/manifold.h"
 #include "linalg/vector.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 static const ro_manifold_ops *ops(const ro_point *x)
@@ -142,7 +144,8 @@ ro_status ro_point_convert_hessian(const ro_point *x, const double *egrad, const
                                    const double *u, double *hess, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_HESSIAN));
+    if (!ops(x)->convert_hessian)
+        return ro_manifold_require(x->manifold, RO_HAS_HESSIAN);
     return ops(x)->convert_hessian(x, egrad, ehess, u, hess, w);
 }
 
@@ -157,16 +160,29 @@ ro_status ro_point_apply_hessian(const ro_point *x, const double *prepared, cons
                                  const double *u, double *hess, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_HESSIAN));
+    if (!ops(x)->convert_hessian)
+        return ro_manifold_require(x->manifold, RO_HAS_HESSIAN);
     return ops(x)->apply_hessian(x, prepared, ehess, u, hess, w);
 }
 
-/* Ends a step that wrote y->values. */
-static ro_status arrive(ro_point *y, ro_workspace *w)
+static inline bool is_finite(size_t size, const double *values)
 {
-    if (!ro_vec_finite(y->manifold->sizes.point_size, y->values))
+    enum { SHORT = 12 }; /* a call to the kernel costs more than so many entries */
+    if (size > SHORT)
+        return ro_vec_finite(size, values);
+    bool finite = true;
+    for (size_t i = 0; i < size; i++)
+        finite &= fabs(values[i]) <= DBL_MAX;
+    return finite;
+}
+
+/* Ends a step that wrote y->values, and took the scratch past `mark`. */
+static inline ro_status arrive(ro_point *y, size_t mark, ro_workspace *w)
+{
+    ro_arena_release(&w->arena, mark);
+    if (!is_finite(y->manifold->sizes.point_size, y->values))
         return ro_fail(RO_UNDEFINED, "the step is too long: its end overflows");
-    if (ro_point_refresh(y, w) != RO_OK)
+    if (ops(y)->factor && ops(y)->factor(y->manifold, y->values, y->factors, w) != RO_OK)
         return ro_fail(RO_UNDEFINED, "the step is too long: at its end %s", ro_last_error());
     return RO_OK;
 }
@@ -175,7 +191,7 @@ ro_status ro_point_retract(const ro_point *x, const double *u, ro_point *y, ro_w
 {
     RO_ARENA_FRAME(&w->arena);
     RO_TRY(ops(x)->retract(x, u, y->values, w));
-    return arrive(y, w);
+    return arrive(y, frame_.mark, w);
 }
 
 ro_status ro_point_extrapolate(const ro_point *x, const ro_point *from, double t, ro_point *y,
@@ -183,7 +199,7 @@ ro_status ro_point_extrapolate(const ro_point *x, const ro_point *from, double t
 {
     RO_ARENA_FRAME(&w->arena);
     RO_TRY(ops(x)->extrapolate(x, from, t, y->values, w));
-    return arrive(y, w);
+    return arrive(y, frame_.mark, w);
 }
 
 ro_status ro_point_retract_carried(const ro_point *x, const double *u, const ro_point *from,
@@ -191,21 +207,23 @@ ro_status ro_point_retract_carried(const ro_point *x, const double *u, const ro_
 {
     RO_ARENA_FRAME(&w->arena);
     RO_TRY(ops(x)->retract_carried(x, u, from, v, y->values, w));
-    return arrive(y, w);
+    return arrive(y, frame_.mark, w);
 }
 
 ro_status ro_point_exp(const ro_point *x, const double *u, ro_point *y, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_EXP));
+    if (!ops(x)->exp)
+        return ro_manifold_require(x->manifold, RO_HAS_EXP);
     RO_TRY(ops(x)->exp(x, u, y->values, w));
-    return arrive(y, w);
+    return arrive(y, frame_.mark, w);
 }
 
 ro_status ro_point_inverse_retract(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_INVERSE_RETRACTION));
+    if (!ops(x)->inverse_retract)
+        return ro_manifold_require(x->manifold, RO_HAS_INVERSE_RETRACTION);
     return ops(x)->inverse_retract(x, y, u, w);
 }
 
@@ -218,14 +236,16 @@ ro_status ro_point_difference(const ro_point *x, const ro_point *y, double *u, r
 ro_status ro_point_log(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_LOG));
+    if (!ops(x)->log)
+        return ro_manifold_require(x->manifold, RO_HAS_LOG);
     return ops(x)->log(x, y, u, w);
 }
 
 ro_status ro_point_dist(const ro_point *x, const ro_point *y, double *d, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_DIST));
+    if (!ops(x)->dist)
+        return ro_manifold_require(x->manifold, RO_HAS_DIST);
     return ops(x)->dist(x, y, d, w);
 }
 
@@ -240,6 +260,7 @@ ro_status ro_point_parallel_transport(const ro_point *x, const ro_point *y, cons
                                       double *v, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    RO_TRY(ro_manifold_require(x->manifold, RO_HAS_PARALLEL_TRANSPORT));
+    if (!ops(x)->parallel_transport)
+        return ro_manifold_require(x->manifold, RO_HAS_PARALLEL_TRANSPORT);
     return ops(x)->parallel_transport(x, y, u, v, w);
 }

@@ -1,5 +1,5 @@
+#include "base/parallel.h"
 #include "base/random.h"
-#include "base/split.h"
 #include "geometry/manifold.h"
 #include "geometry/thread_pool.h"
 

@@ -5,6 +5,8 @@ Test(input, impossible_sizes_and_options_are_refused)
 {
     for (const catalogue_entry *e = catalogue; e < catalogue + catalogue_size; e++) {
         ro_manifold *m = (ro_manifold *)e;
+        if (e->sizeless)
+            continue;
         assert_refused(catalogue_create(&m, e, 0, 0, e->options), RO_BAD_ARGUMENT, "empty");
         cr_assert_null(m);
         assert_refused(catalogue_create(&m, e, SIZE_MAX / 2, 3, e->options), RO_BAD_ARGUMENT,

@@ -35,6 +35,12 @@ static ro_status fixed_rank(ro_manifold **m, size_t n, size_t p, const char *opt
     return ro_fixed_rank_create(m, n, n + 2, p, options);
 }
 
+static ro_status quaternions(ro_manifold **m, size_t n, const char *options)
+{
+    (void)n;
+    return ro_quaternions_create(m, options);
+}
+
 const catalogue_entry catalogue[] = {
     {.of_order = ro_euclidean_create},
     {.of_order = ro_complex_euclidean_create},
@@ -56,6 +62,7 @@ const catalogue_entry catalogue[] = {
     {.of_shape = generalized_grassmann},
     {.of_order = ro_rotations_create},
     {.of_order = ro_unitary_create, .options = "retraction=polar"},
+    {.of_order = quaternions, .sizeless = true},
     {.of_order = ro_rigid_motions_create},
     {.of_order = ro_spd_create},
     {.of_order = ro_hpd_create},
@@ -71,6 +78,8 @@ const catalogue_entry catalogue[] = {
     {.of_shape = ro_spectrahedron_create},
     {.of_order = ro_hyperboloid_create},
     {.of_order = ro_poincare_create},
+    {.of_order = ro_hyperboloid_create, .options = "curvature=-0.3"},
+    {.of_order = ro_poincare_create, .options = "curvature=-2.5"},
     {.of_order = ro_positive_create},
     {.of_order = ro_simplex_create},
     {.of_order = ro_doubly_stochastic_create},

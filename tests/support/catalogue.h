@@ -9,6 +9,7 @@ typedef struct {
     ro_status (*of_order)(ro_manifold **m, size_t n, const char *options);
     ro_status (*of_shape)(ro_manifold **m, size_t n, size_t p, const char *options);
     const char *options;
+    bool sizeless;
 } catalogue_entry;
 
 extern const catalogue_entry catalogue[];
