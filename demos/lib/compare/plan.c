@@ -192,7 +192,7 @@ ro_status make_plan(const char *solvers, const flag_list *settings, const ro_opt
     option_value seed;
     TRY(parse_value(find_option(ro_shared_options(), "seed"), NULL, &seed));
     p->seed = seed.count;
-    p->random_start = plotted || p->count > 1;
+    p->random_start = (plotted || p->count > 1) && find_option(problem_table, "start");
     for (size_t i = 0; i < settings->count; i++)
         TRY(blame("--set", apply_setting(&(planner){p, problem_table, input}, settings->items[i])));
     return p->random_start ? add_problem_option(p, "start=random") : RO_OK;

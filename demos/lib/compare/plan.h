@@ -16,8 +16,9 @@ typedef struct {
     size_t count;
     planned_solver solvers[MAX_SOLVERS];
     char problem_options[OPTIONS_SIZE];
-    uint64_t seed;     /* of the start */
-    bool random_start; /* chosen here, for a comparison or a plot */
+    uint64_t seed;       /* of the start */
+    bool random_start;   /* chosen here, for a comparison or a plot */
+    const double *start; /* unless NULL, in place of the problem's */
 } plan;
 
 /* `solvers` is "sgd,nag". A setting "key=value" goes to the problem if its table has the key, or

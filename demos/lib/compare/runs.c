@@ -114,7 +114,7 @@ static int watch_reference(const ro_result *now, const double *x, void *data)
 {
     (void)x;
     reference *r = data;
-    r->idle = now->cost < *r->least_cost * (1 - 4 * DBL_EPSILON) ? 0 : r->idle + 1;
+    r->idle = *r->least_cost - now->cost > 4 * DBL_EPSILON * fabs(now->cost) ? 0 : r->idle + 1;
     *r->least_cost = fmin(*r->least_cost, now->cost);
     progress_update(0, "%.0f passes", now->passes);
     return r->idle >= REFERENCE_PATIENCE || interrupted();
@@ -147,7 +147,10 @@ ro_status run_plan(const plan *p, const ro_problem *problem, double began, bool 
     if (p->random_start)
         note("the start is random, to show the convergence; --set start=estimate is quicker");
     TRY(ranks_meet());
-    TRY(ro_problem_start(problem, p->seed, start));
+    if (p->start)
+        memcpy(start, p->start, size * sizeof *start);
+    else
+        TRY(ro_problem_start(problem, p->seed, start));
     double cost; /* The first evaluation wakes threads and fills caches, at no solver's expense. */
     if (p->count > 1)
         TRY(ro_problem_evaluate(problem, start, &cost, NULL));
@@ -180,7 +183,8 @@ double runs_gap(const run_set *set, double cost)
 {
     /* An exact fit has a least cost of 0 or of noise, and is measured against the first cost. */
     const double first = set->runs[0].rows ? set->runs[0].trace[0].cost : cost;
-    const double scale = set->least_cost > 1e3 * DBL_EPSILON * first ? set->least_cost : first;
+    const double least = fabs(set->least_cost), fall = first - set->least_cost;
+    const double scale = least > 1e3 * DBL_EPSILON * fall ? least : fall;
     return cost > set->least_cost && scale > 0 ? (cost - set->least_cost) / scale : 0;
 }
 

@@ -39,7 +39,7 @@ void runs_free(run_set *set);
 /* RO_OK if a solver converged. Otherwise the status and the message that end the program. */
 ro_status runs_verdict(const run_set *set);
 
-/* A cost over the least one, minus 1. */
+/* How far a cost is above the least one, relative to that. */
 double runs_gap(const run_set *set, double cost);
 
 /* Prints a table, as comment lines, so that a matrix after it can be read back. */
