@@ -1,6 +1,7 @@
 # Each example checks its own answer. Automake finds the source of NAME in NAME.c.
 examples = \
     demos/examples/completion demos/examples/gaussian_mixture demos/examples/max_cut \
+    demos/examples/hierarchy \
     demos/examples/nearest_correlation demos/examples/nearest_mean demos/examples/own_manifold \
     demos/examples/phase_retrieval demos/examples/sparse_pca demos/examples/sphere_packing \
     demos/examples/synchronization demos/examples/tree_embedding
