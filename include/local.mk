@@ -16,6 +16,7 @@ pkginclude_HEADERS += \
     include/riemopt/point.h \
     include/riemopt/problem.h \
     include/riemopt/solver.h \
+    include/riemopt/sparse.h \
     include/riemopt/spd.h \
     include/riemopt/status.h \
     include/riemopt/stepper.h \

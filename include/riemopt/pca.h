@@ -4,6 +4,7 @@
 #define RIEMOPT_PCA_H
 
 #include <riemopt/cluster.h>
+#include <riemopt/sparse.h>
 
 RO_BEGIN_API
 
@@ -11,11 +12,20 @@ RO_BEGIN_API
  * variance, each with its largest entry positive. `centre` (n) is the mean sample, and
  * `variances` (p) have the divisor count - 1. These two and `result` may be NULL.
  *
- * `options` holds those of ro_pca_options, "solver=NAME", and that solver's. `tol` bounds an
- * estimate of the gap, the reconstruction error over the least one, minus 1. Its default is 1e-6,
- * and 1e-3 for sgd and nag. A p at or above the rank of the data works. */
+ * `options` holds those of ro_pca_options, "solver=NAME", and that solver's. `tol` bounds the
+ * relative error of each variance that is not zero, however small beside the first, and the gap:
+ * the reconstruction error over the least one, minus 1. Its default is 1e-6, and 1e-3 for sgd and
+ * nag. With at most 256 samples or variables the default start is right to rounding. A p at or
+ * above the rank of the data works.
+ *
+ * It returns a solver's statuses, and RO_BAD_ARGUMENT for a wrong size, a sample that is not
+ * finite, or a spread outside 1e-70 to 1e70. So do the functions below. */
 ro_status ro_pca(size_t count, size_t n, const double *samples, size_t p, const char *options,
                  double *basis, double *centre, double *variances, ro_result *result);
+
+/* The same for the rows of a sparse matrix, whose zeros are never filled in. */
+ro_status ro_sparse_pca(const ro_sparse *samples, size_t p, const char *options, double *basis,
+                        double *centre, double *variances, ro_result *result);
 
 /* The same from an n x n covariance: symmetric, with no negative eigenvalue. `variances` are its
  * largest eigenvalues. */
@@ -23,7 +33,11 @@ ro_status ro_pca_of_covariance(size_t n, const double *covariance, size_t p, con
                                double *basis, double *variances, ro_result *result);
 
 /* ro_pca as a problem, for ro_problem_start and ro_solver_create. It reads `samples` without
- * copying them, and serves one solver at a time. `options` holds those of ro_pca_options. */
+ * copying them, and serves one solver at a time. `options` holds those of ro_pca_options.
+ *
+ * Making it estimates the axes, which every solver's error is measured against. If the variances
+ * span more than doubles resolve, the cost counts the dominant ones as smaller than they are. That
+ * changes neither its minimizer nor its least value. */
 ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
                                 size_t p, const char *options);
 
@@ -35,6 +49,10 @@ ro_status ro_sharded_pca_problem_create(ro_problem **problem, const ro_cluster *
                                         size_t n, const double *samples, size_t p,
                                         const char *options);
 
+/* The problem of sparse samples. The cluster may be NULL. */
+ro_status ro_sparse_pca_problem_create(ro_problem **problem, const ro_cluster *c,
+                                       const ro_sparse *samples, size_t p, const char *options);
+
 /* Turns a point x of that problem into the outputs of ro_pca. `basis` may be x. */
 ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis, double *centre,
                       double *variances);
@@ -42,6 +60,13 @@ ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis,
 /* The reconstruction error of any samples, such as a test set, about `centre`. */
 ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, const double *basis,
                        const double *centre, double *error);
+
+/* scores (count x p) = (samples - centre) basis. The second also gives their reconstruction error,
+ * to the rounding of their total variance, unless `error` is NULL. */
+ro_status ro_pca_scores(size_t count, size_t n, const double *samples, size_t p,
+                        const double *basis, const double *centre, double *scores);
+ro_status ro_sparse_pca_scores(const ro_sparse *samples, size_t p, const double *basis,
+                               const double *centre, double *scores, double *error);
 
 const ro_option *ro_pca_options(void);
 

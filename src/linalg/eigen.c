@@ -45,7 +45,7 @@ static void normalize(const ro_tridiagonal *t, double *centre, double *radius)
 static bool orthogonalize(ro_mat Z, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    const ro_mat E = ro_mat_like(a, Z), copy = ro_mat_like(a, Z);
+    const ro_mat E = ro_mat_take(a, RO_REAL, Z.cols, Z.cols), copy = ro_mat_like(a, Z);
     double error;
     do {
         ro_mat_gram(Z, E);
@@ -78,14 +78,19 @@ static bool divide_and_conquer(const ro_tridiagonal *t, ro_mat Z, ro_arena *a)
 typedef struct {
     enum { BISECT, TWIST, RESTORE } stage;
     const ro_tridiagonal *t;
+    size_t first; /* the lowest rank that is wanted: a multiple of RO_MOST_LANES */
     double *values, *z, *work;
 } strips;
 
 static void strip_piece(const void *context, double from, double to)
 {
     const strips *s = context;
-    const size_t n = s->t->n, padded = (n + RO_MOST_LANES - 1) / RO_MOST_LANES * RO_MOST_LANES;
-    const size_t first = ro_min(ro_share(from, padded), n), end = ro_min(ro_share(to, padded), n);
+    const size_t n = s->t->n - s->first;
+    const size_t padded = (n + RO_MOST_LANES - 1) / RO_MOST_LANES * RO_MOST_LANES;
+    const size_t first = s->first + ro_min(ro_share(from, padded), n);
+    const size_t end = s->first + ro_min(ro_share(to, padded), n);
+    if (first == end)
+        return;
     if (s->stage == BISECT)
         ro_kernels.spectral->bisect(s->t, first, end, s->values);
     else if (s->stage == TWIST)
@@ -97,30 +102,34 @@ static void strip_piece(const void *context, double from, double to)
 static void run(strips s)
 {
     const size_t n = s.t->n, flops[] = {[BISECT] = 400, [TWIST] = 200, [RESTORE] = 2 * n};
-    ro_split(flops[s.stage] * n * n, strip_piece, &s);
+    ro_split(flops[s.stage] * n * (n - s.first), strip_piece, &s);
 }
 
-static bool twist(const ro_tridiagonal *t, double *values, ro_mat Z, ro_arena *a)
+static bool twist(const ro_tridiagonal *t, size_t first, double *values, ro_mat Z, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    for (size_t i = 1; i < t->n; i++)
+    for (size_t i = first + 1; i < t->n; i++)
         if (!(values[i] - values[i - 1] > 1e-12))
             return false;
-    run((strips){TWIST, t, values, Z.v, ro_arena_take(a, t->n * t->row)});
+    run((strips){TWIST, t, first, values, Z.v, ro_arena_take(a, t->n * t->row)});
     return true;
 }
 
-static bool find_vectors(const ro_tridiagonal *t, double *values, ro_mat V, ro_arena *a)
+static bool find_vectors(const ro_tridiagonal *t, size_t first, double *values, ro_mat V,
+                         ro_arena *a)
 {
-    const ro_mat Z = square_in(t, take_zeros(a, t->n * t->row));
-    if (!(twist(t, values, Z, a) && orthogonalize(Z, a)) && !divide_and_conquer(t, Z, a))
+    const size_t n = t->n;
+    const ro_mat Z = square_in(t, take_zeros(a, n * t->row));
+    const ro_mat wanted = ro_mat_block(Z, 0, first, n, n - first);
+    if (!(twist(t, first, values, Z, a) && orthogonalize(wanted, a)) &&
+        !divide_and_conquer(t, Z, a))
         return false;
-    run((strips){RESTORE, t, .z = Z.v});
-    ro_mat_copy(ro_adj(Z), V);
+    run((strips){RESTORE, t, first, .z = Z.v});
+    ro_mat_copy(ro_adj(wanted), ro_mat_block(V, first, 0, n - first, n));
     return true;
 }
 
-bool ro_mat_eigen_in_lanes(ro_mat A, double *values, bool vectors, ro_arena *a)
+bool ro_mat_eigen_in_lanes(ro_mat A, size_t count, double *values, bool vectors, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
     /* An odd number of cache lines to a row spreads a column over the cache. */
@@ -144,10 +153,11 @@ bool ro_mat_eigen_in_lanes(ro_mat A, double *values, bool vectors, ro_arena *a)
 
     double centre, radius;
     normalize(&t, &centre, &radius);
-    run((strips){BISECT, &t, .values = found});
-    for (size_t i = 0; i < n; i++) {
-        found[i] = i && found[i] < found[i - 1] ? found[i - 1] : found[i]; /* by rounding */
+    const size_t first = (n - count) / RO_MOST_LANES * RO_MOST_LANES;
+    run((strips){BISECT, &t, first, .values = found});
+    for (size_t i = first; i < n; i++) {
+        found[i] = i > first && found[i] < found[i - 1] ? found[i - 1] : found[i]; /* by rounding */
         values[i] = (centre + radius * found[i]) * scale;
     }
-    return !vectors || find_vectors(&t, found, A, a);
+    return !vectors || find_vectors(&t, first, found, A, a);
 }

@@ -4,7 +4,7 @@
 
 #include "linalg/matrix.h"
 
-/* As ro_mat_eigh, or as ro_mat_eigenvalues, for an order of 2 or more. */
-bool ro_mat_eigen_in_lanes(ro_mat A, double *values, bool vectors, ro_arena *a);
+/* As ro_mat_eigh_largest, or for the values alone, for an order of 2 or more. */
+bool ro_mat_eigen_in_lanes(ro_mat A, size_t count, double *values, bool vectors, ro_arena *a);
 
 #endif

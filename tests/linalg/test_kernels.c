@@ -176,7 +176,7 @@ Test(kernels, the_small_eigensolver)
 
 static bool in_lanes(ro_mat A, double *values, ro_arena *a)
 {
-    return ro_mat_eigen_in_lanes(A, values, true, a);
+    return ro_mat_eigen_in_lanes(A, A.rows, values, true, a);
 }
 
 /* Pairs of values at every distance cross from twisted factorizations to LAPACK. */

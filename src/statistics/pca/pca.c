@@ -1,13 +1,12 @@
-/* PCA's public functions: their checks, and the axes at the end. */
+/* PCA's public functions: their checks. */
 #include "base/options.h"
 #include "base/parallel.h"
-#include "linalg/decompose.h"
 #include "linalg/vector.h"
 #include "solvers/solver.h"
 #include "statistics/pca/problem.h"
 
+#include <math.h>
 #include <riemopt/pca.h>
-#include <stdlib.h>
 
 static ro_status check_sizes(size_t count, size_t n, size_t p)
 {
@@ -20,34 +19,50 @@ static ro_status check_sizes(size_t count, size_t n, size_t p)
     return ro_check_shape(n, p);
 }
 
-static ro_status check_shard(size_t count, size_t n, const double *samples, size_t p)
+/* This rank's samples as they were given: `count` dense ones, or else those of `sparse`. */
+typedef struct {
+    size_t count, n;
+    const double *dense;
+    const ro_sparse *sparse;
+} input;
+
+static input sparse_input(const ro_sparse *samples)
 {
-    RO_TRY(check_sizes(count ? count : 1, n, p));
-    if (count > 0)
-        RO_NEED(samples);
-    return RO_OK;
+    return (input){samples ? samples->rows : 1, samples ? samples->cols : 1, NULL, samples};
 }
 
-static ro_status scatter_of(ro_scatter *s, const ro_cluster *c, size_t count, size_t n,
-                            const double *samples, size_t p)
+static ro_status check_input(input in, size_t p)
 {
-    ro_shard shard;
-    RO_TRY(ro_shard_find(&shard, c, count, n << 20 ^ p, check_shard(count, n, samples, p)));
-    *s = (ro_scatter){shard.total, n, samples, .shard = shard};
-    return shard.total > 0 ? RO_OK : check_sizes(0, n, p);
+    if (in.count > 0 && !in.dense && !in.sparse)
+        return ro_fail(RO_BAD_ARGUMENT, "samples is NULL");
+    RO_TRY(check_sizes(in.count ? in.count : 1, in.n, p));
+    return in.sparse ? ro_blame("samples", ro_sparse_check(in.sparse)) : RO_OK;
+}
+
+static ro_status samples_of(ro_samples *s, const ro_cluster *c, input in, size_t p)
+{
+    *s = (ro_samples){in.n, .dense = in.dense, .sparse = in.sparse ? *in.sparse : (ro_sparse){0}};
+    RO_TRY(ro_shard_find(&s->shard, c, in.count, in.n << 20 ^ p, check_input(in, p)));
+    return s->shard.total > 0 ? RO_OK : check_sizes(0, in.n, p);
+}
+
+static ro_status pose(ro_problem **problem, const ro_cluster *c, input in, size_t p,
+                      const char *options)
+{
+    RO_NEED(problem);
+    *problem = NULL;
+    ro_operator S = {0};
+    ro_pca_choices choices;
+    RO_TRY(samples_of(&S.samples, c, in, p));
+    RO_TRY(ro_cluster_agree(c, ro_options_parse(ro_pca_options(), options, &choices)));
+    return ro_pca_problem_of(problem, S, p, choices);
 }
 
 ro_status ro_sharded_pca_problem_create(ro_problem **problem, const ro_cluster *c, size_t count,
                                         size_t n, const double *samples, size_t p,
                                         const char *options)
 {
-    RO_NEED(problem);
-    *problem = NULL;
-    ro_scatter scatter;
-    ro_pca_choices choices;
-    RO_TRY(scatter_of(&scatter, c, count, n, samples, p));
-    RO_TRY(ro_cluster_agree(c, ro_options_parse(ro_pca_options(), options, &choices)));
-    return ro_pca_problem_of(problem, scatter, p, choices);
+    return pose(problem, c, (input){count, n, samples, NULL}, p, options);
 }
 
 ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, const double *samples,
@@ -56,56 +71,10 @@ ro_status ro_pca_problem_create(ro_problem **problem, size_t count, size_t n, co
     return ro_sharded_pca_problem_create(problem, NULL, count, n, samples, p, options);
 }
 
-static void make_largest_entries_positive(ro_mat U, double *signs)
+ro_status ro_sparse_pca_problem_create(ro_problem **problem, const ro_cluster *c,
+                                       const ro_sparse *samples, size_t p, const char *options)
 {
-    ro_vec_zero(U.cols, signs);
-    for (size_t i = 0; i < U.rows; i++)
-        for (size_t j = 0; j < U.cols; j++)
-            if (fabs(*ro_mat_at(U, i, j)) > fabs(signs[j]))
-                signs[j] = *ro_mat_at(U, i, j);
-    for (size_t j = 0; j < U.cols; j++)
-        signs[j] = copysign(1, signs[j]);
-    ro_mat_scale_cols(U, signs, U);
-}
-
-/* The eigenvectors of -M rise in the order in which the variances fall. */
-static ro_status find_axes(const ro_problem *problem, const double *x, double *basis,
-                           double *variances, ro_workspace *w)
-{
-    ro_arena *a = &w->arena;
-    const ro_scatter *s = ro_pca_scatter(problem);
-    const ro_mat V = ro_mat_clone(a, ro_pca_moments(problem, x, w));
-    const size_t p = V.rows;
-    double *values = ro_scratch(w, p);
-    ro_mat_scale(-1 / fmax(1, (double)s->count - 1), V, V);
-    if (!ro_mat_eigh(V, values, a))
-        return ro_fail(RO_UNDEFINED, "the variances overflow");
-    for (size_t j = 0; variances && j < p; j++)
-        variances[j] = fmax(0, -values[j]);
-    const ro_mat axes = ro_mat_product(a, ro_mat_real(x, s->n, p), ro_adj(V));
-    make_largest_entries_positive(axes, values);
-    ro_vec_copy(s->n * p, axes.v, basis);
-    return RO_OK;
-}
-
-ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis, double *centre,
-                      double *variances)
-{
-    RO_NEED(problem);
-    RO_NEED(x);
-    RO_NEED(basis);
-    const ro_scatter *s = ro_pca_scatter(problem);
-    if (!s)
-        return ro_fail(RO_BAD_ARGUMENT, "the problem is not from ro_pca_problem_create");
-    ro_workspace *w;
-    ro_point point;
-    ro_status status = ro_problem_visit(problem, x, 0, &point, &w);
-    if (status == RO_OK)
-        status = find_axes(problem, x, basis, variances, w);
-    ro_workspace_destroy(w);
-    if (status == RO_OK && centre)
-        ro_vec_copy(s->n, s->centre, centre);
-    return status;
+    return pose(problem, c, sparse_input(samples), p, options);
 }
 
 static ro_status read_options(const char *options, const double *basis, ro_settings *settings,
@@ -116,16 +85,16 @@ static ro_status read_options(const char *options, const double *basis, ro_setti
     return ro_options_pick(ro_pca_options(), options, choices);
 }
 
-static ro_status solve(ro_scatter scatter, size_t p, const char *options, double *basis,
-                       double *centre, double *variances, ro_result *result)
+static ro_status solve(ro_operator S, size_t p, const char *options, double *basis, double *centre,
+                       double *variances, ro_result *result)
 {
     ro_settings settings = {0};
     ro_pca_choices choices = {0};
-    RO_TRY(
-        ro_cluster_agree(scatter.shard.cluster, read_options(options, basis, &settings, &choices)));
+    RO_TRY(ro_cluster_agree(S.samples.shard.cluster,
+                            read_options(options, basis, &settings, &choices)));
     RO_THREAD_LIMIT(settings.threads);
     ro_problem *problem = NULL;
-    RO_TRY(ro_pca_problem_of(&problem, scatter, p, choices));
+    RO_TRY(ro_pca_problem_of(&problem, S, p, choices));
     ro_status status = ro_solve_from_start(problem, options, ro_pca_options(), basis, result);
     if (ro_has_answer(status)) {
         const ro_status turned = ro_pca_axes(problem, basis, basis, centre, variances);
@@ -140,9 +109,18 @@ ro_status ro_sharded_pca(const ro_cluster *c, size_t count, size_t n, const doub
                          double *variances, ro_result *result)
 {
     ro_result_clear(result);
-    ro_scatter scatter;
-    RO_TRY(scatter_of(&scatter, c, count, n, samples, p));
-    return solve(scatter, p, options, basis, centre, variances, result);
+    ro_operator S = {0};
+    RO_TRY(samples_of(&S.samples, c, (input){count, n, samples, NULL}, p));
+    return solve(S, p, options, basis, centre, variances, result);
+}
+
+ro_status ro_sparse_pca(const ro_sparse *samples, size_t p, const char *options, double *basis,
+                        double *centre, double *variances, ro_result *result)
+{
+    ro_result_clear(result);
+    ro_operator S = {0};
+    RO_TRY(samples_of(&S.samples, NULL, sparse_input(samples), p));
+    return solve(S, p, options, basis, centre, variances, result);
 }
 
 ro_status ro_pca(size_t count, size_t n, const double *samples, size_t p, const char *options,
@@ -180,30 +158,57 @@ ro_status ro_pca_of_covariance(size_t n, const double *covariance, size_t p, con
     RO_NEED(covariance);
     const ro_mat C = ro_mat_real(covariance, n, n);
     RO_TRY(ro_blame("covariance", check_covariance(C)));
-    return solve((ro_scatter){1, n, .matrix = covariance, .trace = ro_mat_trace(C),
-                              .shard = {NULL, 0, 1, 1}},
-                 p, options, basis, NULL, variances, result);
+    return solve((ro_operator){{n, .shard = {NULL, 0, 1, 1}}, .given = covariance}, p, options,
+                 basis, NULL, variances, result);
+}
+
+/* Samples to be measured against axes that are known. */
+static ro_status new_samples(ro_samples *s, input in, size_t p, const double *basis,
+                             const double *centre)
+{
+    RO_TRY(samples_of(s, NULL, in, p));
+    RO_NEED(basis);
+    RO_NEED(centre);
+    RO_TRY(ro_blame("basis", ro_check_finite(in.n * p, basis)));
+    RO_TRY(ro_blame("centre", ro_check_finite(in.n, centre)));
+    s->centre = centre;
+    return ro_samples_check(s);
 }
 
 ro_status ro_pca_error(size_t count, size_t n, const double *samples, size_t p, const double *basis,
                        const double *centre, double *error)
 {
-    RO_TRY(check_sizes(count, n, p));
-    RO_NEED(samples);
-    RO_NEED(basis);
-    RO_NEED(centre);
+    ro_samples s;
+    RO_TRY(new_samples(&s, (input){count, n, samples, NULL}, p, basis, centre));
     RO_NEED(error);
-    RO_TRY(ro_blame("basis", ro_check_finite(n * p, basis)));
-    RO_TRY(ro_blame("centre", ro_check_finite(n, centre)));
-    for (size_t i = 0; i < count; i++)
-        RO_TRY(ro_blame_at("sample", i, ro_check_finite(n, samples + i * n)));
-    const ro_scatter scatter = {count, n, samples, .centre = centre,
-                                .shard = {NULL, 0, count, count}};
     ro_arena a;
-    if (!ro_arena_init(&a, ro_scatter_scratch(&scatter, p)))
+    if (!ro_arena_init(&a, ro_samples_scratch(&s, p)))
         return ro_no_memory();
-    *error = ro_scatter_residual(&scatter, NULL, ro_mat_real(basis, n, p), (ro_mat){0}, &a) /
-             (double)count;
+    *error =
+        ro_samples_residual(&s, NULL, ro_mat_real(basis, n, p), (ro_mat){0}, &a) / (double)count;
     ro_arena_free(&a);
+    return RO_OK;
+}
+
+ro_status ro_pca_scores(size_t count, size_t n, const double *samples, size_t p,
+                        const double *basis, const double *centre, double *scores)
+{
+    ro_samples s;
+    RO_TRY(new_samples(&s, (input){count, n, samples, NULL}, p, basis, centre));
+    RO_NEED(scores);
+    return ro_samples_scores(&s, ro_mat_real(basis, n, p), scores);
+}
+
+ro_status ro_sparse_pca_scores(const ro_sparse *samples, size_t p, const double *basis,
+                               const double *centre, double *scores, double *error)
+{
+    ro_samples s;
+    RO_TRY(new_samples(&s, sparse_input(samples), p, basis, centre));
+    RO_NEED(scores);
+    double trace;
+    RO_TRY(ro_sparse_scores(&s, ro_mat_real(basis, s.n, p), scores, &trace));
+    const size_t count = s.shard.count;
+    if (error)
+        *error = fmax(trace - ro_vec_dot(count * p, scores, scores), 0) / (double)count;
     return RO_OK;
 }

@@ -1,4 +1,4 @@
-/* With the scatter S, M = U^T S U and the residual R = S U - U M, the summed cost is
+/* With the covariance operator S, M = U^T S U and the residual R = S U - U M, the summed cost is
  *
  *     f = tr S - tr M,    grad = -2 R,    Hess V = -2 ((I - U U^T) S V - V M).
  *
@@ -6,10 +6,9 @@
  * it is a step of subspace iteration. */
 #include "statistics/pca/problem.h"
 
-#include "base/parallel.h"
 #include "linalg/decompose.h"
 #include "linalg/vector.h"
-#include "statistics/pca/sketch.h"
+#include "statistics/pca/estimate.h"
 
 #include <float.h>
 #include <math.h>
@@ -18,14 +17,15 @@
 #include <stdlib.h>
 
 enum { ESTIMATE, RANDOM };
-enum { CHEAPER, COVARIANCE, SAMPLES };
 
 static const ro_option option_table[] = {
     {"start", RO_OPTION_CHOICE, offsetof(ro_pca_choices, start), "estimate",
-     .choices = "estimate|random", .help = "a few steps of subspace iteration, or a random basis"},
+     .choices = "estimate|random",
+     .help = "the axes from an eigensolver or from subspace iteration, or a random basis"},
     {"method", RO_OPTION_CHOICE, offsetof(ro_pca_choices, method), "auto",
      .choices = "auto|covariance|samples",
-     .help = "form the n x n covariance, or work on the samples; auto takes the cheaper"},
+     .help = "form the n x n covariance, or work on the samples; auto takes the cheapest of these "
+             "and the samples' Gram matrix"},
     {0}};
 
 const ro_option *ro_pca_options(void)
@@ -35,206 +35,213 @@ const ro_option *ro_pca_options(void)
 
 typedef struct {
     ro_pca_choices choices;
-    ro_scatter scatter;
+    ro_operator S;
+    ro_estimate estimate;
     ro_manifold *manifold;
-    double separation; /* from the sketch */
-    double *centre, *matrix;
 
-    /* Kept from the sketch or the last full evaluation, at U. */
-    ro_mat U, SU, M;
-    ro_mat whitener; /* L^-1, where M + shift I = L L^T */
-    bool kept, factored;
+    /* Kept from the last full evaluation, at U, with M = V^T diag(values) V. At the estimate M is
+     * diagonal, and an exact one has no R. */
+    ro_mat U, R, M, V, inverse;
+    double *values;
+    bool at_estimate, diagonalized, inverted;
 } pca;
 
-static ro_mat basis(const pca *p, const double *values)
+static ro_mat frame(const pca *p, const double *values)
 {
     return ro_mat_real(values, p->U.rows, p->U.cols);
 }
 
-static void keep(pca *p, ro_mat U)
+static bool has_residual(const pca *p)
 {
-    ro_mat_copy(U, p->U);
-    p->kept = true;
-    p->factored = false;
+    return !(p->at_estimate && p->estimate.pairs.exact);
 }
 
-/* Brings p->SU and p->M to the basis x. */
-static ro_mat moments(pca *p, const double *x, ro_workspace *w)
+static void keep_estimate(pca *p)
 {
-    if (!p->kept || !ro_vec_equal(p->U.rows * p->U.cols, x, p->U.v)) {
-        ro_scatter_apply(&p->scatter, NULL, basis(p, x), p->SU, p->M, w);
-        keep(p, basis(p, x));
+    ro_vec_copy(p->M.rows, p->estimate.pairs.values, p->values);
+    ro_mat_identity(p->V);
+    ro_mat_scale_rows(p->values, p->V, p->M);
+    p->at_estimate = p->diagonalized = true;
+}
+
+/* Brings what is kept to the basis x. */
+static void visit(pca *p, const double *x, ro_workspace *w)
+{
+    const ro_mat U = frame(p, x);
+    if (ro_vec_equal(U.rows * U.cols, x, p->at_estimate ? p->estimate.pairs.U.v : p->U.v))
+        return;
+    ro_operator_apply(&p->S, NULL, U, p->R, p->M, w);
+    ro_mat_mul(-1, U, p->M, 1, p->R);
+    ro_mat_copy(U, p->U);
+    p->at_estimate = p->diagonalized = p->inverted = false;
+}
+
+/* The eigenvectors of -M rise in the order in which the variances fall. */
+static bool diagonalize(pca *p, const double *x, ro_workspace *w)
+{
+    visit(p, x, w);
+    if (!p->diagonalized) {
+        ro_mat_scale(-1, p->M, p->V);
+        p->diagonalized = ro_mat_eigh(p->V, p->values, &w->arena);
+        ro_vec_scale(p->M.rows, -1, p->values, p->values);
     }
-    return p->M;
+    return p->diagonalized;
+}
+
+static double whole_cost(pca *p, const ro_batch *b, double *grad)
+{
+    visit(p, b->x, b->workspace);
+    if (grad && has_residual(p))
+        ro_mat_scale(-2, p->R, frame(p, grad));
+    return ro_operator_trace(&p->S) - ro_mat_trace(p->M);
+}
+
+static double batch_cost(const pca *p, const ro_batch *b, double *grad)
+{
+    ro_arena *a = &b->workspace->arena;
+    const ro_samples *s = &p->S.samples;
+    const ro_mat U = frame(p, b->x);
+    /* It is cheaper to project a few samples than S U. */
+    if (b->count < U.cols && !ro_samples_are_sparse(s) && !s->deflated.cols)
+        return ro_samples_residual(s, b, U, frame(p, grad), a);
+    const ro_mat G = grad ? frame(p, grad) : ro_mat_like(a, U), M = ro_mat_like(a, p->M);
+    const double trace = ro_operator_apply(&p->S, b, U, G, M, b->workspace);
+    if (grad)
+        ro_mat_mul(2, U, M, -2, G);
+    return trace - ro_mat_trace(M);
 }
 
 static int cost(const ro_batch *b, double *sum, double *grad, void *data)
 {
     pca *p = data;
-    ro_arena *a = &b->workspace->arena;
-    const bool whole = b->count == p->scatter.count;
-    const ro_mat U = basis(p, b->x);
-    if (!whole && b->count < U.cols) { /* it is cheaper to project the samples than S U */
-        *sum = ro_scatter_residual(&p->scatter, b, U, basis(p, grad), a);
-        return 0;
-    }
-    const ro_mat G = grad ? basis(p, grad) : ro_mat_like(a, U);
-    const ro_mat M = whole ? moments(p, b->x, b->workspace) : ro_mat_like(a, p->M);
-    *sum = whole ? p->scatter.trace : ro_scatter_apply(&p->scatter, b, U, G, M, b->workspace);
-    *sum = fmax(*sum - ro_mat_trace(M), 0);
-    if (grad && whole)
-        ro_mat_copy(p->SU, G);
-    if (grad)
-        ro_mat_mul(2, U, M, -2, G);
+    const bool whole = b->count == p->S.samples.shard.total;
+    *sum = whole ? whole_cost(p, b, grad) : batch_cost(p, b, grad);
+    *sum = *sum < 0 ? 0 : *sum;
     return 0;
 }
 
 static int hessian(const ro_batch *b, const double *v, double *out, void *data)
 {
     pca *p = data;
-    const ro_mat M = moments(p, b->x, b->workspace), V = basis(p, v), H = basis(p, out);
-    ro_scatter_apply(&p->scatter, NULL, V, H, (ro_mat){0}, b->workspace);
-    ro_mat_mul(2, V, M, -2, H);
-    ro_mat_deflate(basis(p, b->x), H, H, &b->workspace->arena);
+    const ro_mat V = frame(p, v), H = frame(p, out);
+    visit(p, b->x, b->workspace);
+    ro_operator_apply(&p->S, NULL, V, H, (ro_mat){0}, b->workspace);
+    ro_mat_mul(2, V, p->M, -2, H);
+    ro_mat_deflate(frame(p, b->x), H, H, &b->workspace->arena);
     return 0;
 }
 
-/* M is singular when p is above the rank: the shift is the least that lets it factor. */
-static ro_mat whitener(pca *p, const double *x, ro_workspace *w)
+/* What rounding leaves in a value, or in a residual. */
+static double noise(const pca *p)
 {
-    const ro_mat M = moments(p, x, w);
-    double shift = 16 * DBL_EPSILON * p->scatter.trace + DBL_MIN;
-    while (!p->factored && shift < INFINITY) {
-        ro_mat_copy(M, p->whitener);
-        ro_mat_shift(p->whitener, shift);
-        p->factored = ro_mat_cholesky(p->whitener);
-        if (p->factored)
-            ro_mat_invert_lower(p->whitener);
-        shift *= 16;
-    }
-    return p->whitener;
+    return 16 * DBL_EPSILON * ro_operator_trace(&p->S) + DBL_MIN;
 }
 
 static int precondition(const ro_batch *b, const double *v, double *out, void *data)
 {
     pca *p = data;
-    const ro_mat W = whitener(p, b->x, b->workspace), P = basis(p, out);
-    ro_mat_scale((double)p->scatter.count / 2, basis(p, v), P);
-    ro_mat_lower_right(P, ro_adj(W), &b->workspace->arena);
-    ro_mat_lower_right(P, W, &b->workspace->arena);
+    if (!diagonalize(p, b->x, b->workspace))
+        return 1;
+    if (!p->inverted) {
+        double *inverses = ro_scratch(b->workspace, p->M.rows);
+        for (size_t j = 0; j < p->M.rows; j++)
+            inverses[j] = 1 / (fmax(p->values[j], 0) + noise(p));
+        ro_mat_compose(p->V, inverses, p->inverse, &b->workspace->arena);
+        p->inverted = true;
+    }
+    ro_mat_mul((double)p->S.samples.shard.total / 2, frame(p, v), p->inverse, 0, frame(p, out));
     return 0;
 }
 
 static ro_status start(void *data, double *x, ro_workspace *w)
 {
-    pca *p = data;
-    RO_THREAD_LIMIT(w->threads);
+    const pca *p = data;
     if (p->choices.start == RANDOM)
         return ro_point_randomize(&(ro_point){p->manifold, x, NULL}, w);
-    p->kept = false;
-    RO_TRY(ro_sketch(&p->scatter, basis(p, x), p->SU, &p->separation, w));
-    ro_mat_mul_hermitian(ro_adj(basis(p, x)), p->SU, p->M);
-    keep(p, basis(p, x));
+    ro_mat_copy(p->estimate.pairs.U, frame(p, x));
     return RO_OK;
 }
 
 static double total_variance(const pca *p)
 {
-    return p->scatter.trace / (double)p->scatter.count;
+    return ro_operator_trace(&p->S) / (double)p->S.samples.shard.total;
 }
 
-/* The gap. A residual r between variances a > b leaves r^2 / (a - b) of the cost, and the
- * decrement d = tr(R M^-1 R^T) holds r^2 / a. So the excess is at most d / separation; and however
- * near the tie, at most a - b, which bounds it by sqrt(d a). */
+/* A value lacks at least what the estimate's has more, and at most that and the estimate's error.
+ * Its residual tells the finer errors. */
 static double error(void *data, const ro_iterate *at, ro_workspace *w)
 {
     pca *p = data;
     RO_ARENA_FRAME(&w->arena);
-    const double count = (double)p->scatter.count, total = total_variance(p);
-    if (fmin(at->cost / 4, at->grad_norm) <= 4 * DBL_EPSILON * total) /* all rounding */
-        return 0;
-    const ro_mat W = whitener(p, at->point->values, w);
-    const ro_mat whitened = ro_mat_clone(&w->arena, basis(p, at->grad));
-    ro_mat_lower_right(whitened, ro_adj(W), &w->arena);
-    const double decrement = count * ro_mat_dot(whitened, whitened) / 4;
-    double pivot = 0; /* 1 / pivot^2 is no less than the last variance kept */
-    for (size_t j = 0; j < W.rows; j++)
-        pivot = fmax(pivot, *ro_mat_at(W, j, j));
-    const double near_tie = 2 * sqrt(decrement / count) / pivot;
-    const double excess = 2 * decrement + fmin(4 * decrement / p->separation, near_tie);
-    return excess / fmax(at->cost, 1e-9 * total);
+    const ro_ritz *known = &p->estimate.pairs;
+    if (!diagonalize(p, at->point->values, w))
+        return INFINITY;
+    double *errors = ro_scratch(w, p->M.rows);
+    if (p->at_estimate) {
+        ro_vec_copy(p->M.rows, known->errors, errors);
+    } else {
+        const ro_mat residuals = ro_mat_product(&w->arena, p->R, ro_adj(p->V));
+        ro_mat_column_dots(residuals, residuals, errors);
+        for (size_t j = 0; j < p->M.rows; j++) {
+            const double lack = known->values[j] - p->values[j];
+            const double square = sqrt(errors[j]) > noise(p) ? errors[j] : 0;
+            errors[j] =
+                fmax(lack - noise(p), fmin(fmax(lack, 0) + known->errors[j] + noise(p),
+                                           ro_ritz_error(p->values[j], square, known->next)));
+        }
+    }
+    const double trace = ro_operator_trace(&p->S);
+    return ro_ritz_measure(p->estimate.rank, p->values, errors, trace - ro_mat_trace(p->M), trace);
 }
 
 static double tolerance(void *data, const ro_iterate *at, ro_standard standard, ro_workspace *w)
 {
     (void)w;
     if (standard == RO_ROUNDING) /* no gradient resolves an excess of 1e-14 of the variance */
-        return fmax(1e-6, 1e-14 / fmax(at->cost / total_variance(data), 1e-9));
-    return standard == RO_LOOSE ? 1e-3 : 1e-6;
+        return fmax(RO_PCA_TOLERANCE, 1e-14 / fmax(at->cost / total_variance(data), 1e-9));
+    return standard == RO_LOOSE ? 1e-3 : RO_PCA_TOLERANCE;
 }
 
 static void destroy(void *data)
 {
     pca *p = data;
     ro_manifold_destroy(p->manifold);
-    ro_thread_pool_destroy(p->scatter.pool);
-    free(p->centre);
-    free(p->matrix);
+    ro_operator_free(&p->S);
+    ro_estimate_free(&p->estimate);
+    free(p->U.v);
     free(p);
 }
 
-static const ro_problem_traits traits = {start, error, tolerance, destroy, false};
-
-/* Forming S takes count n^2 operations, and a product 2 n^2 k with it or 4 count n k without. */
-static bool covariance_is_cheaper(const ro_scatter *s, size_t p)
-{
-    const double products = 16, count = (double)s->count, n = (double)s->n;
-    const double k = (double)ro_sketch_columns(s->n, p);
-    return n * n <= RO_MOST_ENTRIES && n * (count + 2 * products * k) < 4 * products * count * k;
-}
+static const ro_problem_traits traits = {
+    .start = start, .error = error, .tolerance = tolerance, .destroy = destroy};
 
 static ro_status allocate(pca *p, size_t rank)
 {
-    const ro_scatter *s = &p->scatter;
-    const size_t n = s->n;
+    const size_t n = p->S.samples.n;
     RO_TRY(ro_grassmann_create(&p->manifold, n, rank, NULL));
-    p->centre = ro_doubles(n + 2 * (n + rank) * rank);
-    if (!p->centre)
+    p->U = ro_mat_real(ro_doubles((2 * n + 3 * rank + 1) * rank), n, rank);
+    if (!p->U.v)
         return ro_no_memory();
-    p->U = ro_mat_real(p->centre + n, n, rank);
-    p->SU = ro_mat_real(p->U.v + n * rank, n, rank);
-    p->M = ro_mat_real(p->SU.v + n * rank, rank, rank);
-    p->whitener = ro_mat_real(p->M.v + rank * rank, rank, rank);
-    if (s->matrix)
-        return RO_OK;
-    RO_TRY(ro_scatter_reserve_threads(&p->scatter, ro_sketch_columns(n, rank)));
-    if (p->choices.method == SAMPLES ||
-        (p->choices.method == CHEAPER && !covariance_is_cheaper(s, rank)))
-        return RO_OK;
-    RO_TRY(ro_blame("the covariance", ro_check_shape(n, n)));
-    p->matrix = ro_doubles(n * n);
-    return p->matrix ? RO_OK : ro_no_memory();
+    p->R = ro_mat_real(p->U.v + n * rank, n, rank);
+    p->M = ro_mat_real(p->R.v + n * rank, rank, rank);
+    p->V = ro_mat_real(p->M.v + rank * rank, rank, rank);
+    p->inverse = ro_mat_real(p->V.v + rank * rank, rank, rank);
+    p->values = p->inverse.v + rank * rank;
+    return RO_OK;
 }
 
-static ro_status fill(pca *p, size_t rank)
-{
-    ro_scatter *s = &p->scatter;
-    RO_TRY(ro_cluster_agree(s->shard.cluster, allocate(p, rank)));
-    if (!s->matrix)
-        RO_TRY(ro_scatter_centre(s, p->centre, p->U.v)); /* U and SU are free */
-    return p->matrix ? ro_scatter_form(s, p->matrix) : RO_OK;
-}
-
-ro_status ro_pca_problem_of(ro_problem **problem, ro_scatter scatter, size_t rank,
+ro_status ro_pca_problem_of(ro_problem **problem, ro_operator S, size_t rank,
                             ro_pca_choices choices)
 {
-    const ro_shard *shard = &scatter.shard;
+    const ro_shard *shard = &S.samples.shard;
     pca *p = calloc(1, sizeof *p);
     if (!p)
         return ro_cluster_agree(shard->cluster, ro_no_memory());
     p->choices = choices;
-    p->scatter = scatter;
-    ro_status status = fill(p, rank);
+    p->S = S;
+    ro_status status = ro_cluster_agree(shard->cluster, allocate(p, rank));
+    if (status == RO_OK)
+        status = ro_estimate_find(&p->estimate, &p->S, p->R, choices.method);
     if (status == RO_OK)
         status = ro_problem_make(problem, shard->cluster, p->manifold, shard->count, p,
                                  RO_RIEMANNIAN, RO_OK);
@@ -242,21 +249,68 @@ ro_status ro_pca_problem_of(ro_problem **problem, ro_scatter scatter, size_t ran
         destroy(p);
         return status;
     }
+    keep_estimate(p);
     (*problem)->cost = cost;
     (*problem)->hessian = hessian;
     (*problem)->preconditioner = precondition;
     (*problem)->traits = &traits;
     (*problem)->cost_scale = total_variance(p);
-    (*problem)->scratch = ro_sketch_scratch(&p->scatter, rank);
+    (*problem)->scratch = ro_subspace_scratch(&p->S, rank);
     return RO_OK;
 }
 
-const ro_scatter *ro_pca_scatter(const ro_problem *problem)
+static void make_largest_entries_positive(ro_mat U, double *signs)
 {
-    return problem->traits == &traits ? &((const pca *)problem->data)->scatter : NULL;
+    ro_vec_zero(U.cols, signs);
+    for (size_t i = 0; i < U.rows; i++)
+        for (size_t j = 0; j < U.cols; j++) {
+            const double entry = *ro_mat_at(U, i, j);
+            signs[j] = fabs(entry) > fabs(signs[j]) ? entry : signs[j];
+        }
+    for (size_t j = 0; j < U.cols; j++)
+        signs[j] = copysign(1, signs[j]);
+    ro_mat_scale_cols(U, signs, U);
 }
 
-ro_mat ro_pca_moments(const ro_problem *problem, const double *x, ro_workspace *w)
+/* The operator gives the deflated axes one value, so they come from the estimate. */
+static ro_status find_axes(pca *p, const double *x, ro_mat axes, double *variances, ro_workspace *w)
 {
-    return moments(problem->data, x, w);
+    const ro_mat D = p->S.samples.deflated;
+    if (!diagonalize(p, x, w))
+        return ro_fail(RO_UNDEFINED, "the variances overflow");
+    if (p->at_estimate)
+        ro_mat_copy(p->estimate.pairs.U, axes);
+    else
+        ro_mat_mul(1, p->U, ro_adj(p->V), 0, axes);
+    if (D.cols) {
+        ro_mat_copy(D, ro_mat_block(axes, 0, 0, D.rows, D.cols));
+        ro_mat_qf(axes, &w->arena);
+    }
+    make_largest_entries_positive(axes, ro_scratch(w, axes.cols));
+    for (size_t j = 0; variances && j < axes.cols; j++) {
+        const double value = j < D.cols ? p->estimate.lifted[j] : p->values[j];
+        const double divisor = fmax(1, (double)p->S.samples.shard.total - 1);
+        variances[j] = j < p->estimate.rank ? fmax(0, value) / divisor : 0;
+    }
+    return RO_OK;
+}
+
+ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis, double *centre,
+                      double *variances)
+{
+    RO_NEED(problem);
+    RO_NEED(x);
+    RO_NEED(basis);
+    if (problem->traits != &traits)
+        return ro_fail(RO_BAD_ARGUMENT, "the problem is not from ro_pca_problem_create");
+    pca *p = problem->data;
+    ro_workspace *w;
+    ro_point point;
+    ro_status status = ro_problem_visit(problem, x, 0, &point, &w);
+    if (status == RO_OK)
+        status = find_axes(p, x, frame(p, basis), variances, w);
+    ro_workspace_destroy(w);
+    if (status == RO_OK && centre)
+        ro_vec_copy(p->U.rows, p->S.centre, centre);
+    return status;
 }
