@@ -146,7 +146,7 @@ static void absorb_file(uint64_t *hash, const char *path, bool contents)
     fclose(file);
 }
 
-static ro_status any_differs(const path_list *files, bool contents, bool *differs)
+static ro_status any_differs(const text_list *files, bool contents, bool *differs)
 {
     uint64_t hash = 0xcbf29ce484222325U;
     for (size_t i = 0; i < files->count; i++)
@@ -159,9 +159,9 @@ static ro_status any_differs(const path_list *files, bool contents, bool *differ
 }
 
 /* One file on a shared disk is known by its inode and its times. Only copies are read through. */
-static ro_status compare_files(const char *path, path_list *files)
+static ro_status compare_files(const char *path, text_list *files)
 {
-    TRY(path_is_folder(path) ? list_images(path, files) : path_list_add(files, path));
+    TRY(path_is_folder(path) ? list_files(path, files) : text_list_add(files, path));
     bool differs;
     TRY(any_differs(files, false, &differs));
     TRY(differs ? any_differs(files, true, &differs) : RO_OK);
@@ -174,9 +174,9 @@ static ro_status compare_files(const char *path, path_list *files)
 
 ro_status ranks_compare_input(const char *path)
 {
-    path_list files = {0};
+    text_list files = {0};
     const ro_status status = cluster ? compare_files(path ? path : "", &files) : RO_OK;
-    path_list_free(&files);
+    text_list_free(&files);
     return status;
 }
 

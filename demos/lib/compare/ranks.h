@@ -15,7 +15,7 @@ ro_status ranks_begin(read_request *request);
 /* In its place, for a program whose ranks cannot share its work. */
 ro_status ranks_refuse(void);
 
-/* Fails unless every rank sees the same bytes in its file, or folder of images. It meets first.
+/* Fails unless every rank sees the same bytes in its file or folder. It meets first.
  * NULL stands for no file. */
 ro_status ranks_compare_input(const char *path);
 
