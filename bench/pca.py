@@ -7,9 +7,11 @@ import geoopt
 import numpy as np
 import pymanopt
 import scipy.linalg
+import scipy.sparse
 import torch
 from harness import Table, Work, parse_flags
 from library import Array, call, create, lib
+from scipy.sparse.linalg import LinearOperator, svds
 from sklearn.decomposition import PCA
 
 GAP = 1e-6
@@ -121,8 +123,71 @@ def solve_rows(table: Table, name: str, samples: Array, p: int, formed: bool, go
     contenders: list[Work] = [ours, *riemannian.values(), *direct.values()]
     for work in contenders:
         assert judge.gap(work()) <= GAP
-    table.row(name, ours, riemannian, goal)
-    table.row("The same, beside an eigensolver", ours, direct, None if formed else 0.4)
+    table.row(name, ours, direct | riemannian, goal)
+
+
+def check_variances(scores: Array, variances: Array) -> None:
+    """Each variance along the axes is within the tolerance of the true one."""
+    found = np.sort(scores.var(axis=0))
+    np.testing.assert_allclose(found, np.sort(variances)[-len(found) :], rtol=GAP)
+
+
+def direct_row(table: Table, name: str, samples: Array, p: int) -> None:
+    """Beside LAPACK on the smaller of the Gram matrix and the covariance."""
+    wide = len(samples) < samples.shape[1]
+
+    def lapack(whole: bool) -> Array:
+        centred = samples - samples.mean(axis=0)
+        square = centred @ centred.T if wide else centred.T @ centred
+        order = len(square)
+        values, vectors = (
+            np.linalg.eigh(square)
+            if whole
+            else scipy.linalg.eigh(square, subset_by_index=(order - p, order - 1))
+        )
+        leading = vectors[:, -p:]
+        return np.asarray(centred.T @ (leading / np.sqrt(values[-p:])) if wide else leading)
+
+    check_variances(samples @ our_pca(samples, p), (samples @ lapack(True)).var(axis=0))
+    peers: dict[str, Work] = {
+        "LAPACK syevd": partial(lapack, True),
+        "LAPACK syevr": partial(lapack, False),
+    }
+    table.row(name, partial(our_pca, samples, p), peers, 1.2)
+
+
+def sparse_row(table: Table, name: str, columns: np.ndarray, p: int) -> None:
+    """8000 × 10000, with entries in the given columns of random rows."""
+    rng = np.random.default_rng(1)
+    places = rng.integers(8000, size=len(columns)), columns
+    samples = scipy.sparse.coo_array((rng.random(len(columns)), places), (8000, 10000)).tocsr()
+    indices = [array.astype(np.uint64) for array in (samples.indptr, samples.indices)]
+    pointers = [array.ctypes.data for array in (*indices, samples.data)]
+    sparse = np.array([*samples.shape, *pointers, 0, 0, 0], np.uint64)  # an ro_sparse
+
+    def ours() -> Array:
+        basis = np.empty((samples.shape[1], p))
+        call("ro_sparse_pca", sparse, p, None, basis, None, None, None)
+        return basis
+
+    def arpack(tol: float) -> Array:
+        centre, transposed = samples.mean(axis=0), samples.T
+        centred = LinearOperator(
+            samples.shape,
+            lambda v: samples @ v.ravel() - centre @ v.ravel(),
+            lambda u: transposed @ u.ravel() - centre * u.sum(),
+            dtype=float,
+        )
+        return np.asarray(svds(centred, p, tol=tol, rng=0)[2].T)
+
+    loosest = 0.1  # then tightened until its variances are as good as ours must be
+    variances = (samples @ arpack(0)).var(axis=0)
+    while not np.allclose(
+        np.sort((samples @ arpack(loosest)).var(axis=0)), np.sort(variances), GAP, 0
+    ):
+        loosest /= 3
+    check_variances(samples @ ours(), variances)
+    table.row(name, ours, {"ARPACK": partial(arpack, loosest)}, 2)
 
 
 def wide_row(table: Table, name: str, samples: Array, p: int) -> None:
@@ -209,9 +274,21 @@ def main() -> None:
     if table.wants(name := "PCA, generated, 2000 × 300, p = 10"):
         solve_rows(table, name, datasets.decaying(2000, 300), 10, False, 2)
     if yale is not None and table.wants(name := "PCA, Yale B, G(256, 2016)", large=True):
-        solve_rows(table, name, yale[0], 256, False, 4)
+        solve_rows(table, name, yale[0], 256, False, 1.6)
     if fashion is not None and table.wants(name := "PCA, Fashion-MNIST's covariance, p = 32"):
         solve_rows(table, name, fashion, 32, True, 3)
+    if table.wants(name := "PCA, generated, 400 × 20000, p = 50"):
+        direct_row(table, name, datasets.decaying(400, 20000), 50)
+    textures = datasets.load(flags.data, "kylberg6/grey128.npy")
+    if textures is not None and table.wants(name := "PCA, Kylberg, 240 × 16384, p = 20"):
+        direct_row(table, name, textures.reshape(240, -1), 20)
+    if table.wants(name := "PCA, generated, 3000 × 1000, p = 500", large=True):
+        direct_row(table, name, datasets.decaying(3000, 1000), 500)
+    rng = np.random.default_rng(0)
+    if table.wants(name := "PCA, sparse, Zipf's columns, 8000 × 10000, p = 20"):
+        sparse_row(table, name, rng.zipf(1.2, 400000) % 10000, 20)
+    if table.wants(name := "PCA, sparse noise, 8000 × 10000, p = 20", large=True):
+        sparse_row(table, name, rng.integers(10000, size=400000), 20)
     if table.wants(name := "PCA, generated, 10000 × 20000, p = 16", large=True):
         wide_row(table, name, datasets.decaying(10000, 20000), 16)
     if yale is not None and table.wants(name := "epoch, Yale B", large=True):

@@ -76,9 +76,17 @@ static ro_status from_gram(const search *s, ro_arena *a)
     const ro_mat V = ro_mat_take(a, RO_REAL, count, pairs->U.cols);
     RO_TRY(ro_samples_inner_products(samples, G.v));
     RO_TRY(leading_pairs(G, V, pairs, a));
+    const size_t p = V.cols;
+    if (pairs->values[p - 1] > 1e-3 * pairs->values[0]) { /* then they are orthogonal to rounding */
+        double *inverse_lengths = ro_arena_take(a, p);
+        for (size_t j = 0; j < p; j++)
+            inverse_lengths[j] = 1 / sqrt(pairs->values[j]);
+        ro_mat_scale_cols(V, inverse_lengths, V);
+        return ro_samples_combine(samples, V, pairs->U);
+    }
     RO_TRY(ro_samples_combine(samples, V, pairs->U));
     for (size_t i = 0; i < pairs->U.rows; i++) /* any axis serves where nothing varies */
-        for (size_t j = s->goal.rank; j < pairs->U.cols; j++)
+        for (size_t j = s->goal.rank; j < p; j++)
             *ro_mat_at(pairs->U, i, j) = ro_random_uniform(s->w) - 0.5;
     ro_mat_qf(pairs->U, &s->w->arena);
     return RO_OK;
@@ -88,7 +96,7 @@ static ro_status solve_directly(const search *s, size_t order,
                                 ro_status (*route)(const search *, ro_arena *))
 {
     ro_arena a;
-    const size_t size = order * (order + s->e->pairs.U.cols + 1) + 3UL * RO_ARENA_ALIGNMENT;
+    const size_t size = order * (order + s->e->pairs.U.cols + 2) + 4UL * RO_ARENA_ALIGNMENT;
     ro_status status = agree(s->S, ro_arena_init(&a, size + ro_mat_scratch(RO_REAL, order, order)));
     if (status == RO_OK)
         status = route(s, &a);
