@@ -12,6 +12,10 @@ enum {
     LARGEST_SPECTRAL = 23000, /* beyond this order even the least work array outgrows an int */
     SMALL_FACTOR = 32,        /* up to these orders our kernels are faster than LAPACK */
     SMALL_EIGEN = 96,
+    BANDED_FACTOR = 64,
+    LONE_EIGEN = 400, /* on a thread that works alone, as LAPACK would start the BLAS's threads */
+    BAND = 16,
+    STRIP = 48,
     PANEL = 64 /* at least LAPACK's block size */
 };
 
@@ -28,7 +32,12 @@ static lapack_complex_double *as_complex(double *v)
 
 static bool fits_kernel(ro_mat A, size_t order)
 {
-    return A.field == RO_REAL && A.stride == A.cols && A.cols <= order;
+    return A.stride == A.cols && A.cols <= order;
+}
+
+static const ro_small_kernels *kernels_for(ro_mat A)
+{
+    return A.field == RO_REAL ? ro_kernels.small : ro_kernels.complex_small;
 }
 
 static bool is_finite(ro_mat A)
@@ -69,12 +78,55 @@ static void zero_above_diagonal(ro_mat A)
         ro_vec_zero((A.cols - i - 1) * A.field, ro_mat_at(A, i, i + 1));
 }
 
+/* B = B L^-H, given W = L^-1. A step of refinement makes it as stable as substitution. */
+static void divide_by_band(ro_mat B, ro_mat L, ro_mat W)
+{
+    double quotient[RO_COMPLEX * STRIP * BAND], residual[RO_COMPLEX * STRIP * BAND];
+    for (size_t i = 0; i < B.rows; i += STRIP) {
+        const ro_mat part = ro_mat_block(B, i, 0, ro_min(STRIP, B.rows - i), B.cols);
+        const ro_mat X = ro_mat_view(B.field, quotient, part.rows, B.cols);
+        const ro_mat R = ro_mat_view(B.field, residual, part.rows, B.cols);
+        ro_mat_copy(part, R);
+        ro_mat_mul(1, R, ro_adj(W), 0, X);
+        ro_mat_mul(-1, X, ro_adj(L), 1, R);
+        ro_mat_mul(1, R, ro_adj(W), 1, X);
+        ro_mat_copy(X, part);
+    }
+}
+
+/* A band of columns at a time, less its products with those that are done. */
+static bool cholesky_in_bands(ro_mat A)
+{
+    double factor[RO_COMPLEX * BAND * BAND], inverse[RO_COMPLEX * BAND * BAND];
+    for (size_t j = 0; j < A.rows; j += BAND) {
+        const size_t width = ro_min(BAND, A.rows - j), height = A.rows - j;
+        const ro_mat L = ro_mat_view(A.field, factor, width, width);
+        const ro_mat W = ro_mat_view(A.field, inverse, width, width);
+        if (j > 0)
+            ro_mat_mul(-1, ro_mat_block(A, j, 0, height, j),
+                       ro_adj(ro_mat_block(A, j, 0, width, j)), 1,
+                       ro_mat_block(A, j, j, height, width));
+        ro_mat_copy(ro_mat_block(A, j, j, width, width), L);
+        zero_above_diagonal(L);
+        if (!kernels_for(A)->cholesky(width, factor))
+            return false;
+        ro_mat_copy(L, ro_mat_block(A, j, j, width, width));
+        if (height == width)
+            break;
+        ro_mat_copy(L, W);
+        kernels_for(A)->invert_lower(width, inverse);
+        divide_by_band(ro_mat_block(A, j + width, j, height - width, width), L, W);
+    }
+    return true;
+}
+
 bool ro_mat_cholesky(ro_mat A)
 {
     zero_above_diagonal(A);
     if (fits_kernel(A, SMALL_FACTOR))
-        return ro_kernels.small->cholesky(A.rows, A.v);
-    RO_FOREIGN_CALL();
+        return kernels_for(A)->cholesky(A.rows, A.v);
+    if (A.rows <= BANDED_FACTOR || ro_works_alone())
+        return cholesky_in_bands(A);
     const lapack_int n = as_int(A.rows), ld = as_int(A.stride);
     const lapack_int info =
         A.field == RO_REAL ? LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, A.v, ld)
@@ -87,17 +139,12 @@ bool ro_mat_cholesky(ro_mat A)
  */
 static void invert_in_bands(ro_mat L)
 {
-    enum { BAND = 16, STRIP = 48 };
     double diagonal[RO_COMPLEX * BAND * BAND], strip[RO_COMPLEX * BAND * STRIP];
     for (size_t i = 0; i < L.rows; i += BAND) {
         const size_t rows = ro_min(BAND, L.rows - i);
         const ro_mat D = ro_mat_view(L.field, diagonal, rows, rows);
         ro_mat_copy(ro_mat_block(L, i, i, rows, rows), D);
-        if (L.field == RO_REAL)
-            ro_kernels.small->invert_lower(rows, diagonal);
-        else
-            LAPACKE_ztrtri_work(LAPACK_COL_MAJOR, 'U', 'N', as_int(rows), as_complex(diagonal),
-                                as_int(rows));
+        kernels_for(L)->invert_lower(rows, diagonal);
         ro_mat_copy(D, ro_mat_block(L, i, i, rows, rows));
         for (size_t j = 0; j < i; j += STRIP) {
             const ro_mat T = ro_mat_view(L.field, strip, rows, ro_min(STRIP, i - j));
@@ -110,18 +157,15 @@ static void invert_in_bands(ro_mat L)
 
 void ro_mat_invert_lower(ro_mat L)
 {
-    if (fits_kernel(L, 20)) {
-        ro_kernels.small->invert_lower(L.rows, L.v);
-        return;
-    }
-    RO_FOREIGN_CALL();
-    invert_in_bands(L);
+    if (fits_kernel(L, 20))
+        kernels_for(L)->invert_lower(L.rows, L.v);
+    else
+        invert_in_bands(L);
 }
 
 /* (A^-1)_jj is the squared length of column j of the inverse factor, which alone may overflow. */
 double ro_mat_condition_estimate(ro_mat A, ro_mat inverse_factor)
 {
-    enum { STRIP = 64 };
     const size_t halve = A.field == RO_COMPLEX;
     double sum = 0, diagonal[RO_COMPLEX * STRIP], weighed[RO_COMPLEX * STRIP];
     if (A.field == RO_REAL && A.rows <= RO_MOST_LANES) {
@@ -155,10 +199,10 @@ static void sort_eigenpairs(ro_mat V, double *values, bool vectors)
         const double value = values[lowest];
         values[lowest] = values[i];
         values[i] = value;
-        for (size_t j = 0; vectors && lowest != i && j < V.cols; j++) {
-            const double entry = *ro_mat_at(V, lowest, j);
-            *ro_mat_at(V, lowest, j) = *ro_mat_at(V, i, j);
-            *ro_mat_at(V, i, j) = entry;
+        for (size_t j = 0; vectors && lowest != i && j < V.field * V.cols; j++) {
+            const double entry = ro_mat_at(V, lowest, 0)[j];
+            ro_mat_at(V, lowest, 0)[j] = ro_mat_at(V, i, 0)[j];
+            ro_mat_at(V, i, 0)[j] = entry;
         }
     }
 }
@@ -186,8 +230,8 @@ static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
     RO_ARENA_FRAME(a);
     if (suits_bisection(A))
         return ro_mat_eigen_in_lanes(A, A.rows, values, vectors, a);
-    if (fits_kernel(A, SMALL_EIGEN)) {
-        if (!ro_kernels.small->eigen(A.rows, A.v, values, vectors, ro_arena_take(a, 2 * A.rows)))
+    if (fits_kernel(A, ro_works_alone() ? LONE_EIGEN : SMALL_EIGEN)) {
+        if (!kernels_for(A)->eigen(A.rows, A.v, values, vectors, ro_arena_take(a, 3 * A.rows)))
             return false;
         sort_eigenpairs(A, values, vectors);
         return true;

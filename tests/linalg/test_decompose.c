@@ -1,4 +1,5 @@
 /* The factorizations multiply back, for both fields. */
+#include "base/parallel.h"
 #include "linalg/decompose.h"
 #include "linalg/solve.h"
 #include "support/checks.h"
@@ -77,6 +78,27 @@ Test(decompose, both_fields_at_many_shapes)
         check_factorizations(RO_REAL, shapes[i][0], shapes[i][1]);
         check_factorizations(RO_COMPLEX, shapes[i][0], shapes[i][1]);
     }
+}
+
+/* Hilbert's matrix, shifted to a condition of 1e13. */
+static void check_alone(void *context, size_t item, size_t thread)
+{
+    (void)context, (void)thread;
+    enum { N = 100 };
+    const ro_field field = item ? RO_COMPLEX : RO_REAL;
+    check_factorizations(field, 150, 110);
+    const ro_mat A = ro_mat_view(field, doubles(field * (size_t)N * N), N, N);
+    for (size_t i = 0; i < N; i++)
+        for (size_t j = 0; j < N; j++)
+            *ro_mat_at(A, i, j) = 1 / (double)(i + j + 1) + (i == j ? 1e-13 : 0);
+    const ro_mat L = copy(A);
+    cr_assert(ro_mat_cholesky(L));
+    cr_assert_leq(distance(times(L, ro_adj(L)), A), 1e-15);
+}
+
+Test(decompose, on_our_kernels_inside_a_parallel_loop)
+{
+    ro_parallel_for(2, 1, check_alone, NULL);
 }
 
 /* A matrix that ends where an unreadable page begins. */
