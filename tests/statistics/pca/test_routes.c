@@ -65,12 +65,12 @@ Test(pca, small_variances_beside_a_huge_one)
 {
     enum { COUNT = 64, N = 12, P = 3 };
     double samples[COUNT * N], covariance[N * N] = {0}, want[N], basis[N * P], got[P];
-    for (double huge = 1e3; huge < 1e30; huge *= 1e6) {
+    for (int digits = 3; digits < 30; digits += 6) {
         for (size_t j = 0; j < N; j++) {
-            const double size = j ? (double)(N - j) : huge;
+            const double size = j ? (double)(N - j) : pow(10, digits);
             covariance[j * (N + 1)] = want[j] = size * size * COUNT / (COUNT - 1);
-            for (unsigned i = 0; i < COUNT; i++)
-                samples[i * N + j] = __builtin_parity(i & (j + 1)) ? -size : size;
+            for (size_t i = 0; i < COUNT; i++)
+                samples[i * N + j] = __builtin_parityl(i & (j + 1)) ? -size : size;
         }
         for (size_t k = 0; k < LENGTH(routes); k++) {
             assert_ok(ro_pca(COUNT, N, samples, P, routes[k], basis, NULL, got, NULL));
@@ -96,7 +96,8 @@ static double *with_timestamps(size_t count, size_t n, double unit)
 
 Test(pca, beside_timestamps_in_any_unit)
 {
-    for (double unit = 1; unit < 1e10; unit *= 1e3) {
+    for (int digits = 0; digits <= 9; digits += 3) {
+        const double unit = pow(10, digits);
         check_routes(100, 9, with_timestamps(100, 9, unit), 9, LENGTH(routes));
         check_routes(20, 60, with_timestamps(20, 60, unit), 6, LENGTH(routes));
     }
