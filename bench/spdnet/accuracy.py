@@ -2,18 +2,28 @@
 
 import argparse
 import os
+import re
 import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import retrieval
-from splits import split
+from numpy.typing import NDArray
+from splits import KTH_TEST_SCALES, market_part, pasted_objects, split
 
 BUILD = Path(os.environ["RIEMOPT_BUILD"])
 SHORT = 4  # epochs, for the studies with many runs
 PAPER = "conv:{},rbf,transform:{},relu,triangle,power,l2"
-POOLINGS = ["average,l2", "bilinear,triangle,power,l2", PAPER.format(512, 512)]
+POOLINGS = [
+    [],
+    ["--layers", "average,l2"],
+    ["--layers", "bilinear,triangle,power,l2"],
+    ["--layers", "paper"],
+]
+SUM_POOLING = ["--channels", "0", "--layers", "average,l2"]
+DOCS = Path(__file__).parents[2] / "docs"
 ABLATIONS = [
     "conv,rbf,flatten",
     "conv,rbf,transform,relu,flatten",
@@ -33,6 +43,13 @@ def run(*arguments: object) -> dict[str, str]:
 
 def report(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def run_recipe(page: str, *arguments: object) -> str:
+    """Runs the Python recipe of a page of the manual, and gives what it prints."""
+    code = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)[0]
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 class Experiments:
@@ -58,18 +75,34 @@ class Experiments:
         return maps.reshape(*maps.shape[:2], -1)
 
     def poolings(self) -> None:
-        for name in ("kth_tips", "dtd10"):
-            for layers in POOLINGS:
-                report(name, layers, self.accuracy(name, "--layers", layers))
+        for name in ("flowers17", "dtd10", "kth_tips"):
+            for options in POOLINGS:
+                report(name, *options, self.accuracy(name, *options))
+
+    def paper(self) -> None:
+        vgg = ["--backbone", self.weights / "vgg16.safetensors", "--validation", 0.1]
+        for layers, epochs in (("average,l2", 0), ("paper", 0), ("paper", 2)):
+            options = ["--layers", layers, "--fine-tune", epochs]
+            report("flowers17", *options, self.accuracy("flowers17", *vgg, *options))
+
+    def dinov2(self) -> None:
+        sets = []
+        for folder in split(self.data, "flowers17", self.work):
+            maps, labels = (self.work / f"dinov2-{folder.name}.{end}" for end in ("npy", "csv"))
+            labels.write_text(run_recipe("spdnet.md", folder, maps))
+            sets.append(["--features", maps, "--labels", labels])
+        for options in POOLINGS[:2]:
+            run("train", *sets[0], "--out", self.model, *options)
+            report("DINOv2", *options, run("evaluate", "--model", self.model, *sets[1])["accuracy"])
 
     def pytorch(self) -> None:
         import network
         import torch
 
         for name in ("dtd10", "kth_tips"):
-            ours = self.accuracy(name, "--validation", 0, "--epochs", SHORT)
+            ours = self.accuracy(name, "--layers", "paper", "--validation", 0, "--epochs", SHORT)
             folders = split(self.data, name, self.work)
-            untrained = ["--validation", 0, "--epochs", 0, "--out", self.model]
+            untrained = ["--layers", "paper", "--validation", 0, "--epochs", 0, "--out", self.model]
             run("train", "--images", folders[0], *self.backbone, *untrained)
             training, test = (torch.from_numpy(self.maps(f)).float() for f in folders)
             known, truth = (
@@ -85,7 +118,7 @@ class Experiments:
             report("dtd10", layers, self.accuracy("dtd10", *options))
 
     def fine_tuning(self) -> None:
-        options = ["--validation", 0, "--epochs", SHORT, "--fine-tune", 1]
+        options = ["--layers", "paper", "--validation", 0, "--epochs", SHORT, "--fine-tune", 1]
         report("dtd10", *options, self.accuracy("dtd10", *options))
 
     def backbones(self) -> None:
@@ -121,27 +154,71 @@ class Experiments:
         report("NumPy", score, f"distances differ by at most {gap:.1e}")
 
     def search(self) -> None:
-        self.search_scores("--channels", 0, "--layers", "average,l2")
+        self.search_scores(*SUM_POOLING)
         for dimensions in (128, 512, 1024):
             self.search_scores("--dimensions", dimensions)
 
-    def eeg(self) -> None:
-        from pyriemann.classification import MDM
+    def people(self) -> None:
+        part, layer = market_part(self.data, self.work), self.work / "layer.npy"
+        backbone = [*self.backbone, "--size", "128x256"]
+        learning = ["--images", part / "bounding_box_train", *backbone, "--out", layer]
+        subprocess.run([BUILD / "riemopt-siamese", *map(str, learning)], check=True)
+        for options in ([], SUM_POOLING, ["--metric", str(layer)]):
+            gallery = ["--images", part / "bounding_box_test", *backbone]
+            run("index", *gallery, "--out", self.model, *options)
+            for rule in ([], ["--any-camera"]):
+                queries = ["--images", part / "query", *self.cache, *rule]
+                report(*options, *rule, run("evaluate", "--index", self.model, *queries))
 
-        folder = self.data / "eeg_motor_imagery"
-        matrices, labels = (np.split(np.load(folder / f"{n}.npy"), 2) for n in ("cov", "labels"))
+    def instances(self) -> None:
+        folder, boxes = pasted_objects(self.data, self.work)
+        found = self.work / "edge-boxes.csv"
+        found.write_text(run_recipe("spdnet-search.md", *sorted(folder.glob("*/*"))))
+        choices: list[list[object]] = [["--cut-maps"], ["--cut-maps", *SUM_POOLING]]
+        for regions in (["--proposals", boxes], ["--regions", 3], ["--proposals", found]):
+            choices += [[*regions, "--cut-maps"], [*regions]]
+        for options in choices:
+            run("index", "--images", folder, *self.backbone, "--out", self.model, *options)
+            queries = ["--images", folder, "--boxes", boxes, *self.cache]
+            report(*options, run("evaluate", "--index", self.model, *queries)["mAP"])
+
+    def cross(self, name: str, second: NDArray[np.bool_], file: str, recentred: bool) -> None:
+        """Trains on each part of a set of covariances, and tests on the other."""
+        from pyriemann.classification import MDM
+        from pyriemann.tangentspace import TangentSpace
+        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+        from sklearn.pipeline import make_pipeline
+
+        matrices, labels = (
+            np.load(self.data / name / file),
+            np.load(self.data / name / "labels.npy"),
+        )
+        parts = [(matrices[second == side], labels[second == side]) for side in (False, True)]
         sets = []
-        for part in range(2):
-            files = self.work / f"eeg{part}.npy", self.work / f"eeg{part}-labels.npy"
-            np.save(files[0], matrices[part])
-            np.save(files[1], labels[part])
+        for number, (x, y) in enumerate(parts):
+            files = [self.work / f"part{number}-{what}.npy" for what in ("x", "y", "group")]
+            for path, values in zip(files, (x, y, 0 * y), strict=True):
+                np.save(path, values)
             sets.append(["--matrices", files[0], "--labels", files[1]])
-        report("MDM", MDM().fit(matrices[0], labels[0]).score(matrices[1], labels[1]))
-        for layers in ("transform", "transform:16,rectify,transform:12"):
-            for seed in (1, 2, 3):
-                options = ["--layers", f"whiten,{layers},logm,triangle", "--seed", seed]
-                run("train", *sets[0], "--out", self.model, *options)
-                report(*options, run("evaluate", "--model", self.model, *sets[1])["accuracy"])
+            sets[-1] += ["--groups", files[2]] if recentred else []
+        scores: dict[str, list[float]] = {"riemopt": [], "LDA": [], "MDM": []}
+        for a, b in ((0, 1), (1, 0)):
+            for seed in range(1, 11):
+                run("train", *sets[a], "--out", self.model, "--seed", seed)
+                answer = run("evaluate", "--model", self.model, *sets[b])
+                scores["riemopt"].append(float(answer["accuracy"]))
+            lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
+            peers = {"LDA": make_pipeline(TangentSpace(tsupdate=recentred), lda), "MDM": MDM()}
+            for peer in ("LDA",) if recentred else peers:
+                scores[peer].append(peers[peer].fit(*parts[a]).score(*parts[b]))
+        report(name, f"{recentred=}", *(f"{k} {np.mean(v):.4f}" for k, v in scores.items() if v))
+
+    def covariances(self) -> None:
+        second_day = np.arange(576) >= 288
+        self.cross("eeg_motor_imagery", second_day, "cov.npy", False)
+        self.cross("eeg_motor_imagery", second_day, "cov.npy", True)
+        scales = re.findall(r"scale_(\d)", (self.data / "kth_tips" / "files.txt").read_text())
+        self.cross("kth_tips", np.isin(list(map(int, scales)), KTH_TEST_SCALES), "cov5.npy", False)
 
     def siamese(self) -> None:
         faces = self.data / "yaleb"
@@ -157,13 +234,17 @@ class Experiments:
         return {
             "backbones": self.backbones,
             "poolings": self.poolings,
+            "paper": self.paper,
+            "dinov2": self.dinov2,
             "pytorch": self.pytorch,
             "tuning": self.fine_tuning,
             "ablation": lambda: self.study(ABLATIONS),
             "dimensions": lambda: self.study([PAPER.format(*sizes) for sizes in SIZES]),
             "numpy": self.numpy,
             "search": self.search,
-            "eeg": self.eeg,
+            "people": self.people,
+            "instances": self.instances,
+            "covariances": self.covariances,
             "siamese": self.siamese,
         }
 

@@ -1,15 +1,18 @@
-"""Training and test folders of the public image sets, as links to their files."""
+"""Training and test folders of the public image sets, mostly as links to their files."""
 
 import re
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 KTH_TEST_SCALES = (2, 5, 8)
 
 
 def split(data: Path, name: str, work: Path) -> tuple[Path, Path]:
     """DTD's first split; KTH-TIPS with three of its nine scales left out of training."""
+    if (data / name / "train").is_dir():
+        return data / name / "train", data / name / "test"
     files = (data / name / "files.txt").read_text().split()
     if name == "dtd10":
         is_test = list(np.load(data / name / "is_test.npy")[0])
@@ -22,3 +25,42 @@ def split(data: Path, name: str, work: Path) -> tuple[Path, Path]:
         if not link.is_symlink():
             link.symlink_to((data / name / file).resolve())
     return folders
+
+
+def market_part(data: Path, work: Path) -> Path:
+    """Market-1501's first 40 test people, with 100 junk boxes and 100 distractors, and its first 60
+    training people."""
+    whole, part = data / "market1501", work / "market1501"
+    for folder, people in (("query", 40), ("bounding_box_test", 42), ("bounding_box_train", 60)):
+        groups: dict[str, list[Path]] = {}
+        for file in sorted((whole / folder).glob("*.jpg")):
+            groups.setdefault(file.name.split("_")[0], []).append(file)
+        (part / folder).mkdir(parents=True, exist_ok=True)
+        for files in list(groups.values())[:people]:
+            for file in files[:100]:
+                link = part / folder / file.name
+                if not link.is_symlink():
+                    link.symlink_to(file.resolve())
+    return part
+
+
+def pasted_objects(data: Path, work: Path) -> tuple[Path, Path]:
+    """Four views of each of 20 objects of ETH-80, each at a quarter to a half of the side of a
+    texture. Gives their folder, and the table of their true boxes."""
+    side, random = 448, np.random.default_rng(0)
+    folder, table = work / "pasted", work / "pasted.csv"
+    textures = sorted((data / "dtd10").glob("images/*/*.jpg"))
+    objects = [data / "eth80" / str(kind) / str(n) for n in (1, 2, 3) for kind in range(1, 9)][:20]
+    lines = ["image,x,y,width,height"]
+    for number, source in enumerate(objects):
+        (folder / str(number)).mkdir(parents=True, exist_ok=True)
+        for view in sorted(source.glob("*-066-*.png"))[:4]:
+            size = int(random.integers(side // 4, side // 2))
+            x, y = map(int, random.integers(0, side - size, 2))
+            scene = Image.open(textures[random.integers(len(textures))]).resize((side, side))
+            mask = Image.open(source / "maps" / f"{view.stem}-map.png").convert("L")
+            scene.paste(Image.open(view).resize((size, size)), (x, y), mask.resize((size, size)))
+            scene.save(folder / str(number) / view.name, compress_level=1)
+            lines.append(f"{view.name},{x},{y},{size},{size}")
+    table.write_text("\n".join(lines) + "\n")
+    return folder, table

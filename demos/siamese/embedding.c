@@ -5,16 +5,13 @@
 #include <math.h>
 #include <string.h>
 
-ro_status embedding_create(embedding *e, layer_kind kind, size_t from, size_t to,
-                           const double *basis)
+ro_status embedding_create(embedding *e, layer_kind kind, size_t from, size_t to)
 {
     static const parameter_role roles[] = {[LAYER_STIEFEL] = PARAMETER_ORTHONORMAL,
                                            [LAYER_QCONV] = PARAMETER_FACTOR,
                                            [LAYER_FREE] = PARAMETER_FREE};
     *e = (embedding){.from = from, .to = to};
     TRY(parameter_add(&e->parameters, &e->basis, roles[kind], DIMENSIONS(from, to), "basis"));
-    for (size_t i = 0; i < from * to; i++)
-        e->basis->values[i] = (float)basis[i];
     if (kind == LAYER_STIEFEL)
         TRY(parameter_add(&e->parameters, &e->log_scales, PARAMETER_FREE, DIMENSIONS(to),
                           "scales"));

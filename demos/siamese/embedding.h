@@ -26,9 +26,8 @@ typedef struct {
     parameter *log_scales; /* t, or NULL */
 } embedding;
 
-/* L starts as `basis`, which is from x to and orthonormal. */
-ro_status embedding_create(embedding *e, layer_kind kind, size_t from, size_t to,
-                           const double *basis);
+/* The caller then fills the basis, which is from x to, with orthonormal columns. */
+ro_status embedding_create(embedding *e, layer_kind kind, size_t from, size_t to);
 void embedding_free(embedding *e);
 
 double embedding_entry(const embedding *e, size_t row, size_t column);

@@ -10,5 +10,9 @@ bin_PROGRAMS += riemopt-siamese
 man_pages += riemopt-siamese.1
 riemopt_siamese_CPPFLAGS = $(features_cppflags)
 riemopt_siamese_LDADD = libsiamese.la $(features_libs)
-riemopt_siamese_SOURCES = demos/siamese/main.c demos/siamese/samples.c demos/siamese/samples.h
+riemopt_siamese_SOURCES = \
+    demos/siamese/choice.c \
+    demos/siamese/main.c \
+    demos/siamese/metric.c demos/siamese/metric.h \
+    demos/siamese/samples.c demos/siamese/samples.h
 endif

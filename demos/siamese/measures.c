@@ -29,7 +29,7 @@ static ro_status score_sample(size_t i, void *context)
     const gallery g = {s->count, s->length, s->vectors, NULL, s->labels};
     match *matches = j->matches + thread_number() * s->count;
     rank_gallery(&g, s->vectors + i * s->length, matches);
-    j->scores[i] = score_ranking(&g, matches, s->labels[i], i);
+    j->scores[i] = score_ranking(&g, matches, s->labels[i], i, NULL);
     return RO_OK;
 }
 
@@ -128,7 +128,7 @@ ro_status mutual_information(size_t count, size_t classes, const size_t *a, cons
     return RO_OK;
 }
 
-static ro_status measure_in(job *j, measures *m)
+static ro_status measure_in(job *j, bool clustering, measures *m)
 {
     const size_t count = j->set->count;
     TRY(resize_block((void **)&j->matches, threads_count() * count, sizeof(match)));
@@ -137,15 +137,18 @@ static ro_status measure_in(job *j, measures *m)
     TRY(parallel_for(count, score_sample, j));
     for (size_t k = 0; k < RECALLS; k++)
         m->recalls[k] = recall_at((size_t)1 << k, count, j->scores);
+    m->precision = mean_average_precision(count, j->scores);
+    if (!clustering)
+        return RO_OK;
     TRY(parallel_for(RESTARTS, k_means, j));
     const size_t *best = j->clusters + gsl_stats_min_index(j->costs, 1, RESTARTS) * count;
     return mutual_information(count, j->set->classes, j->set->labels, best, &m->nmi);
 }
 
-ro_status measure(const labelled *set, measures *m)
+ro_status measure(const labelled *set, bool clustering, measures *m)
 {
     job j = {.set = set};
-    const ro_status status = measure_in(&j, m);
+    const ro_status status = measure_in(&j, clustering, m);
     free(j.matches);
     free(j.scores);
     free(j.clusters);

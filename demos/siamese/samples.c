@@ -13,14 +13,15 @@ static ro_status allocate_set(labelled *set, size_t count, size_t length)
     return resize_block((void **)&set->labels, count, sizeof(size_t));
 }
 
+static void free_set(labelled *set)
+{
+    free(set->vectors);
+    free(set->labels);
+}
+
 void samples_free(samples *s)
 {
-    const labelled *const sets[] = {&s->all, &s->training, &s->test};
-    for (size_t i = 0; i < 3; i++) {
-        free(sets[i]->vectors);
-        free(sets[i]->labels);
-    }
-    free(s->centre);
+    free_set(&s->all);
     dataset_free(&s->data);
     extractor_free(&s->source);
 }
@@ -38,48 +39,7 @@ static ro_status pool(void *context, size_t first, size_t count, const float *ma
     return RO_OK;
 }
 
-/* Takes the classes from `first` on, as many as the set is to have. */
-static ro_status take_classes(const samples *s, size_t first, labelled *set)
-{
-    const labelled *all = &s->all;
-    for (size_t k = first; k < first + set->classes; k++) {
-        size_t i = 0;
-        while (i < all->count && all->labels[i] != k)
-            i++;
-        if (i == all->count)
-            return FAIL(RO_BAD_ARGUMENT, "the class '%s' has no samples", s->data.classes.items[k]);
-    }
-    TRY(allocate_set(set, all->count, all->length));
-    for (size_t i = 0; i < all->count; i++) {
-        if (all->labels[i] < first || all->labels[i] >= first + set->classes)
-            continue;
-        memcpy(set->vectors + set->count * all->length, all->vectors + i * all->length,
-               all->length * sizeof(float));
-        set->labels[set->count++] = all->labels[i] - first;
-    }
-    if (set->count == set->classes && set->count > 0)
-        return FAIL(RO_BAD_ARGUMENT, "no %s class has two samples", first ? "test" : "training");
-    return RO_OK;
-}
-
-static ro_status centre(samples *s)
-{
-    const labelled *all = &s->all;
-    TRY(allocate_floats(&s->centre, 1, all->length));
-    float seen = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        if (all->labels[i] >= s->training.classes)
-            continue;
-        seen++;
-        for (size_t j = 0; j < all->length; j++)
-            s->centre[j] += (all->vectors[i * all->length + j] - s->centre[j]) / seen;
-    }
-    for (size_t i = 0; i < all->count * all->length; i++)
-        all->vectors[i] -= s->centre[i % all->length];
-    return RO_OK;
-}
-
-ro_status samples_load(samples *s, const inputs *in, size_t classes)
+ro_status samples_load(samples *s, const inputs *in)
 {
     dataset *d = &s->data;
     if (inputs_given(in) || in->backbone || in->labels) {
@@ -88,17 +48,53 @@ ro_status samples_load(samples *s, const inputs *in, size_t classes)
         note("learning from generated textures; see --help for your own samples");
         TRY(texture_dataset(d, &s->source, 100));
     }
-    const size_t total = d->classes.count;
-    s->training.classes = classes ? classes : total / 2;
-    if (s->training.classes < 2 || s->training.classes > total || s->training.classes + 1 == total)
-        return FAIL(RO_BAD_ARGUMENT,
-                    "of %zu classes, %zu would be for training: it needs two or "
-                    "more, and must leave none or two or more for testing",
-                    total, s->training.classes);
-    s->test.classes = total - s->training.classes;
+    s->all.classes = d->classes.count;
     TRY(allocate_set(&s->all, d->count, d->shape.channels));
     TRY(dataset_scan(d, "features", pool, s));
-    TRY(centre(s));
-    TRY(take_classes(s, 0, &s->training));
-    return take_classes(s, s->training.classes, &s->test);
+    for (size_t k = 0; k < s->all.classes; k++) {
+        size_t i = 0;
+        while (i < s->all.count && s->all.labels[i] != k)
+            i++;
+        if (i == s->all.count)
+            return FAIL(RO_BAD_ARGUMENT, "the class '%s' has no samples", d->classes.items[k]);
+    }
+    return RO_OK;
+}
+
+static ro_status take_classes(const labelled *all, size_t first, size_t end, const float *centre,
+                              labelled *set)
+{
+    set->classes = end - first;
+    TRY(allocate_set(set, all->count, all->length));
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->labels[i] < first || all->labels[i] >= end)
+            continue;
+        for (size_t j = 0; j < all->length; j++)
+            set->vectors[set->count * all->length + j] =
+                all->vectors[i * all->length + j] - centre[j];
+        set->labels[set->count++] = all->labels[i] - first;
+    }
+    return RO_OK;
+}
+
+ro_status split_create(split *p, const labelled *all, size_t middle, size_t end)
+{
+    TRY(allocate_floats(&p->centre, 1, all->length));
+    float seen = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->labels[i] >= middle)
+            continue;
+        seen++;
+        for (size_t j = 0; j < all->length; j++)
+            p->centre[j] += (all->vectors[i * all->length + j] - p->centre[j]) / seen;
+    }
+    TRY(take_classes(all, 0, middle, p->centre, &p->training));
+    return take_classes(all, middle, end, p->centre, &p->test);
+}
+
+void split_free(split *p)
+{
+    free_set(&p->training);
+    free_set(&p->test);
+    free(p->centre);
 }

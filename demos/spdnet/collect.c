@@ -5,12 +5,51 @@
 
 #define LAYERS "rbf,logm,triangle,power:0,l2"
 
-static ro_status collect(image_index *x, dataset *d, const inputs *in, const index_recipe *recipe,
+enum { UNSET = 1 << 30 };
+
+/* A cropped region fills the backbone's view at the size of its pretraining, and riemopt-siamese
+ * learns at that size, on the means of the maps. */
+static ro_status settle(inputs *in, index_recipe *r)
+{
+    if (r->metric && (r->layers || r->channels != UNSET || r->dimensions != UNSET))
+        return FAIL(RO_BAD_OPTION,
+                    "--metric takes the place of --channels, --layers and --dimensions");
+    const bool crops = (r->levels || r->proposals) && !r->cut_maps;
+    if (!in->size_text)
+        in->size = r->metric || crops ? SQUARE(224) : SQUARE(448);
+    if (r->channels == UNSET)
+        r->channels = r->metric ? 0 : 64;
+    if (r->dimensions == UNSET)
+        r->dimensions = 256;
+    return RO_OK;
+}
+
+/* Such images are there to be found by mistake. */
+static void note_unlabelled(const dataset *d)
+{
+    const size_t none = find_class(&d->classes, NO_CLASS);
+    size_t count = 0, first = 0;
+    for (size_t i = 0; none < d->classes.count && i < d->count; i++)
+        if (d->samples[i].label == none && count++ == 0)
+            first = i;
+    if (count)
+        note("%zu images have no class, such as %s; they are a right answer to no query", count,
+             sample_name(d, first));
+}
+
+static ro_status collect(image_index *x, dataset *d, inputs *in, index_recipe *recipe,
                          const char *out)
 {
+    TRY(settle(in, recipe));
     TRY(inputs_check_output(in, out));
     TRY(output_check_distinct(out, recipe->proposals));
+    TRY(output_check_distinct(out, recipe->metric));
     TRY(inputs_open(in, false, out, d, &x->source));
+    note_unlabelled(d);
+    if (!recipe->layers)
+        recipe->layers = recipe->metric                          ? "average"
+                         : d->shape.height * d->shape.width == 1 ? "average,l2"
+                                                                 : LAYERS;
     TRY(index_build(x, d, recipe));
     TRY(index_write(x, out));
     extractor_done(&x->source);
@@ -23,8 +62,8 @@ static ro_status collect(image_index *x, dataset *d, const inputs *in, const ind
 
 ro_status index_command(int argc, char **argv)
 {
-    inputs in = {.size = SQUARE(448)};
-    index_recipe recipe = {.layers = LAYERS, .channels = 64, .dimensions = 256};
+    inputs in = {0};
+    index_recipe recipe = {.channels = UNSET, .dimensions = UNSET};
     const char *out = NULL;
     const flag flags[] = {
         FLAG_IMAGES(in, "the collection; subfolders, if any, are the classes that evaluate uses"),
@@ -32,7 +71,7 @@ ro_status index_command(int argc, char **argv)
         FLAG_FEATURES(in),
         FLAG_LABELS(in),
         {"out", "INDEX", "where the index goes", .text = &out, .required = true},
-        FLAG_SIZE(in, "448"),
+        FLAG_SIZE(in, "448; 224 with cropped regions or --metric"),
         FLAG_STAGE(in, "the last"),
         {"channels", "C", "reduce local features to C by PCA (default 64; 0 for no PCA)",
          .count = &recipe.channels},
@@ -43,6 +82,11 @@ ro_status index_command(int argc, char **argv)
          .count = &recipe.levels, .max = 12},
         {"proposals", "FILE", "also describe these boxes, one a line: image,x,y,width,height",
          .text = &recipe.proposals},
+        {"cut-maps", NULL,
+         "cut regions from the whole image's maps, and do not run the backbone on each",
+         .on = &recipe.cut_maps},
+        {"metric", "FILE", "describe by the maps' means and this layer of riemopt-siamese --out",
+         .text = &recipe.metric},
         FLAG_CACHE(in),
         FLAG_THREADS(in),
         {0}};

@@ -2,7 +2,7 @@
 #ifndef SPDNET_COMMANDS_H
 #define SPDNET_COMMANDS_H
 
-#include "nn/data/inputs.h"
+#include "retrieval/protocol.h"
 
 ro_status train_command(int argc, char **argv);
 ro_status predict_command(int argc, char **argv);
@@ -17,7 +17,7 @@ ro_status features_command(int argc, char **argv);
             .count = &(COUNT)                                                                      \
     }
 
-/* The half of `evaluate` that measures an index. */
-ro_status evaluate_index(const inputs *in, const char *path, size_t expand);
+/* The half of `evaluate` that measures an index. It frees `s`. */
+ro_status evaluate_index(const inputs *in, const char *path, search *s, protocol rules);
 
 #endif

@@ -1,6 +1,6 @@
 /* riemopt-spdnet features */
 #include "cli/memory.h"
-#include "io/array.h"
+#include "io/labels.h"
 #include "io/output.h"
 #include "spdnet/commands.h"
 
@@ -21,6 +21,17 @@ static ro_status keep_maps(void *context, size_t first, size_t count, const floa
     return RO_OK;
 }
 
+static ro_status write_classes(const dataset *d, const char *path)
+{
+    size_t *labels = NULL;
+    TRY(resize_block((void **)&labels, d->count, sizeof *labels));
+    for (size_t i = 0; i < d->count; i++)
+        labels[i] = d->samples[i].label;
+    const ro_status status = labels_write(path, &d->classes, d->count, labels);
+    free(labels);
+    return status;
+}
+
 static ro_status export(job *j, const inputs *in, const char *out, const char *labels)
 {
     const dataset *d = &j->data;
@@ -35,12 +46,10 @@ static ro_status export(job *j, const inputs *in, const char *out, const char *l
     const size_t shape[] = {d->count, d->shape.channels, d->shape.height, d->shape.width};
     TRY(array_write(out, "features", 4, shape, j->values));
     extractor_done(&j->source);
-    for (size_t i = 0; i < d->count; i++) {
-        j->values[i] = (double)d->samples[i].label;
+    for (size_t i = 0; i < d->count; i++)
         puts(sample_name(d, i));
-    }
     if (labels)
-        TRY(array_write(labels, "labels", 1, shape, j->values));
+        TRY(write_classes(d, labels));
     return check_none_broken(d);
 }
 
@@ -53,7 +62,7 @@ ro_status features_command(int argc, char **argv)
         FLAG_BACKBONE(in),
         {"out", "FILE", "where the maps go: count x C x H x W, as .npy", .text = &out,
          .required = true},
-        {"out-labels", "FILE", "where the number of each image's folder goes", .text = &labels},
+        {"out-labels", "FILE", "where each image's class goes, by its name", .text = &labels},
         FLAG_SIZE(in, "224"),
         FLAG_STAGE(in, "the last"),
         FLAG_CACHE(in),

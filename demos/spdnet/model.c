@@ -11,7 +11,7 @@ void model_free(model *m)
 {
     extractor_free(&m->source);
     head_free(&m->head);
-    path_list_free(&m->classes);
+    text_list_free(&m->classes);
 }
 
 extent input_extent(const inputs *in, const dataset *d)

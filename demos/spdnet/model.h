@@ -9,7 +9,7 @@
 typedef struct {
     extractor source; /* unused if the input is an array */
     head head;
-    path_list classes;
+    text_list classes;
     bool recentred; /* it takes matrices that were whitened group by group */
 } model;
 

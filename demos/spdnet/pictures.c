@@ -4,11 +4,11 @@
 
 enum { MOST_NAMED = 50, MOST_NUMBERED = 20 }; /* classes, for the picture to stay legible */
 
-static void name_classes(FILE *script, const char *axis, const path_list *classes)
+static void name_classes(FILE *script, const char *axis, const text_list *classes)
 {
     fprintf(script, "set %s font ',%d' (", axis, classes->count > MOST_NUMBERED ? 7 : 10);
     for (size_t k = 0; k < classes->count; k++) {
-        plot_quote(script, classes->items[k]);
+        plot_quote_tic(script, classes->items[k]);
         fprintf(script, " %zu%s", k, k + 1 < classes->count ? ", " : ")\n");
     }
 }
@@ -28,7 +28,7 @@ static void write_confusion(FILE *data, size_t classes, const size_t *confusion)
     fputs("\n\n", data);
 }
 
-static void draw_confusion(FILE *script, const path_list *classes)
+static void draw_confusion(FILE *script, const text_list *classes)
 {
     const double edge = (double)classes->count - 0.5;
     fprintf(script,
@@ -47,7 +47,7 @@ static void draw_confusion(FILE *script, const path_list *classes)
     fputc('\n', script);
 }
 
-ro_status plot_confusion(const char *picture, const path_list *classes, const size_t *confusion)
+ro_status plot_confusion(const char *picture, const text_list *classes, const size_t *confusion)
 {
     plot p;
     TRY(plot_open(&p, picture, 800, 760));

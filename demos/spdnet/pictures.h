@@ -5,7 +5,7 @@
 #include "spdnet/trainer.h"
 
 /* `confusion` has a row for each true class. */
-ro_status plot_confusion(const char *picture, const path_list *classes, const size_t *confusion);
+ro_status plot_confusion(const char *picture, const text_list *classes, const size_t *confusion);
 
 /* The curves of loss and accuracy, beside the confusion matrix. */
 ro_status plot_training(const char *picture, const trainer *t, const size_t *confusion);

@@ -91,7 +91,7 @@ static ro_status count_answers(void *context, size_t first, size_t count, const 
 
 static ro_status evaluate_model(job *j)
 {
-    const path_list *classes = &j->model.classes;
+    const text_list *classes = &j->model.classes;
     if (j->picture)
         TRY(plot_check(j->picture));
     TRY(open_job(j, true));
@@ -113,7 +113,8 @@ ro_status evaluate_command(int argc, char **argv)
 {
     job j = {0};
     const char *index = NULL;
-    size_t expand = 0;
+    search queries = {0};
+    protocol rules = {0};
     const flag flags[] = {
         {"model", "MODEL", "measure this classifier's accuracy and mean loss", .text = &j.path},
         {"index", "INDEX", "measure this index's mAP, 4 x recall@4, and rank-1, 5 and 10",
@@ -125,7 +126,13 @@ ro_status evaluate_command(int argc, char **argv)
         FLAG_GROUPS(j.in),
         FLAG_LABELS(j.in),
         {"plot", "FILE", "draw a model's confusion matrix", .text = &j.picture},
-        FLAG_EXPAND(expand),
+        FLAG_EXPAND(queries.expand),
+        {"boxes", "FILE", "the part of a query to search for, one a line: image,x,y,width,height",
+         .text = &queries.boxes},
+        {"ignore", "FILE", "matches that count neither way, one a line: query,image",
+         .text = &rules.ignore},
+        {"any-camera", NULL, "count the matches from a query's own camera too",
+         .on = &rules.any_camera},
         FLAG_CACHE(j.in),
         FLAG_THREADS(j.in),
         {0}};
@@ -134,7 +141,10 @@ ro_status evaluate_command(int argc, char **argv)
     TRY(parse_inputs(&about, argc, argv, false, &j.in));
     if (!j.path == !index)
         return FAIL(RO_BAD_OPTION, "give either --model or --index");
-    if (index ? j.picture || j.in.matrices : expand > 0)
-        return FAIL(RO_BAD_OPTION, "--plot and --matrices are for a model, --expand for an index");
-    return index ? evaluate_index(&j.in, index, expand) : close_job(&j, evaluate_model(&j));
+    if (index && (j.picture || j.in.matrices || j.in.groups))
+        return FAIL(RO_BAD_OPTION, "--plot, --matrices and --groups are for a model");
+    if (!index && (queries.expand || queries.boxes || rules.ignore || rules.any_camera))
+        return FAIL(RO_BAD_OPTION, "--expand, --boxes, --ignore and --any-camera are for an index");
+    return index ? evaluate_index(&j.in, index, &queries, rules)
+                 : close_job(&j, evaluate_model(&j));
 }

@@ -49,7 +49,7 @@ static ro_status prepare(job *j)
     if (d->classes.count < 2)
         return FAIL(RO_BAD_ARGUMENT, "training needs at least two classes");
     for (size_t k = 0; k < d->classes.count; k++)
-        TRY(path_list_add(&m->classes, d->classes.items[k]));
+        TRY(text_list_add(&m->classes, d->classes.items[k]));
     m->recentred = o->in.groups != NULL;
     TRY(train_options_settle(o, d, m));
     if (d->source)

@@ -16,16 +16,18 @@ enum {
     LEAST_HELD_OUT_ON_REQUEST = 10
 };
 
+#define UNCOUNTED SIZE_MAX
+
 static void set_defaults(train_options *o)
 {
     o->in = (inputs){.size = SQUARE(224)};
-    o->recipe = (recipe){.epochs = {30, 0},
+    o->recipe = (recipe){.epochs = {UNCOUNTED, 0},
                          .rates = {0.1, 0.001},
                          .layer_share = UNSET,
                          .batch = 32,
                          .seed = 1,
-                         .patience = 2,
-                         .cuts = 1,
+                         .patience = UNCOUNTED,
+                         .cuts = UNCOUNTED,
                          .validation = UNSET,
                          .keeps_best = true,
                          .optimizer = {"nag", 0.9, UNSET}};
@@ -51,7 +53,7 @@ static const flag *lasting_flags(train_options *o, const flag *others, flag all[
          .text = &o->layers},
         {"no-batch-norm", NULL, "do not normalize the scores before the softmax",
          .on = &o->no_batch_norm},
-        {"epochs", "N", "train the new layers for at most N epochs (default 30)",
+        {"epochs", "N", "train the new layers for at most N epochs (default 30; for matrices 60)",
          .count = &r->epochs[STAGE_HEAD]},
         {"rate", "R", "the classifier's first learning rate (default 0.1)",
          .real = &r->rates[STAGE_HEAD], .min = 1e-12},
@@ -66,16 +68,18 @@ static const flag *lasting_flags(train_options *o, const flag *others, flag all[
         {"solver", "NAME", "nag (the default) or sgd", .text = &r->optimizer.solver},
         {"momentum", "M", "of nag (default 0.9)", .real = &r->optimizer.momentum, .max = 0.999},
         {"weight-decay", "D",
-         "of the unconstrained weights (default 0.0005; for matrices up to 0.3, as their entries "
+         "of the unconstrained weights (default 0.0005; for matrices up to 0.6, as their entries "
          "near the samples in number)",
          .real = &r->optimizer.decay},
         {"batch", "N", "samples a step, at most (default 32)", .count = &r->batch, .min = 4},
         {"validation", "SHARE",
          "hold out this share of each class (default 0.1, if that makes 50 samples)",
          .real = &r->validation, .max = 0.9},
-        {"patience", "N", "cut the rate to a tenth after N epochs without a gain (default 2)",
+        {"patience", "N",
+         "cut the rate to a tenth after N epochs without a gain (default 2; for matrices 4)",
          .count = &r->patience, .min = 1},
-        {"cuts", "N", "end a stage at the plateau after N cuts (default 1)", .count = &r->cuts},
+        {"cuts", "N", "end a stage at the plateau after N cuts (default 1; for matrices 2)",
+         .count = &r->cuts},
         {"seed", "N", "of the first weights, the split and the batches (default 1)",
          .count = &r->seed, .max = UINT32_MAX},
         FLAG_CACHE(o->in),
@@ -108,7 +112,7 @@ static ro_status list_inherited(train_options *o)
     char text[RO_TEXT_SIZE], *rest = NULL;
     snprintf(text, sizeof text, "train %s", tensors_text(&o->resumed, "options"));
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        TRY(path_list_add(&o->inherited, word));
+        TRY(text_list_add(&o->inherited, word));
     return RO_OK;
 }
 
@@ -165,12 +169,27 @@ static const char *default_layers(const inputs *in, const dataset *d)
  * many as the samples, as in EEG, loses 8 points without it. The rule joins the two ends. */
 static double default_decay(const inputs *in, const dataset *d, const head *h)
 {
-    const double least = 0.0005, most = 0.3;
+    const double least = 0.0005, most = 0.6;
     const double ratio = (double)h->top.features / (double)d->count;
     return in->matrices && h->top.scale ? fmax(least, most * fmin(ratio * ratio, 1)) : least;
 }
 
-static ro_status add_argument(path_list *arguments, const flag *f)
+static void settle_count(size_t *count, size_t usual)
+{
+    if (*count == UNCOUNTED)
+        *count = usual;
+}
+
+/* Under a strong decay the weights follow the last few batches, so matrices cool down for longer.
+ */
+static void settle_schedule(recipe *r, bool cools_slowly)
+{
+    settle_count(&r->epochs[STAGE_HEAD], cools_slowly ? 60 : 30);
+    settle_count(&r->patience, cools_slowly ? 4 : 2);
+    settle_count(&r->cuts, cools_slowly ? 2 : 1);
+}
+
+static ro_status add_argument(text_list *arguments, const flag *f)
 {
     char text[PATH_MAX] = "";
     if (f->on && *f->on)
@@ -181,7 +200,7 @@ static ro_status add_argument(path_list *arguments, const flag *f)
         TRY(path_format(text, "--%s=%zu", f->name, *f->count));
     else if (f->real)
         TRY(path_format(text, "--%s=%.17g", f->name, *f->real));
-    return *text ? path_list_add(arguments, text) : RO_OK;
+    return *text ? text_list_add(arguments, text) : RO_OK;
 }
 
 ro_status train_options_settle(train_options *o, const dataset *d, model *m)
@@ -194,6 +213,8 @@ ro_status train_options_settle(train_options *o, const dataset *d, model *m)
     TRY(head_create(&m->head, o->layers, input_extent(&o->in, d), d->classes.count,
                     !o->no_batch_norm));
     o->in.stage = m->source.net.last_stage;
+    /* A checkpoint of version 1 does not name its limits, which were those of images. */
+    settle_schedule(r, o->in.matrices && !o->resumed.count);
     if (r->layer_share == UNSET)
         r->layer_share = o->in.matrices ? 0.3 : 0.01;
     if (r->validation == UNSET)
@@ -201,7 +222,7 @@ ro_status train_options_settle(train_options *o, const dataset *d, model *m)
     if (r->optimizer.decay == UNSET)
         r->optimizer.decay = default_decay(&o->in, d, &m->head);
     flag all[MAX_FLAGS + 1];
-    TRY(path_list_add(&o->arguments, "train"));
+    TRY(text_list_add(&o->arguments, "train"));
     for (const flag *f = lasting_flags(o, (const flag[]){{0}}, all); f->name; f++)
         TRY(add_argument(&o->arguments, f));
     return RO_OK;
@@ -210,6 +231,6 @@ ro_status train_options_settle(train_options *o, const dataset *d, model *m)
 void train_options_free(train_options *o)
 {
     tensors_free(&o->resumed);
-    path_list_free(&o->inherited);
-    path_list_free(&o->arguments);
+    text_list_free(&o->inherited);
+    text_list_free(&o->arguments);
 }

@@ -13,8 +13,8 @@ typedef struct {
 
     char checkpoint[PATH_MAX]; /* its path, if there is `out` */
     tensors resumed;           /* its contents, if the run goes on from it */
-    path_list inherited;       /* the arguments of that run */
-    path_list arguments;       /* those of this one, after train_options_settle */
+    text_list inherited;       /* the arguments of that run */
+    text_list arguments;       /* those of this one, after train_options_settle */
 } train_options;
 
 /* On --resume, an option that is not given comes from the checkpoint. */

@@ -43,7 +43,7 @@ typedef struct {
     dataset *data;
     recipe recipe;
     const char *checkpoint;     /* may be NULL */
-    const path_list *arguments; /* that a checkpoint passes on to a resumed run */
+    const text_list *arguments; /* that a checkpoint passes on to a resumed run */
 
     position at;
     size_t epochs; /* done in all */

@@ -5,9 +5,9 @@
 
 static void read_every_way(const tensors *file, const tensor *item)
 {
-    path_list names = {0};
+    text_list names = {0};
     tensors_get_strings(file, item->name, &names);
-    path_list_free(&names);
+    text_list_free(&names);
     float *values = NULL;
     if (allocate_floats(&values, 1, dimensions_count(item->shape)) == RO_OK)
         tensors_get(file, item->name, TENSOR_F32, item->shape, values);
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         for (size_t i = 0; i < file.count; i++)
             read_every_way(&file, &file.items[i]);
         graph net = {0};
-        graph_load(&net, &file);
+        graph_load(&net, &file, DENSE_STAGE);
         graph_free(&net);
     }
     tensors_free(&file);

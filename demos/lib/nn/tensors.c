@@ -182,7 +182,7 @@ ro_status tensors_set_text(tensors *t, const char *key, const char *text)
     return cJSON_AddStringToObject(t->metadata, key, text) ? RO_OK : FAIL_MEMORY();
 }
 
-ro_status tensors_get_strings(const tensors *t, const char *name, path_list *list)
+ro_status tensors_get_strings(const tensors *t, const char *name, text_list *list)
 {
     const tensor *found;
     TRY(require(t, name, &found));
@@ -190,11 +190,11 @@ ro_status tensors_get_strings(const tensors *t, const char *name, path_list *lis
     if (found->type != TENSOR_U8 || (text < end && end[-1] != '\0'))
         return FAIL(RO_BAD_ARGUMENT, "the tensor %s is not a list of names", name);
     for (; text < end; text += strlen(text) + 1)
-        TRY(path_list_add(list, text));
+        TRY(text_list_add(list, text));
     return RO_OK;
 }
 
-ro_status tensors_copy_strings(tensors *t, const char *name, const path_list *list)
+ro_status tensors_copy_strings(tensors *t, const char *name, const text_list *list)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < list->count; i++)

@@ -84,8 +84,8 @@ ro_status tensors_get_count(const tensors *t, const char *name, size_t *count);
 ro_status tensors_set_count(tensors *t, const char *name, size_t count);
 
 /* A list of strings as one tensor of bytes, each ended by a zero: file names need not be UTF-8. */
-ro_status tensors_get_strings(const tensors *t, const char *name, path_list *list);
-ro_status tensors_copy_strings(tensors *t, const char *name, const path_list *list);
+ro_status tensors_get_strings(const tensors *t, const char *name, text_list *list);
+ro_status tensors_copy_strings(tensors *t, const char *name, const text_list *list);
 
 /* For the reader and the writer. */
 typedef struct {

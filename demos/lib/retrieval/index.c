@@ -11,9 +11,11 @@ void index_free(image_index *x)
     extractor_free(&x->source);
     chain_free(&x->layers);
     parameters_free(x->parameters);
-    path_list_free(&x->names);
-    path_list_free(&x->classes);
+    text_list_free(&x->names);
+    text_list_free(&x->classes);
     free(x->labels);
+    free(x->cameras);
+    free(x->hashes);
     free(x->starts);
     free(x->boxes);
     free(x->descriptors);
@@ -39,6 +41,12 @@ ro_status add_projection(image_index *x, projection *p, const char *name, size_t
                       name));
     return parameter_add(&x->parameters, &p->centre, PARAMETER_FIXED, DIMENSIONS(from), "%s.centre",
                          name);
+}
+
+ro_status add_global_offset(image_index *x)
+{
+    return parameter_add(&x->parameters, &x->global.offset, PARAMETER_FIXED,
+                         DIMENSIONS(x->global.to), "global.offset");
 }
 
 /* A thread's scratch: the projected maps, and then the centred or the cropped ones. */
@@ -73,25 +81,50 @@ static void project(const projection *p, size_t columns, const float *in, float 
              0, out, columns);
 }
 
-ro_status index_describe(const image_index *x, const float *maps, image_size size, size_t count,
-                         const box *boxes, bool fully, float *descriptors)
+static bool is_whole(box b, image_size size)
+{
+    const box all = whole_box(size);
+    return b.width == all.width && b.height == all.height;
+}
+
+static ro_status maps_of_crop(const image_index *x, scene *s, box b, float *maps)
+{
+    if (!s->picture.pixels)
+        TRY(image_read(s->file->path, IMAGE_RGB, &s->picture));
+    image part;
+    TRY(crop_image(&s->picture, b, &part));
+    const ro_status status = extractor_run(&x->source, thread_number(), &part, maps);
+    image_free(&part);
+    return status;
+}
+
+ro_status index_pool(const image_index *x, scene *s, box b, float **vector)
 {
     const size_t thread = thread_number(), cells = x->shape.height * x->shape.width;
-    const size_t raw = x->layers.out.columns, length = fully ? x->global.to : raw;
-    const map_shape reduced = {x->local.to, x->shape.height, x->shape.width};
-    float *projected = x->scratch + thread * scratch_floats(x);
-    float *spare = projected + x->local.to * cells,
-          *vector = chain_outputs(&x->layers) + thread * raw;
-    project(&x->local, cells, maps, spare, projected);
-    for (size_t i = 0; i < count; i++, descriptors += length) {
-        const size_t locations = crop_maps(reduced, projected, size, boxes[i], spare);
-        TRY(chain_forward(&x->layers, (visit){thread, thread, locations, spare, 0}));
-        project(fully ? &x->global : &(projection){.from = raw}, 1, vector, vector, descriptors);
-        if (fully)
-            normalize(length, descriptors);
-        for (size_t j = 0; j < length; j++)
-            if (!isfinite(descriptors[j]))
-                return FAIL(RO_UNDEFINED, "a descriptor overflows float32");
+    float *projected = x->scratch + thread * scratch_floats(x),
+          *spare = projected + x->local.to * cells;
+    *vector = chain_outputs(&x->layers) + thread * x->layers.out.columns;
+    if (x->crops && x->source.backbone && !is_whole(b, s->file->size)) {
+        TRY(maps_of_crop(x, s, b, spare));
+        project(&x->local, cells, spare, spare, projected);
+        s->projected = false;
+        return chain_forward(&x->layers, (visit){thread, thread, cells, projected, 0});
     }
-    return RO_OK;
+    if (!s->projected)
+        project(&x->local, cells, s->maps, spare, projected);
+    s->projected = true;
+    const map_shape reduced = {x->local.to, x->shape.height, x->shape.width};
+    const size_t locations = crop_maps(reduced, projected, s->file->size, b, spare);
+    return chain_forward(&x->layers, (visit){thread, thread, locations, spare, 0});
+}
+
+ro_status index_reduce(const image_index *x, float *vector, float *descriptor)
+{
+    const projection *p = &x->global;
+    project(p, 1, vector, vector, descriptor);
+    for (size_t j = 0; p->offset && j < p->to; j++)
+        descriptor[j] += p->offset->values[j];
+    return isfinite(normalize(p->to, descriptor))
+               ? RO_OK
+               : FAIL(RO_UNDEFINED, "a descriptor overflows float32");
 }

@@ -10,10 +10,10 @@
 #include "retrieval/ranking.h"
 #include "retrieval/regions.h"
 
-/* y = basis^T (x - centre); or y = x, if there is no basis. */
+/* y = basis^T (x - centre) + offset, where the offset is optional; or y = x, with no basis. */
 typedef struct {
     size_t from, to;
-    parameter *basis, *centre;
+    parameter *basis, *centre, *offset;
 } projection;
 
 /* Start from {0}, and end with index_free whatever happens. */
@@ -22,9 +22,13 @@ typedef struct {
     projection local, global;
     chain layers;
     parameter *parameters;
+    bool crops; /* a region is cropped from the image and run through the backbone, not cut from
+                   maps */
 
-    path_list names, classes;
-    size_t *labels; /* NULL without classes */
+    text_list names, classes;
+    size_t *labels;   /* NULL without classes */
+    size_t *cameras;  /* as in a sample; NULL in an index of version 1 */
+    uint64_t *hashes; /* of sample_hash; likewise */
     size_t *starts; /* image i has the regions starts[i] to starts[i + 1] - 1; the first is whole */
     box *boxes;
     float *descriptors;
@@ -39,13 +43,25 @@ gallery index_gallery(const image_index *x);
 
 /* `to` is 0 for no projection. */
 ro_status add_projection(image_index *x, projection *p, const char *name, size_t from, size_t to);
+ro_status add_global_offset(image_index *x);
 
 /* Readies the layers for maps of this shape, after the local projection is added. */
 ro_status index_prepare(image_index *x, const char *layers, map_shape shape);
 
-/* Describes regions of one image, from a task of parallel_for: fully, or without the last PCA. */
-ro_status index_describe(const image_index *x, const float *maps, image_size size, size_t count,
-                         const box *boxes, bool fully, float *descriptors);
+/* An image whose regions a task of parallel_for is describing. Start from the first two fields, and
+ * end with image_free(&picture). */
+typedef struct {
+    const image_file *file;
+    const float *maps; /* of the whole */
+    image picture;     /* once a region has been cropped */
+    bool projected;    /* the thread's scratch holds the projection of `maps` */
+} scene;
+
+/* The layers' output for a region. It lasts until the thread's next call. */
+ro_status index_pool(const image_index *x, scene *s, box b, float **vector);
+
+/* From that, which is overwritten, to the descriptor. */
+ro_status index_reduce(const image_index *x, float *vector, float *descriptor);
 
 /* Reads an index and, if any are given, the queries. */
 ro_status index_open(image_index *x, const char *path, const inputs *in, bool need_labels,
@@ -54,7 +70,9 @@ ro_status index_write(const image_index *x, const char *path);
 
 typedef struct {
     const char *layers, *proposals;
+    const char *metric; /* a layer of riemopt-siamese, in place of the last PCA */
     size_t channels, dimensions, levels;
+    bool cut_maps;
 } index_recipe;
 
 /* Fills all but `source` from a data set. */

@@ -1,5 +1,5 @@
-/* Three passes over a collection's maps: for the PCA of local features, for the PCA of descriptors,
- * and for the descriptors themselves. Each PCA sees an evenly spread sample of bounded size. */
+/* Making an index: the PCA of local features, the PCA of an evenly spread sample of the regions'
+ * vectors, and then the descriptors. No region is pooled twice. */
 #include "cli/memory.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
@@ -17,26 +17,17 @@ typedef struct {
     size_t proposal_count;
     proposal *proposals;
 
-    size_t total, most; /* a PCA takes `most` of `total` candidates */
-    size_t taken;
-    double *samples, *axes;
+    size_t sampled; /* regions */
+    double *samples;
 
     size_t first; /* of the run of images in `maps` */
     const float *maps;
 } builder;
 
-/* How many of the first `seen` candidates are taken. */
+/* How many of the first `seen` regions are in the sample. */
 static size_t taken_of(const builder *b, size_t seen)
 {
-    return seen * b->most / b->total;
-}
-
-static ro_status start_sample(builder *b, size_t total, size_t most, size_t length)
-{
-    b->total = total;
-    b->most = size_min(most, total);
-    b->taken = 0;
-    return resize_numbers(&b->samples, size_product(b->most, length));
+    return seen * b->sampled / index_regions(b->x);
 }
 
 static ro_status list_regions(const builder *b, const index_recipe *recipe)
@@ -68,44 +59,49 @@ static ro_status list_regions(const builder *b, const index_recipe *recipe)
 static ro_status list_images_and_labels(image_index *x, const dataset *d)
 {
     for (size_t k = 0; k < d->classes.count; k++)
-        TRY(path_list_add(&x->classes, d->classes.items[k]));
+        TRY(text_list_add(&x->classes, d->classes.items[k]));
     if (d->classes.count)
         TRY(resize_block((void **)&x->labels, d->count, sizeof(size_t)));
+    TRY(resize_block((void **)&x->cameras, d->count, sizeof(size_t)));
+    TRY(resize_block((void **)&x->hashes, d->count, sizeof(uint64_t)));
     for (size_t i = 0; i < d->count; i++) {
-        TRY(path_list_add(&x->names, sample_name(d, i)));
+        x->cameras[i] = d->samples[i].camera;
+        TRY(sample_hash(d, i, &x->hashes[i]));
+        TRY(text_list_add(&x->names, sample_name(d, i)));
         if (x->labels)
             x->labels[i] = d->samples[i].label;
     }
     return RO_OK;
 }
 
-static ro_status describe(const builder *b, size_t k, size_t region, size_t count, bool fully,
-                          float *out)
+static ro_status describe_region(const builder *b, scene *s, size_t region)
 {
-    return index_describe(b->x, b->maps + k * sample_floats(b->d),
-                          b->d->samples[b->first + k].file.size, count, b->x->boxes + region, fully,
-                          out);
+    const image_index *x = b->x;
+    const size_t length = x->layers.out.columns, place = taken_of(b, region);
+    double *kept = taken_of(b, region + 1) > place ? b->samples + place * length : NULL;
+    float *vector = chain_outputs(&x->layers) + thread_number() * length;
+    if (!x->descriptors) {
+        TRY(kept ? index_pool(x, s, x->boxes[region], &vector) : RO_OK);
+        for (size_t j = 0; kept && j < length; j++)
+            kept[j] = vector[j];
+        return RO_OK;
+    }
+    if (kept)
+        round_to_floats(length, kept, vector);
+    else
+        TRY(index_pool(x, s, x->boxes[region], &vector));
+    return index_reduce(x, vector, x->descriptors + region * x->global.to);
 }
 
 static ro_status describe_image(size_t k, void *context)
 {
     const builder *b = context;
-    const image_index *x = b->x;
-    const size_t start = x->starts[b->first + k], end = x->starts[b->first + k + 1];
-    if (x->descriptors)
-        return describe(b, k, start, end - start, true, x->descriptors + start * x->global.to);
-    const size_t length = x->layers.out.columns;
-    float *vector;
-    TRY(allocate_floats(&vector, 1, length));
+    const size_t index = b->first + k, *starts = b->x->starts;
+    scene s = {.file = &b->d->samples[index].file, .maps = b->maps + k * sample_floats(b->d)};
     ro_status status = RO_OK;
-    for (size_t r = start; status == RO_OK && r < end; r++) {
-        if (taken_of(b, r + 1) == taken_of(b, r))
-            continue;
-        status = describe(b, k, r, 1, false, vector);
-        for (size_t j = 0; j < length; j++)
-            b->samples[taken_of(b, r) * length + j] = vector[j];
-    }
-    free(vector);
+    for (size_t region = starts[index]; status == RO_OK && region < starts[index + 1]; region++)
+        status = describe_region(b, &s, region);
+    image_free(&s.picture);
     return status;
 }
 
@@ -139,15 +135,40 @@ static ro_status fit_global(builder *b, size_t dimensions)
 {
     image_index *x = b->x;
     const size_t length = x->layers.out.columns;
-    TRY(start_sample(b, index_regions(x), DESCRIPTOR_SAMPLES, length));
-    const size_t rank = b->most < 3 ? 0 : size_min(size_min(dimensions, length), b->most - 1);
+    const size_t most = size_min(index_regions(x), DESCRIPTOR_SAMPLES);
+    const size_t rank = most < 3 ? 0 : size_min(size_min(dimensions, length), most - 1);
     TRY(add_projection(x, &x->global, "global", length, rank));
     if (rank == 0)
         return RO_OK;
+    b->sampled = most;
+    TRY(resize_numbers(&b->samples, size_product(most, length)));
     TRY(describe_all(b, "sampling"));
-    b->taken = b->most;
-    return principal_axes(b->most, length, b->samples, rank, x->global.basis->values,
+    return principal_axes(most, length, b->samples, rank, x->global.basis->values,
                           x->global.centre->values);
+}
+
+/* The layer is a matrix A, and maps x to [x 1] A. */
+static ro_status take_metric(image_index *x, const array *a)
+{
+    const size_t length = x->layers.out.columns;
+    char shape[SHAPE_TEXT_SIZE];
+    if (a->rank != 2 || a->shape[0] != length + 1)
+        return FAIL(RO_BAD_ARGUMENT, "it is %s, but a layer for %zu features has %zu rows",
+                    array_shape_text(a, shape), length, length + 1);
+    TRY(add_projection(x, &x->global, "global", length, a->shape[1]));
+    TRY(add_global_offset(x));
+    round_to_floats(x->global.basis->count, a->values, x->global.basis->values);
+    round_to_floats(a->shape[1], a->values + x->global.basis->count, x->global.offset->values);
+    return RO_OK;
+}
+
+static ro_status read_metric(image_index *x, const char *path)
+{
+    array a;
+    TRY(array_read(path, NULL, &a));
+    const ro_status status = take_metric(x, &a);
+    array_free(&a);
+    return blame(path, status);
 }
 
 static ro_status build(builder *b, const index_recipe *recipe)
@@ -159,13 +180,21 @@ static ro_status build(builder *b, const index_recipe *recipe)
         TRY(read_proposals(recipe->proposals, d, &b->proposal_count, &b->proposals));
     TRY(add_projection(x, &x->local, "local", channels, size_min(recipe->channels, channels)));
     TRY(index_prepare(x, recipe->layers, d->shape));
+    if (recipe->metric)
+        TRY(read_metric(x, recipe->metric));
+    x->crops = d->source && !recipe->cut_maps;
     TRY(dataset_scan(d, "features", NULL, NULL));
     if (x->local.basis)
         TRY(local_axes(d, d->count, NULL, x->local.to, x->local.basis->values,
                        x->local.centre->values));
     TRY(list_images_and_labels(x, d));
     TRY(list_regions(b, recipe));
-    TRY(fit_global(b, recipe->dimensions));
+    if (x->crops && index_regions(x) > d->count)
+        note("%zu regions each go through the backbone; --cut-maps is quicker, but misses small "
+             "objects",
+             index_regions(x) - d->count);
+    if (!recipe->metric)
+        TRY(fit_global(b, recipe->dimensions));
     TRY(allocate_floats(&x->descriptors, index_regions(x), x->global.to));
     return describe_all(b, "describing");
 }
@@ -176,6 +205,5 @@ ro_status index_build(image_index *x, dataset *d, const index_recipe *recipe)
     const ro_status status = build(&b, recipe);
     free(b.proposals);
     free(b.samples);
-    free(b.axes);
     return status;
 }

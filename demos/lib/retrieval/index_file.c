@@ -1,8 +1,10 @@
 #include "cli/memory.h"
 #include "retrieval/index.h"
 
+#include <string.h>
+
 static const char format[] = "riemopt-spdnet index";
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 _Static_assert(sizeof(size_t) == sizeof(uint64_t), "labels and starts are saved as they are");
 
@@ -18,6 +20,9 @@ static ro_status save(const image_index *x, tensors *file, const char *path)
         TRY(tensors_copy_strings(file, "classes", &x->classes));
         TRY(tensors_view(file, "labels", TENSOR_U64, DIMENSIONS(images), x->labels));
     }
+    TRY(tensors_set_text(file, "regions", x->crops ? "cropped" : "cut"));
+    TRY(tensors_view(file, "cameras", TENSOR_U64, DIMENSIONS(images), x->cameras));
+    TRY(tensors_view(file, "hashes", TENSOR_U64, DIMENSIONS(images), x->hashes));
     TRY(tensors_view(file, "starts", TENSOR_U64, DIMENSIONS(images + 1), x->starts));
     TRY(tensors_view(file, "boxes", TENSOR_F32, DIMENSIONS(regions, 4), x->boxes));
     TRY(tensors_view(file, "descriptors", TENSOR_F32, DIMENSIONS(regions, x->global.to),
@@ -57,6 +62,16 @@ static ro_status load_labels(image_index *x, const tensors *file)
     return RO_OK;
 }
 
+/* A number for each image, which version 1 did not keep. */
+static ro_status load_column(const image_index *x, const tensors *file, const char *name,
+                             void **column)
+{
+    if (!tensors_find(file, name))
+        return RO_OK;
+    TRY(resize_block(column, x->names.count, sizeof(uint64_t)));
+    return tensors_get(file, name, TENSOR_U64, DIMENSIONS(x->names.count), *column);
+}
+
 static ro_status load_collection(image_index *x, const tensors *file)
 {
     TRY(tensors_get_strings(file, "names", &x->names));
@@ -76,6 +91,10 @@ static ro_status load_collection(image_index *x, const tensors *file)
     TRY(allocate_floats(&x->descriptors, regions, shape.sizes[1]));
     TRY(tensors_get(file, "descriptors", TENSOR_F32, DIMENSIONS(regions, x->global.to),
                     x->descriptors));
+    TRY(load_column(x, file, "cameras", (void **)&x->cameras));
+    TRY(load_column(x, file, "hashes", (void **)&x->hashes));
+    const char *regions_are = tensors_text(file, "regions");
+    x->crops = regions_are && strcmp(regions_are, "cropped") == 0;
     return tensors_find(file, "labels") ? load_labels(x, file) : RO_OK;
 }
 
@@ -94,6 +113,8 @@ static ro_status load(image_index *x, const tensors *file, const dataset *querie
     const ro_status status = index_prepare(x, layers, shape);
     TRY(status == RO_BAD_OPTION ? RO_BAD_ARGUMENT : status);
     TRY(load_projection(x, &x->global, file, "global", x->layers.out.columns));
+    if (tensors_find(file, "global.offset"))
+        TRY(add_global_offset(x));
     TRY(parameters_load(x->parameters, file, ""));
     return load_collection(x, file);
 }

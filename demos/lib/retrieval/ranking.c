@@ -30,14 +30,30 @@ void rank_gallery(const gallery *g, const float *query, match *matches)
     qsort(matches, g->items, sizeof *matches, nearer_first);
 }
 
-ranking_score score_ranking(const gallery *g, const match *matches, size_t label, size_t self)
+void rank_expanded(const gallery *g, size_t expand, float *query, match *matches)
+{
+    rank_gallery(g, query, matches);
+    if (expand == 0)
+        return;
+    for (size_t k = 0; k < expand && k < g->items; k++)
+        for (size_t i = 0; i < g->length; i++)
+            query[i] += g->vectors[matches[k].vector * g->length + i];
+    normalize(g->length, query);
+    rank_gallery(g, query, matches);
+}
+
+ranking_score score_ranking(const gallery *g, const match *matches, size_t label, size_t self,
+                            const bool *ignored)
 {
     ranking_score score = {0, 0, 0};
-    size_t rank = 0, hits = 0;
+    size_t listed = 0, rank = 0, hits = 0;
     for (size_t i = 0; i < g->items; i++) {
-        const bool relevant = g->labels[matches[i].item] == label;
-        score.among_four += i < 4 && relevant;
-        if (matches[i].item == self)
+        const size_t item = matches[i].item;
+        if (ignored && ignored[item] && item != self)
+            continue;
+        const bool relevant = g->labels[item] == label;
+        score.among_four += listed++ < 4 && relevant;
+        if (item == self)
             continue;
         rank++;
         if (relevant && hits++ == 0)
@@ -57,4 +73,14 @@ double recall_at(size_t k, size_t count, const ranking_score *scores)
         found += scores[i].first_hit > 0 && scores[i].first_hit <= k;
     }
     return answerable ? (double)found / (double)answerable : 0;
+}
+
+double mean_average_precision(size_t count, const ranking_score *scores)
+{
+    double answerable = 0, sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        answerable += scores[i].first_hit > 0;
+        sum += scores[i].average_precision;
+    }
+    return answerable > 0 ? sum / answerable : 0;
 }

@@ -69,6 +69,19 @@ static span cells_of(double start, double length, uint64_t pixels, size_t cells)
     return (span){(size_t)first, (size_t)fmax(end - first, 1)};
 }
 
+ro_status crop_image(const image *whole, box b, image *part)
+{
+    const span across = cells_of(b.x, b.width, whole->width, whole->width);
+    const span down = cells_of(b.y, b.height, whole->height, whole->height);
+    TRY(image_create(part, across.count, down.count, whole->channels, whole->levels));
+    const size_t row = across.count * whole->channels;
+    for (size_t i = 0; i < down.count; i++)
+        memcpy(part->pixels + i * row,
+               whole->pixels + ((down.first + i) * whole->width + across.first) * whole->channels,
+               row * sizeof(float));
+    return RO_OK;
+}
+
 size_t crop_maps(map_shape shape, const float *maps, image_size size, box b, float *cropped)
 {
     const span across = cells_of(b.x, b.width, size.width, shape.width);

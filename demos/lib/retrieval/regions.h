@@ -24,13 +24,16 @@ void grid_boxes(size_t levels, image_size size, box *boxes);
 /* Copies the cells of `maps` that a box covers, and returns how many each map then has. */
 size_t crop_maps(map_shape shape, const float *maps, image_size size, box b, float *cropped);
 
+/* A new image of the pixels that a box covers. */
+ro_status crop_image(const image *whole, box b, image *part);
+
 typedef struct {
     size_t row, line; /* of the image in its data set, and of the file */
     box box;
 } proposal;
 
-/* Reads lines of an image's name, x, y, width and height, and sorts them by row. A name is the end
- * of one image's path. Free *found whatever happens. */
+/* Reads lines of an image's name, x, y, width and height, and sorts them by row. Free *found
+ * whatever happens. */
 ro_status read_proposals(const char *path, const dataset *d, size_t *count, proposal **found);
 
 #endif

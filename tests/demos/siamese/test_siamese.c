@@ -5,6 +5,7 @@
 #include "siamese/tsne.h"
 
 #include <math.h>
+#include <string.h>
 
 TestSuite(siamese, .init = enter_scratch, .fini = leave_scratch);
 
@@ -21,12 +22,13 @@ static double loss_of(const embedding *e)
 
 Test(siamese, gradients_match_finite_differences)
 {
-    double basis[FROM * TO];
+    float basis[FROM * TO];
     for (size_t i = 0; i < (size_t)COUNT * FROM; i++)
         basis[i % ((size_t)FROM * TO)] = x[i] = (float)sin((double)(i * i));
     for (layer_kind kind = 0; kind < LAYER_KINDS; kind++) {
         embedding e;
-        OK(embedding_create(&e, kind, FROM, TO, basis));
+        OK(embedding_create(&e, kind, FROM, TO));
+        memcpy(e.basis->values, basis, sizeof basis);
         if (e.log_scales)
             e.log_scales->values[1] = 0.5F;
         loss_of(&e);
@@ -78,7 +80,7 @@ Test(siamese, clusters_survive_k_means_and_tsne)
     for (size_t i = 0; i < POINTS; i++)
         plane[i][0] = places[0][i], plane[i][1] = places[1][i];
     measures m;
-    OK(measure(&(labelled){POINTS, 2, 3, *plane, labels}, &m));
+    OK(measure(&(labelled){POINTS, 2, 3, *plane, labels}, true, &m));
     cr_expect(m.recalls[0] == 1 && m.nmi > 1 - 1e-12);
 }
 
@@ -102,13 +104,14 @@ Test(siamese, every_layer_learns_what_carries_over_to_new_classes)
     cr_expect_lt(printed("pca"), 0.7);
     cr_expect(printed("stiefel") > 0.9 && printed("qconv") > 0.9 && printed("free") > 0.9, "%s",
               text_of("out"));
+    cr_expect_gt(printed("chosen"), 0.9);
     array layer;
     OK(array_read("layer.npy", NULL, &layer));
     cr_assert(layer.shape[0] == COLUMNS + 1 && layer.shape[1] == COLUMNS);
-    double mean = 0; /* of a coordinate of the training samples, which are centred */
+    double mean = 0; /* of a coordinate of all the samples, which are centred */
     for (size_t i = 0; i < ROWS; i++)
-        for (size_t j = 0; i % 8 < 4 && j <= COLUMNS; j++)
-            mean += (j < COLUMNS ? rows[i][j] : 1) * layer.values[j * COLUMNS] / 80;
+        for (size_t j = 0; j <= COLUMNS; j++)
+            mean += (j < COLUMNS ? rows[i][j] : 1) * layer.values[j * COLUMNS] / ROWS;
     cr_expect_float_eq(mean, 0, 1e-3);
     array_free(&layer);
     expect_to_survive_failures("siamese --features x.npy --labels y.npy --steps 2 --out layer.npy");
@@ -119,4 +122,27 @@ Test(siamese, every_layer_learns_what_carries_over_to_new_classes)
     expect_exit(RUN "--columns 2", 2, "are for text tables");
     expect_exit(RUN "--layer sphere", 2, "not 'sphere'");
     expect_exit(RUN "--train-classes 7", 1, "of 8 classes");
+}
+
+/* Each class has a coordinate of its own, so a layer learns nothing of classes that it did not see.
+ */
+Test(siamese, a_layer_that_is_worse_than_its_input_is_not_passed_off)
+{
+    enum { CLASSES = 24, ROWS = 3 * CLASSES, COLUMNS = 40 };
+    double rows[ROWS][COLUMNS], labels[ROWS];
+    for (size_t i = 0; i < ROWS; i++) {
+        labels[i] = (double)(i % CLASSES);
+        for (size_t j = 0; j < COLUMNS; j++)
+            rows[i][j] = (j == i % CLASSES) + 0.1 * sin((double)((i * COLUMNS + j) * (i + 3 * j)));
+    }
+    OK(array_write("x.npy", "x", 2, (size_t[]){ROWS, COLUMNS}, *rows));
+    OK(array_write("y.npy", "y", 1, (size_t[]){ROWS}, labels));
+    expect_exit(RUN "--steps 20 --out layer.npy", 0, "only centres the input");
+    cr_expect_eq(printed("chosen"), printed("input"));
+    array layer;
+    OK(array_read("layer.npy", NULL, &layer));
+    cr_expect(layer.shape[1] == COLUMNS && layer.values[0] == 1 && layer.values[1] == 0);
+    array_free(&layer);
+    expect_exit(RUN "--steps 20 --out layer.npy --layer free --dimensions 2", 0,
+                "worse than its input");
 }

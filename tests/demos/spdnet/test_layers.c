@@ -2,6 +2,7 @@
 #include "cli/parallel.h"
 #include "demos/lib/nn/support.h"
 #include "nn/data/whitening.h"
+#include "nn/optimizer.h"
 #include "nn/random.h"
 #include "spdnet/head.h"
 
@@ -194,6 +195,26 @@ Test(layers, matrix_and_vector_layers_follow_their_definitions)
     expect_output("sqrt:0.5,flatten", two, k, (double[6]){sum, -gap, -gap, sum});
     expect_output("power:0,l2", (extent){FORM_VECTOR, 1, 3}, (float[]){9, 0, -16},
                   (double[6]){0.6, 0, -0.8});
+    expect_output("power:3", (extent){FORM_VECTOR, 1, 2}, (float[]){4, 0},
+                  (double[6]){4 / sqrt(5)});
+}
+
+Test(layers, weight_decay_shrinks_matrices_and_spares_vectors)
+{
+    parameter *all = NULL, *matrix, *vector;
+    optimizer o = {.settings = {"sgd", .decay = 0.5}};
+    OK(parameter_add(&all, &matrix, PARAMETER_FREE, DIMENSIONS(1, 1), "matrix"));
+    OK(parameter_add(&all, &vector, PARAMETER_FREE, DIMENSIONS(1), "vector"));
+    for (parameter *p = all; p; p = p->next) {
+        OK(parameter_start_gradient(p, 1));
+        *p->values = 8;
+        *p->gradient = 2;
+    }
+    OK(optimizer_add(&o, all, 1));
+    OK(optimizer_step(&o, 0.25));
+    cr_expect(*matrix->values == 6.5F && *vector->values == 7.5F);
+    optimizer_free(&o);
+    parameters_free(all);
 }
 
 Test(layers, whitening_turns_the_mean_into_the_identity)

@@ -1,28 +1,14 @@
-/* riemopt-spdnet as a user runs it. */
-#include "demos/lib/nn/support.h"
+/* riemopt-spdnet train, predict and features, as a user runs them. */
+#include "demos/spdnet/support.h"
 
+#include "nn/random.h"
+
+#include <gsl/gsl_randist.h>
 #include <math.h>
 
-#define IMAGES " --images train --backbone vgg.safetensors --size 32 "
 #define TRAIN "riemopt-spdnet train" IMAGES "--layers conv:16,rbf,transform:12,triangle,power,l2 "
-#define INDEX "riemopt-spdnet index" IMAGES "--channels 8 "
-#define STORED SOURCE_DIR "/tests/demos/spdnet/stored/"
 
-static void set_up(void)
-{
-    enter_scratch();
-    setenv("OMP_WAIT_POLICY", "passive", 1);
-    put_backbone();
-    put_textures("train", 10, 1);
-    put_textures("test", 4, 2);
-}
-
-TestSuite(spdnet, .init = set_up, .fini = leave_scratch);
-
-static void expect_done(const char *line)
-{
-    expect_exit(line, 0, "");
-}
+TestSuite(spdnet, .init = enter_with_textures, .fini = leave_scratch);
 
 Test(spdnet, the_example_learns)
 {
@@ -62,7 +48,7 @@ Test(spdnet, saved_features_give_the_same_answers_as_images)
 /* Sends the signal once the run has printed `line`, and resumes on another number of threads. */
 static void expect_same_after(const char *signal, const char *line, int status)
 {
-#define LONG_RUN TRAIN "--epochs 6 --fine-tune 3 --batch 8 --patience 9 "
+#define LONG_RUN TRAIN "--epochs 6 --fine-tune 3 --batch 8 --patience 9 --validation 0.4 "
     char script[1024];
     snprintf(script, sizeof script,
              "mkfifo log; " LONG_RUN "--threads 2 --out b 2> log & "
@@ -73,7 +59,10 @@ static void expect_same_after(const char *signal, const char *line, int status)
     cr_assert(outcome == status || outcome == 0, "%d", outcome); /* a run may outpace its signal */
     if (outcome == status)
         expect_exit(LONG_RUN "--out b --resume --rate 0.2", 1, "other options");
-    expect_done(LONG_RUN "--threads $(test -e b && echo 2 || echo 1) --out b --resume && cmp a b");
+    cr_expect_eq(
+        shell("! ls -A | grep -vxE 'a|b|b.cache|b.checkpoint|err|log|out|test|train|vgg.*'"), 0,
+        "left behind: %s", text_of("out"));
+    expect_done("test -e b || riemopt-spdnet train --threads 1 --out b --resume; cmp a b");
 }
 
 Test(spdnet, a_killed_run_resumes_to_the_same_model)
@@ -137,7 +126,7 @@ Test(spdnet, labels_may_have_a_header_and_an_index)
         "{ echo id,label; grep -n . y.csv | tr : ,; } > z.csv && riemopt-spdnet train" MATRICES
         "--labels z.csv --epochs 1 --out b && cmp a b");
     expect_exit("paste y.csv y.csv > z.csv; riemopt-spdnet train" MATRICES "--labels z.csv --out b",
-                1, "labels are one column");
+                1, "--label-column");
 }
 
 Test(spdnet, matrices_may_be_symmetric_only_to_the_digits_saved)
@@ -151,6 +140,122 @@ Test(spdnet, matrices_may_be_symmetric_only_to_the_digits_saved)
     expect_exit("riemopt-spdnet train" MATRICES "--out m", 1, "sample 1");
 }
 
+/* Rows of noise around a centre for each class. */
+static void put_vectors(size_t count, size_t classes, double noise)
+{
+    enum { MOST = 200, LENGTH = 40 };
+    static double x[MOST][LENGTH], y[MOST];
+    gsl_rng *random = SEEDED_RANDOM(3);
+    for (size_t i = 0; i < count; i++) {
+        y[i] = (double)(i % classes);
+        for (size_t j = 0; j < LENGTH; j++)
+            x[i][j] = (j == i % classes) + gsl_ran_gaussian(random, noise);
+    }
+    OK(array_write("x.npy", "x", 2, (size_t[]){count, LENGTH}, *x));
+    OK(array_write("y.npy", "y", 1, (size_t[]){count}, y));
+}
+
+#define VECTORS "riemopt-spdnet train --features x.npy --labels y.npy --threads 1 "
+
+Test(spdnet, a_few_samples_are_not_held_out)
+{
+    put_vectors(17 * 9 + 1, 17, 0.3);
+    expect_exit(VECTORS "--out a", 0, "holding out nothing");
+    cr_expect_null(strstr(text_of("out"), "held-out"));
+    expect_done(VECTORS "--out b --validation 0.1 && " VECTORS
+                        "--out c --validation 0 && cmp a b && cmp a c");
+    expect_exit(VECTORS "--out a --validation 0.2", 0, "18 of them held out");
+}
+
+Test(spdnet, the_best_epoch_is_kept)
+{
+    put_vectors(80, 2, 3);
+#define OVERFIT VECTORS "--validation 0.5 --patience 99 --batch 8 "
+    expect_exit(OVERFIT "--epochs 20 --out long 2> log && cat log >&2", 0, "going back to epoch");
+    expect_done(OVERFIT "--epochs $(sed -n 's/.*back to epoch \\([0-9]*\\),.*/\\1/p' log) --out "
+                        "short && cmp long short");
+    const char *text = text_of("log");
+    const long kept = strtol(strstr(text, "back to epoch") + 13, NULL, 10);
+    double losses[20];
+    for (size_t i = 0; i < 20; i++)
+        losses[i] = strtod(text = strstr(text, "held out: ") + 10, NULL);
+    for (size_t i = 0; i < 20; i++)
+        cr_expect_leq(losses[kept - 1], losses[i]);
+}
+
+Test(spdnet, no_checkpoint_is_overwritten_by_a_fresh_start)
+{
+    put_vectors(20, 2, 1);
+    expect_done("for run in first second third; do echo $run > m.checkpoint; " VECTORS
+                "--epochs 1 --out m; done; cat m.checkpoint.*");
+    cr_expect_str_eq(text_of("out") + strlen(text_of("out")) - 19, "first\nsecond\nthird\n");
+}
+
+Test(spdnet, saved_labels_keep_their_classes_when_one_is_absent)
+{
+    expect_done("rm -r test/bands; riemopt-spdnet train" IMAGES "--out direct && "
+                "riemopt-spdnet evaluate --model direct --images test > right");
+    expect_done("riemopt-spdnet features" IMAGES "--out x.npy --out-labels y.npy && "
+                "riemopt-spdnet features" FEW "--out t.npy --out-labels t.csv && " VECTORS
+                "--out m");
+    expect_done("riemopt-spdnet evaluate --model m --features t.npy --labels t.csv");
+    cr_expect_gt(printed("accuracy"), 0.8);
+    expect_done(
+        "riemopt-spdnet evaluate --model direct --features t.npy --labels t.csv | cmp - right");
+}
+
+/* Each day scales the two channels anew, and the class is in their ratio. */
+static void put_days(const char *path, double first, double second)
+{
+    enum { COUNT = 32 };
+    double x[COUNT][4] = {{0}};
+    for (size_t k = 0; k < COUNT; k++) {
+        x[k][0] = (k < COUNT / 2 ? first : second) * (k % 2 ? 2 : 1);
+        x[k][3] = 1 + 0.1 * sin((double)k);
+    }
+    OK(array_write(path, "x", 3, (size_t[]){COUNT, 2, 2}, *x));
+}
+
+Test(spdnet, groups_are_recentred_in_training_and_after)
+{
+    put_days("x.npy", 1, 9);
+    put_days("t.npy", 30, 0.2);
+    put_days("one.npy", 50, 50);
+    expect_done("{ echo label,day; for d in Mon Tue; do for k in $(seq 8); do echo left,$d; echo "
+                "right,$d; done; done; } > y.csv");
+    expect_done("riemopt-spdnet train" MATRICES "--groups y.csv --out m");
+#define ON "riemopt-spdnet evaluate --model m --labels y.csv --matrices "
+    expect_done(ON "t.npy --groups y.csv");
+    cr_expect_eq(printed("accuracy"), 1);
+    expect_exit(ON "one.npy", 0, "as one group");
+    cr_expect_eq(printed("accuracy"), 1);
+    expect_exit("sed '2s/Mon/Sun/' y.csv > g.csv; " ON "t.npy --groups g.csv", 1,
+                "'Sun': it has 1");
+    expect_exit("riemopt-spdnet train" MATRICES "--epochs 1 --out m; " ON "t.npy --groups y.csv", 2,
+                "without --groups");
+}
+
+Test(spdnet, a_model_keeps_its_stage_and_its_shape)
+{
+    tensors file = {0};
+    random_resnet(&file, false);
+    OK(tensors_write(&file, "resnet"));
+    tensors_free(&file);
+#define MAPS_OF(OPTIONS, OUT)                                                                      \
+    " && riemopt-spdnet features" FEW "--size 48x32 " OPTIONS " --out " OUT
+    expect_done("riemopt-spdnet train" FEW
+                "--backbone resnet --size 48x32 --epochs 1 --out m" MAPS_OF("--backbone m", "a.npy")
+                    MAPS_OF("--backbone resnet --stage 3", "b.npy") " && cmp a.npy b.npy");
+    expect_done("riemopt-spdnet predict --model m test | cut -f2,3 > first && riemopt-spdnet "
+                "predict --model m --features a.npy | cut -f2,3 | cmp - first");
+    array a;
+    OK(array_read("a.npy", NULL, &a));
+    cr_expect(a.shape[2] == 2 && a.shape[3] == 3);
+    array_free(&a);
+    expect_exit("riemopt-spdnet train" FEW "--out m --size 48x", 2, "WIDTHxHEIGHT");
+    expect_exit("riemopt-spdnet train" FEW "--out m --stage 4", 2, "no stage 4");
+}
+
 Test(spdnet, a_lack_of_address_space_is_an_error_and_no_endless_wait)
 {
     if (shell("ulimit -v 2000000; OPENBLAS_NUM_THREADS=1 riemopt-spdnet --version") != 0)
@@ -158,8 +263,6 @@ Test(spdnet, a_lack_of_address_space_is_an_error_and_no_endless_wait)
     expect_exit("ulimit -v 1000000; OPENBLAS_NUM_THREADS=1 riemopt-spdnet train --threads 9", 1,
                 "OpenBLAS needs");
 }
-
-#define FEW " --images test --backbone vgg.safetensors --size 32 "
 
 Test(spdnet, each_allocation_of_a_classifier_may_fail)
 {
@@ -171,52 +274,6 @@ Test(spdnet, each_allocation_of_a_classifier_may_fail)
     expect_to_survive_failures("spdnet features" FEW "--out maps.npy");
     put_matrices(1);
     expect_to_survive_failures("spdnet train" MATRICES "--epochs 1 --out m --resume");
-}
-
-Test(spdnet, each_allocation_of_a_search_may_fail)
-{
-    expect_done("rm -r test/*/[23].ppm test/noise");
-    put_text("boxes.csv", "dots/1.ppm,4,8,20,20\n");
-    expect_to_survive_failures("spdnet index" FEW "--channels 4 --proposals boxes.csv --out index");
-    expect_to_survive_failures("spdnet search --index index test/dots/0.ppm");
-    expect_to_survive_failures("spdnet evaluate --index index");
-}
-
-Test(spdnet, search_finds_the_query_and_its_kind)
-{
-    expect_exit(INDEX "--out index", 0, "30 descriptors of 29 numbers");
-    expect_done("riemopt-spdnet search --index index --top 99 --plot s.svg train/dots/3.ppm");
-    cr_expect_lt(printed("train/dots/3.ppm\t1\ttrain/dots/3.ppm\t"), 1e-5);
-    cr_expect(strstr(text_of("out"), "\t30\t") && !strstr(text_of("out"), "\t31\t"));
-    expect_done("riemopt-spdnet evaluate --index index --images test --expand 2");
-    cr_expect(printed("queries") == 12 && printed("mAP") > 0.6 && printed("rank-10") == 1);
-    expect_done("rm -r train/bands train/noise train/dots/[1-9].ppm; " INDEX "--out one && "
-                "riemopt-spdnet search --index one test/dots/0.ppm");
-    cr_expect_gt(printed("\t1\ttrain/dots/0.ppm\t"), 0);
-}
-
-Test(spdnet, instance_search_reports_the_box)
-{
-    put_text("boxes.csv",
-             "image,x,y,w,h,p\r\n\"dots/3.ppm\",4,8,20,99,1\r\nbands/0.ppm,0,0,1,1\r\n");
-    expect_done(INDEX "--regions 2 --proposals boxes.csv --out index");
-#define FIND(BOX) "riemopt-spdnet search --index index --top 1 train/dots/3.ppm --box " BOX
-    expect_done(FIND("4,8,20,24") " | grep 'dots/3.ppm.0.000000.4,8,20,24$'");
-    expect_done(FIND("16,8,16,16") " | grep 'dots/3.ppm.0.000000.16,8,16,16$'");
-    put_text("boxes.csv",
-             "Run 7, of 2024\n;h;w;y;x;file\n0;99;20;8;4,0;dots/3.ppm\n1;1;1;0;0;bands/0.ppm\n");
-    expect_done(INDEX "--regions 2 --proposals boxes.csv --out again && cmp index again");
-    expect_exit(FIND("40,0,5,5"), 1, "covers nothing");
-    const char *const cases[][2] = {
-        {"3.ppm,0,0,9,9\n", "3 images are called"},
-        {"dots/3.ppm 0 0 9 9\ncat.png 0 0 9 9\n", "line 2: 'cat.png'"},
-        {"name,x1,y1,x2,y2\n", "no column is headed x"},
-        {"dots/3.ppm,0,NA,9,9\ndots/3.ppm,0,0,9,9\n", "line 1: y is 'NA'"},
-        {"dots/3.ppm,0,0,9\n", "line 1"}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        put_text("boxes.csv", cases[i][0]);
-        expect_exit(INDEX "--proposals boxes.csv --out index", 1, cases[i][1]);
-    }
 }
 
 Test(spdnet, wrong_files_and_usage_are_named)

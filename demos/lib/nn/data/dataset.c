@@ -6,13 +6,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 void dataset_free(dataset *d)
 {
     free(d->samples);
     free(d->values);
-    path_list_free(&d->names);
-    path_list_free(&d->classes);
+    text_list_free(&d->names);
+    text_list_free(&d->classes);
     *d = (dataset){0};
 }
 
@@ -30,6 +31,15 @@ size_t sample_floats(const dataset *d)
 const char *sample_name(const dataset *d, size_t index)
 {
     return d->names.items[d->samples[index].row];
+}
+
+ro_status sample_hash(const dataset *d, size_t index, uint64_t *hash)
+{
+    if (!d->values)
+        return cache_key(sample_name(d, index), 0, hash);
+    const size_t floats = sample_floats(d);
+    *hash = XXH3_64bits(d->values + d->samples[index].row * floats, floats * sizeof(float));
+    return RO_OK;
 }
 
 typedef struct {

@@ -6,9 +6,13 @@
 
 enum { SCAN_BATCH = 32 };
 
+/* The name of the class of those samples that have none. */
+#define NO_CLASS ""
+
 typedef struct {
     size_t row;      /* its place in `names` and in `values` */
     size_t label;    /* its place in `classes`, if there are any */
+    size_t camera;   /* 0 if no table gave one */
     image_file file; /* for an array, only the size is set: that of the maps */
 } sample;
 
@@ -16,8 +20,8 @@ typedef struct {
 typedef struct {
     size_t count;
     sample *samples;
-    path_list names; /* paths, or the numbers of the rows */
-    path_list classes;
+    text_list names; /* paths, or the numbers of the rows */
+    text_list classes;
     map_shape shape;
     float *values;           /* of an array */
     const extractor *source; /* of images */
@@ -25,14 +29,14 @@ typedef struct {
 } dataset;
 
 typedef enum {
-    ARRAY_MAPS,     /* count x C x H x W, or count x C x N */
+    ARRAY_MAPS,     /* count x C x H x W, count x C x N, or count x C */
     ARRAY_MATRICES, /* count x n x n, symmetric */
     ARRAY_VECTORS   /* count x anything */
 } array_kind;
 
-/* The images under `folder`. If all lie in its subfolders, those are their classes. With
- * `classes_only`, the others are passed over with a note. */
-ro_status dataset_from_folder(dataset *d, const char *folder, bool classes_only);
+/* The images under `folder`. Their classes are its subfolders or, in a flat folder of people, the
+ * identities in their names. If only some have one, the others are of NO_CLASS. */
+ro_status dataset_from_folder(dataset *d, const char *folder);
 ro_status dataset_from_paths(dataset *d, size_t count, char *const *paths);
 ro_status dataset_from_array(dataset *d, const char *path, const read_request *request,
                              array_kind kind);
@@ -44,11 +48,24 @@ void dataset_free(dataset *d);
 /* Images get their maps from `e`, which must outlive the data set. */
 void dataset_attach(dataset *d, const extractor *e);
 
-/* Replaces the classes by those of a file with one whole number a sample. */
-ro_status dataset_read_labels(dataset *d, const char *path);
+/* Replaces the classes by those of a file with a label for each sample. A table may also name the
+ * images, in any order, and their cameras. `column` is the user's choice, or NULL. */
+ro_status dataset_read_labels(dataset *d, const char *path, const char *column);
 
-/* The place of `name` in `classes`, or their count. */
-size_t find_class(const path_list *classes, const char *name);
+/* Recentres each group of matrices, given a file with the group of each. */
+ro_status dataset_read_groups(dataset *d, const char *path, const char *column);
+
+/* Takes out the samples of NO_CLASS, with a note. */
+ro_status dataset_drop_unlabelled(dataset *d);
+
+/* The place of `name` in `classes`, or their count. Failing that name, 7 is the same as 007. */
+size_t find_class(const text_list *classes, const char *name);
+
+/* Gives a sample the class of this name, which may be new. */
+ro_status set_class(dataset *d, sample *s, const char *name);
+
+/* A hash of the image's file, or of the array's row. */
+ro_status sample_hash(const dataset *d, size_t index, uint64_t *hash);
 
 size_t sample_floats(const dataset *d);
 const char *sample_name(const dataset *d, size_t index);

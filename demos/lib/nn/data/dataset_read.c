@@ -1,22 +1,14 @@
 /* Data sets from the user's folders and files. */
 #include "cli/memory.h"
 #include "io/array.h"
-#include "io/matrix.h"
 #include "nn/data/dataset.h"
+#include "nn/data/names.h"
 
 #include <float.h>
-#include <gsl/gsl_sort_double.h>
 #include <math.h>
+#include <riemopt/covariance.h>
 #include <stdlib.h>
 #include <string.h>
-
-size_t find_class(const path_list *classes, const char *name)
-{
-    for (size_t k = classes->count; k-- > 0;)
-        if (strcmp(classes->items[k], name) == 0)
-            return k;
-    return classes->count;
-}
 
 static ro_status one_sample_a_name(dataset *d)
 {
@@ -30,7 +22,7 @@ ro_status dataset_from_paths(dataset *d, size_t count, char *const *paths)
 {
     for (size_t i = 0; i < count; i++)
         TRY(path_is_folder(paths[i]) ? list_images(paths[i], &d->names)
-                                     : path_list_add(&d->names, paths[i]));
+                                     : text_list_add(&d->names, paths[i]));
     return d->names.count ? one_sample_a_name(d) : FAIL(RO_BAD_ARGUMENT, "there are no images");
 }
 
@@ -47,33 +39,36 @@ static ro_status class_of(const char *folder, const char *path, char name[PATH_M
     return path_format(name, "%.*s", path[length] ? (int)length : 0, path);
 }
 
-ro_status dataset_from_folder(dataset *d, const char *folder, bool classes_only)
+static ro_status person_of(const char *path, char name[PATH_MAX])
+{
+    long identity;
+    size_t camera;
+    const bool named = read_person_name(path, &identity, &camera) && identity > DISTRACTOR;
+    return path_format(name, "%.*s", named ? (int)strcspn(path_name(path), "_") : 0,
+                       path_name(path));
+}
+
+static ro_status label_images(dataset *d, const char *folder, bool by_person)
+{
+    text_list_free(&d->classes);
+    for (sample *s = d->samples; s < d->samples + d->count; s++) {
+        char name[PATH_MAX];
+        TRY(by_person ? person_of(s->file.path, name) : class_of(folder, s->file.path, name));
+        TRY(set_class(d, s, name));
+    }
+    if (d->classes.count == 1 && find_class(&d->classes, NO_CLASS) == 0)
+        text_list_free(&d->classes);
+    return RO_OK;
+}
+
+ro_status dataset_from_folder(dataset *d, const char *folder)
 {
     TRY(list_images(folder, &d->names));
     if (d->names.count == 0)
         return FAIL(RO_BAD_ARGUMENT, "%s: there are no images in it", folder);
     TRY(one_sample_a_name(d));
-    size_t kept = 0;
-    for (size_t i = 0; i < d->count; i++) {
-        char name[PATH_MAX];
-        TRY(class_of(folder, d->names.items[i], name));
-        if (!*name && classes_only)
-            continue;
-        if (!*name) {
-            path_list_free(&d->classes);
-            return RO_OK;
-        }
-        d->samples[kept] = d->samples[i];
-        d->samples[kept].label = find_class(&d->classes, name);
-        if (d->samples[kept++].label == d->classes.count)
-            TRY(path_list_add(&d->classes, name));
-    }
-    if (kept == 0)
-        return FAIL(RO_BAD_ARGUMENT, "%s: it needs a folder of images for each class", folder);
-    if (kept < d->count)
-        note("%s: passed over %zu images that are in no class's folder", folder, d->count - kept);
-    d->count = kept;
-    return RO_OK;
+    TRY(label_images(d, folder, false));
+    return d->classes.count ? RO_OK : label_images(d, folder, true);
 }
 
 ro_status dataset_create(dataset *d, size_t count, map_shape shape)
@@ -83,7 +78,7 @@ ro_status dataset_create(dataset *d, size_t count, map_shape shape)
     for (size_t i = 0; i < count; i++) {
         char number[24];
         snprintf(number, sizeof number, "%zu", i);
-        TRY(path_list_add(&d->names, number));
+        TRY(text_list_add(&d->names, number));
     }
     TRY(one_sample_a_name(d));
     for (size_t i = 0; i < count; i++)
@@ -99,7 +94,7 @@ static ro_status symmetrize_all(array *a)
         for (size_t i = 0; i < n; i++)
             if (x[i * (n + 1)] < 0)
                 return FAIL(RO_BAD_ARGUMENT, "matrix %zu has a negative diagonal entry", k);
-        if (symmetrize(n, x) != RO_OK)
+        if (ro_covariance_symmetrize(n, false, x) != RO_OK)
             return FAIL(RO_BAD_ARGUMENT, "sample %zu (counting from 0): %s", k, ro_last_error());
     }
     return RO_OK;
@@ -109,9 +104,9 @@ static ro_status shape_of(const array *a, array_kind kind, map_shape *shape)
 {
     char text[SHAPE_TEXT_SIZE];
     *shape = (map_shape){a->shape[1], a->rank == 4 ? a->shape[2] : 1, a->shape[a->rank - 1]};
-    if (kind == ARRAY_VECTORS)
+    if (kind == ARRAY_VECTORS || (kind == ARRAY_MAPS && a->rank == 2))
         *shape = (map_shape){array_sample_size(a), 1, 1};
-    if (kind == ARRAY_MAPS && a->rank != 3 && a->rank != 4)
+    if (kind == ARRAY_MAPS && (a->rank < 2 || a->rank > 4))
         return FAIL(RO_BAD_ARGUMENT, "it is %s, but feature maps are count x C x H x W",
                     array_shape_text(a, text));
     if (kind == ARRAY_MATRICES && (a->rank != 3 || a->shape[1] != a->shape[2]))
@@ -146,52 +141,6 @@ ro_status dataset_from_array(dataset *d, const char *path, const read_request *r
     array a;
     TRY(array_read(path, request, &a));
     const ro_status status = take_array(d, &a, kind);
-    array_free(&a);
-    return blame(input_name(path), status);
-}
-
-static const char *number_name(double label, char name[32])
-{
-    snprintf(name, 32, "%.0f", label + 0.0);
-    return name;
-}
-
-/* The classes are the distinct labels, in rising order. */
-static ro_status take_labels(dataset *d, const array *a, double *sorted)
-{
-    const size_t count = array_size(a);
-    if (a->shape[0] != count && a->shape[0] != 1)
-        return FAIL(
-            RO_BAD_ARGUMENT,
-            "it has %zu numbers in each row, but labels are one column, or the one headed 'label'",
-            array_sample_size(a));
-    if (count != d->count)
-        return FAIL(RO_BAD_ARGUMENT, "it has %zu labels, for %zu samples", count, d->count);
-    memcpy(sorted, a->values, count * sizeof(double));
-    gsl_sort(sorted, 1, count);
-    path_list_free(&d->classes);
-    char name[32];
-    for (size_t i = 0; i < count; i++) {
-        if (sorted[i] != floor(sorted[i]) || fabs(sorted[i]) > 0x1p53)
-            return FAIL(RO_BAD_ARGUMENT, "the label %g is not a whole number", sorted[i]);
-        if (i == 0 || sorted[i] != sorted[i - 1])
-            TRY(path_list_add(&d->classes, number_name(sorted[i], name)));
-    }
-    for (size_t i = 0; i < count; i++)
-        d->samples[i].label = find_class(&d->classes, number_name(a->values[i], name));
-    return RO_OK;
-}
-
-ro_status dataset_read_labels(dataset *d, const char *path)
-{
-    array a;
-    TRY(blame("--labels takes whole numbers",
-              array_read(path, &(read_request){.labels = true}, &a)));
-    double *sorted = NULL;
-    ro_status status = resize_numbers(&sorted, d->count);
-    if (status == RO_OK)
-        status = take_labels(d, &a, sorted);
-    free(sorted);
     array_free(&a);
     return blame(input_name(path), status);
 }

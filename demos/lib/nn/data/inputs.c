@@ -1,10 +1,8 @@
 #include "nn/data/inputs.h"
 
-#include "cli/memory.h"
 #include "cli/parallel.h"
 #include "io/output.h"
 #include "io/reading_flags.h"
-#include "nn/data/whitening.h"
 #include "nn/products.h"
 
 #include <stdlib.h>
@@ -33,8 +31,6 @@ ro_status parse_inputs(const command *c, int argc, char **argv, bool takes_paths
         return FAIL(RO_BAD_OPTION, "'%s' follows no option that takes a value", in->paths.items[0]);
     if (in->size_text)
         TRY(parse_size(in->size_text, &in->size));
-    if (in->groups && !in->matrices && inputs_given(in))
-        return FAIL(RO_BAD_OPTION, "--groups is for --matrices");
     threads_start(in->threads);
     return claim_blas_buffers();
 }
@@ -49,29 +45,19 @@ bool inputs_given(const inputs *in)
     return sources(in) > 0;
 }
 
-static ro_status recentre(const char *path, dataset *d)
-{
-    size_t *groups = NULL;
-    ro_status status = dataset_read_labels(d, path);
-    if (status == RO_OK)
-        status = resize_block((void **)&groups, d->count, sizeof *groups);
-    for (size_t i = 0; status == RO_OK && i < d->count; i++)
-        groups[i] = d->samples[i].label;
-    if (status == RO_OK)
-        status = blame(path, recentre_groups(d, groups, &d->classes));
-    free(groups);
-    return status;
-}
-
 ro_status inputs_read(const inputs *in, bool need_labels, dataset *d)
 {
     if (sources(in) != 1)
         return FAIL(RO_BAD_OPTION, sources(in) ? "give either images or one array"
                                                : "no images and no array were given");
+    if ((in->label_column && !in->labels) || (in->group_column && !in->groups))
+        return FAIL(RO_BAD_OPTION, "--label-column needs --labels, and --group-column --groups");
+    if (in->groups && !in->matrices)
+        return FAIL(RO_BAD_OPTION, "--groups is for --matrices");
     if (need_labels && !in->images && !in->labels)
         return FAIL(RO_BAD_OPTION, "an array needs --labels");
     if (in->images)
-        TRY(dataset_from_folder(d, in->images, need_labels && !in->labels));
+        TRY(dataset_from_folder(d, in->images));
     else if (in->features)
         TRY(dataset_from_array(d, in->features, &in->request,
                                in->vectors ? ARRAY_VECTORS : ARRAY_MAPS));
@@ -80,8 +66,13 @@ ro_status inputs_read(const inputs *in, bool need_labels, dataset *d)
     else
         TRY(dataset_from_paths(d, in->paths.count, in->paths.items));
     if (in->groups)
-        TRY(recentre(in->groups, d));
-    return in->labels ? dataset_read_labels(d, in->labels) : RO_OK;
+        TRY(dataset_read_groups(d, in->groups, in->group_column));
+    if (in->labels)
+        TRY(dataset_read_labels(d, in->labels, in->label_column));
+    if (need_labels && d->classes.count == 0)
+        return FAIL(RO_BAD_ARGUMENT, "%s: it needs a folder of images for each class, or --labels",
+                    in->images);
+    return need_labels ? dataset_drop_unlabelled(d) : RO_OK;
 }
 
 ro_status inputs_open(const inputs *in, bool need_labels, const char *output, dataset *d,

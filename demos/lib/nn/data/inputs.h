@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *images, *features, *matrices, *labels, *groups, *backbone, *cache;
+    const char *label_column, *group_column;
     read_request request; /* for --features or --matrices */
     operands paths;
     const char *size_text; /* what --size gave, if anything */
@@ -33,18 +34,22 @@ typedef struct {
             .text = &(in).matrices                                                                 \
     }
 #define FLAG_LABELS(in)                                                                            \
+    {"labels", "FILE",                                                                             \
+     "the class of each row of an array, or of each image: in the order of their paths, or as a "  \
+     "table headed image,label and perhaps camera",                                                \
+     .text = &(in).labels},                                                                        \
     {                                                                                              \
-        "labels", "FILE",                                                                          \
-            "a whole number for each row of an array, or for each image in the order of their "    \
-            "paths",                                                                               \
-            .text = &(in).labels                                                                   \
+        "label-column", "NAME", "the column or variable of that file, if it has several",          \
+            .text = &(in).label_column                                                             \
     }
 #define FLAG_GROUPS(in)                                                                            \
+    {"groups", "FILE",                                                                             \
+     "the group of each matrix, such as its day or subject; each group is recentred at "           \
+     "its own mean",                                                                               \
+     .text = &(in).groups},                                                                        \
     {                                                                                              \
-        "groups", "FILE",                                                                          \
-            "the group of each matrix, such as its day or subject; each group is recentred at "    \
-            "its own mean",                                                                        \
-            .text = &(in).groups                                                                   \
+        "group-column", "NAME", "the column or variable of that file, if it has several",          \
+            .text = &(in).group_column                                                             \
     }
 #define FLAG_BACKBONE(in)                                                                          \
     {                                                                                              \

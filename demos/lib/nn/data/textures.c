@@ -102,6 +102,6 @@ ro_status texture_dataset(dataset *d, extractor *e, size_t each)
     TRY(status);
     TRY(dataset_create(d, each * TEXTURE_KINDS, e->shape));
     for (size_t k = 0; k < TEXTURE_KINDS; k++)
-        TRY(path_list_add(&d->classes, texture_names[k]));
+        TRY(text_list_add(&d->classes, texture_names[k]));
     return parallel_for(d->count, add_texture, &(studio){d, e});
 }

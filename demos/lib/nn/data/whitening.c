@@ -122,7 +122,7 @@ static ro_status recentre(dataset *d, size_t count, const size_t *members, doubl
     return RO_OK;
 }
 
-ro_status recentre_groups(dataset *d, const size_t *groups, const path_list *names)
+ro_status recentre_groups(dataset *d, const size_t *groups, const text_list *names)
 {
     size_t *members = NULL;
     double *room = NULL;

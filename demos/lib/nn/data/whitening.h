@@ -19,6 +19,6 @@ ro_status whitening_matrix(const dataset *d, size_t count, const size_t *chosen,
 
 /* Whitens the matrices of each group, such as a day of recording, by their own mean. Sample i is in
  * the group groups[i], which `names` names. With NULL for both, all are one group. */
-ro_status recentre_groups(dataset *d, const size_t *groups, const path_list *names);
+ro_status recentre_groups(dataset *d, const size_t *groups, const text_list *names);
 
 #endif

@@ -67,17 +67,17 @@ static ro_status reopen(const char *format, unsigned newest)
 
 Test(features, own_files_know_their_format_version_and_checksum)
 {
-    const path_list names = {2, 2, (char *[]){"caf\xE9", "a\"b"}};
+    const text_list names = {2, 2, (char *[]){"caf\xE9", "a\"b"}};
     OK(tensors_copy_strings(&file, "names", &names));
     OK(tensors_set_count(&file, "count", SIZE_MAX - 1));
     OK(tensors_write_own(&file, "file", "riemopt-test", 2));
     OK(reopen("riemopt-test", 2));
     size_t count;
-    path_list read = {0};
+    text_list read = {0};
     OK(tensors_get_count(&file, "count", &count));
     OK(tensors_get_strings(&file, "names", &read));
     cr_expect(count == SIZE_MAX - 1 && read.count == 2 && strcmp(read.items[0], "caf\xE9") == 0);
-    path_list_free(&read);
+    text_list_free(&read);
     REFUSED(reopen("riemopt-test", 1), "version 2");
     REFUSED(reopen("riemopt-other", 2), "but a riemopt-test");
     cr_assert_eq(shell("LC_ALL=C sed -i s/caf/cat/ file"), 0);
@@ -92,12 +92,16 @@ Test(features, rankings_are_scored_as_by_hand)
     match m[5];
     rank_gallery(&g, (float[]){0}, m);
     cr_expect(m[2].item == 1 && m[2].vector == 2 && m[2].distance == 2);
-    const ranking_score scores[] = {score_ranking(&g, m, 7, 0), score_ranking(&g, m, 7, SIZE_MAX),
-                                    score_ranking(&g, m, 9, SIZE_MAX)};
+    const ranking_score scores[] = {score_ranking(&g, m, 7, 0, NULL),
+                                    score_ranking(&g, m, 7, SIZE_MAX, NULL),
+                                    score_ranking(&g, m, 9, SIZE_MAX, NULL)};
     cr_expect(scores[0].first_hit == 2 && scores[0].among_four == 2);
     cr_expect_float_eq(scores[0].average_precision, (1. / 2 + 2. / 4) / 2, 1e-15);
     cr_expect_float_eq(scores[1].average_precision, (1 + 2. / 3 + 3. / 5) / 3, 1e-15);
     cr_expect(recall_at(1, 3, scores) == 0.5 && recall_at(2, 3, scores) == 1);
+    const ranking_score rest = score_ranking(&g, m, 7, SIZE_MAX, (bool[]){true, 0, true, 0, 0});
+    cr_expect(rest.first_hit == 1 && rest.among_four == 2);
+    cr_expect_float_eq(rest.average_precision, (1 + 2. / 3) / 2, 1e-15);
 }
 
 Test(generator, is_the_twister_of_numpy)
