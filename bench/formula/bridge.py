@@ -11,8 +11,6 @@ from library import Array, call, create, lib
 
 Data = Mapping[str, Any]
 
-lib.ro_problem_manifold.restype = ctypes.c_void_p
-
 
 @dataclass(frozen=True)
 class Unknown:
@@ -44,10 +42,13 @@ class Problem:
             call("ro_formula_set_unknown", formula, name, unknown.manifold())
         for name, value in data.items():
             self.give(formula, name, value)
-        self.handle = create("formula_problem", formula, options)
-        self.manifold = ctypes.c_void_p(lib.ro_problem_manifold(self.handle))
+        self.formula, self.options, self.handle = formula, options, ctypes.c_void_p()
         self.x = flatten([unknown.value for unknown in unknowns.values()])
-        lib.ro_formula_destroy(formula)
+        self.compile()
+
+    def compile(self) -> None:
+        lib.ro_problem_destroy(self.handle)
+        self.handle = create("formula_problem", self.formula, self.options)
 
     def keep(self, values: Any, dtype: type | None = None) -> Any:
         self.kept.append(np.array(values, dtype, order="C"))
@@ -69,7 +70,7 @@ def as_function(text: str, xp: Any, logsumexp: Callable[..., Any]) -> Callable[[
     """The text, run by Python on the NumPy-like module `xp`."""
 
     def diag(a: Any) -> Any:
-        return xp.diag(a) if a.ndim < 3 else xp.einsum("...ii->...i", a)
+        return xp.diag(a) if a.ndim < 3 else a[..., (k := np.arange(min(a.shape[-2:]))), k]
 
     def spectral(f: Callable[[Any], Any]) -> Callable[[Any], Any]:
         def function(a: Any) -> Any:

@@ -49,7 +49,7 @@ static bool *frontier(ro_graph *g, const ro_summand *list, unsigned changing, bo
 static ro_program compile_kept(ro_graph *g, bool *kept, ptrdiff_t reserved)
 {
     const ro_program program = ro_compile(g, ro_graph_needs(g, kept), reserved, false);
-    for (size_t id = 0; !g->status && id < g->count; id++)
+    for (size_t id = 0; kept && id < g->count; id++)
         g->nodes[id]->ready = g->nodes[id]->ready || (kept[id] && g->nodes[id]->home.base);
     return program;
 }
@@ -66,7 +66,7 @@ void ro_evaluator_fold(ro_evaluator *e, const ro_summand *list)
                 ro_graph_allocate(g, (size_t)ro_entries_from(shape, 0), sizeof(double)), 0, shape);
     }
     const ro_program program = compile_kept(g, kept, 0);
-    if (g->status || !program.stages)
+    if (g->status || !kept || !program.stages)
         return;
     ro_call call = {.bases[RO_BASE_FRAME] = ro_doubles((size_t)program.size)};
     g->status = call.bases[RO_BASE_FRAME] ? ro_program_run(&program, &call) : ro_no_memory();

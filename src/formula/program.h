@@ -116,7 +116,7 @@ ro_status ro_program_run(const ro_program *program, const ro_call *call);
 
 /* ---- matrices.c */
 
-size_t ro_matrix_scratch(ptrdiff_t n);
+size_t ro_matrix_scratch(ptrdiff_t order);
 
 /* RO_DO_MATRIX. Returns NULL, or why the matrix is outside the function's domain. */
 const char *ro_matrix_run(const ro_instruction *ins, double *const at[RO_OPERANDS], ro_arena *a);

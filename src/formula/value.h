@@ -18,9 +18,9 @@ typedef enum {
 
 typedef struct {
     ro_value_kind kind;
+    bool transposed;
     ro_tensor re, im;
     const ro_selection *selection;
-    bool transposed;
     const char *names[2]; /* of the parts */
     ptrdiff_t shared;     /* the first axes, which count the points that have the parts */
 } ro_value;
