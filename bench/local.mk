@@ -2,7 +2,8 @@
 BENCH_VENV = $(abs_builddir)/venv
 bench_python = RIEMOPT_BUILD=$(abs_builddir) $(BENCH_VENV)/bin/python -B
 bench_flags = $(if $(DATASETS),--data $(DATASETS)) $(BENCH_FLAGS)
-bench_parts = mean pca covariances sweep programs operations solvers ranks spdnet
+bench_parts = mean pca covariances sweep programs operations geometry solvers accuracy stepper \
+    formula pose-graphs ranks spdnet
 
 .PHONY: bench bench-venv bench-covariances bench-mean bench-pca bench-programs bench-sweep experiments
 
