@@ -3,6 +3,7 @@
 #define RIEMOPT_PROBLEM_H
 
 #include <riemopt/point.h>
+#include <stdint.h>
 
 RO_BEGIN_API
 
@@ -20,6 +21,11 @@ typedef struct {
 
 /* The index of the batch's k-th term, for k below b->count. */
 size_t ro_batch_index(const ro_batch *b, size_t k);
+
+/* A number that changes when x is new, so that a Hessian or a preconditioner can keep work that it
+ * or the cost did at the same x. It is 0, which matches nothing, where the library cannot tell. A
+ * solver may evaluate other points between two calls at one. */
+uint64_t ro_batch_stamp(const ro_batch *b);
 
 /* Every callback returns 0; or a positive value to reject x as outside the domain, which a cost
  * that is not finite also does; or a negative value to stop the solve. It may say why by

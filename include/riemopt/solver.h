@@ -18,7 +18,9 @@ typedef enum {
     RO_STOP_SECONDS,
     RO_STOP_STALLED,   /* no step makes progress, short of the tolerance */
     RO_STOP_CANCELLED, /* RO_CANCELLED */
-    RO_STOP_FAILED     /* any other status */
+    RO_STOP_FAILED,    /* any other status */
+    RO_STOP_GRADIENT,  /* RO_OK: the gradient's norm is at most `gradient_tol` */
+    RO_STOP_CALLBACK   /* RO_OK: the caller's own test is met */
 } ro_stop;
 
 /* A few words for a stop reason, such as "iteration limit". */

@@ -93,7 +93,7 @@ static ro_status store_number(slot s, double value)
 static ro_status parse_number(slot s, const char *text)
 {
     const ro_option *o = s.option;
-    if (strcmp(text, "auto") == 0 && strcmp(o->initial, "auto") == 0) {
+    if (strcmp(text, "auto") == 0 && o->initial && strcmp(o->initial, "auto") == 0) {
         if (o->type == RO_OPTION_REAL)
             *(double *)s.field = NAN;
         else
@@ -185,7 +185,8 @@ static ro_status read_sets(const ro_option_set *sets, size_t count, const char *
 {
     for (size_t i = 0; i < count; i++)
         for (const ro_option *o = sets[i].table; o && o->name && sets[i].values; o++)
-            RO_TRY(parse_value((slot){o, (char *)sets[i].values + o->offset}, o->initial));
+            if (o->initial) /* otherwise the field keeps what the caller put there */
+                RO_TRY(parse_value((slot){o, (char *)sets[i].values + o->offset}, o->initial));
     while (text && *(text += strspn(text, blanks))) {
         char name[NAME_SIZE], value[RO_TEXT_SIZE];
         value[0] = '\0';

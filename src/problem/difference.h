@@ -2,13 +2,16 @@
 #ifndef RO_PROBLEM_DIFFERENCE_H
 #define RO_PROBLEM_DIFFERENCE_H
 
-#include "geometry/manifold.h"
+#include "problem/problem.h"
 
 /* `count` numbers that depend on a point. */
 typedef struct {
+    const ro_problem *problem;
+    size_t terms; /* that one evaluation is charged for */
     size_t count;
     ro_status (*evaluate)(const void *context, const ro_point *x, double *out, ro_workspace *w);
     const void *context;
+    bool is_cost; /* or else they are like residuals */
 } ro_sampler;
 
 /* The derivatives along the tangent vector u. */

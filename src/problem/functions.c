@@ -2,6 +2,7 @@
 
 #include "linalg/vector.h"
 #include "problem/difference.h"
+#include "problem/jacobian.h"
 #include "problem/sum.h"
 
 static ro_status check_functions(const ro_functions *f)
@@ -34,6 +35,7 @@ ro_status ro_problem_set_constraints(ro_problem *p, const ro_functions *constrai
     }
     p->constraints = constraints ? *constraints : (ro_functions){0};
     p->equalities = equalities;
+    p->revision++;
     return RO_OK;
 }
 
@@ -90,8 +92,8 @@ static ro_status adjoint(const ro_problem *p, const ro_functions *f, const ro_po
                       RO_CALL(p, "adjoint", f->adjoint(&b, v, raw, p->data)));
     }
     double *egrad = p->flags & RO_RIEMANNIAN ? ro_scratch(w, ro_ambient_size(p->manifold)) : raw;
-    RO_TRY(ro_difference_gradient(&(ro_sampler){1, weighted_sum, &(combination){p, f, v}}, x, egrad,
-                                  w));
+    const ro_sampler sum = {p, f == &p->residuals, 1, weighted_sum, &(combination){p, f, v}, true};
+    RO_TRY(ro_difference_gradient(&sum, x, egrad, w));
     if (egrad != raw)
         ro_point_convert_gradient(x, egrad, raw, w);
     return RO_OK;
@@ -101,6 +103,8 @@ ro_status ro_functions_gradient(const ro_problem *p, const ro_functions *f, cons
                                 const double *v, double *grad, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
+    if (f == &p->residuals && !f->adjoint && ro_keeps_jacobian(p))
+        return ro_jacobian_adjoint(p, x, v, grad, w);
     double *raw = p->flags & RO_RIEMANNIAN ? grad : ro_scratch(w, ro_raw_size(p));
     RO_TRY(adjoint(p, f, x, v, raw, w));
     if (raw != grad)
@@ -118,19 +122,42 @@ ro_status ro_residual_cost(const ro_problem *p, const ro_point *x, double *cost,
     return raw ? adjoint(p, f, x, r, raw, w) : RO_OK;
 }
 
+ro_status ro_residual_gradient(const ro_problem *p, const ro_point *x, double *cost, double *grad,
+                               ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    const ro_functions *f = &p->residuals;
+    double *r = ro_scratch(w, f->count);
+    RO_TRY(ro_functions_values(p, f, x, r, w));
+    *cost = ro_vec_dot(f->count, r, r) / 2;
+    return ro_functions_gradient(p, f, x, r, grad, w);
+}
+
+ro_status ro_residual_derivative(const ro_problem *p, const ro_point *x, const double *u,
+                                 double *out, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    const ro_functions *f = &p->residuals;
+    if (!f->derivative) {
+        const ro_sampler each = {p, 1, f->count, each_value, &(combination){p, f, NULL}, false};
+        return ro_difference_along(&each, x, u, out, w);
+    }
+    const ro_batch b = ro_batch_of(ro_all_terms(p), x, w);
+    RO_TRY(ro_problem_charge(p, 1));
+    ro_vec_zero(f->count, out);
+    return settle(p, "the derivative", f->count, out,
+                  RO_CALL(p, "derivative", f->derivative(&b, u, out, p->data)));
+}
+
 ro_status ro_gauss_newton(const ro_problem *p, const ro_point *x, const double *u, double *out,
                           ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    const ro_functions *f = &p->residuals;
-    const ro_batch b = ro_batch_of(ro_all_terms(p), x, w);
-    double *change = ro_scratch(w, f->count);
-    ro_vec_zero(f->count, change);
-    if (f->derivative)
-        RO_TRY(settle(p, "the derivative", f->count, change,
-                      RO_CALL(p, "derivative", f->derivative(&b, u, change, p->data))));
-    else
-        RO_TRY(ro_difference_along(&(ro_sampler){f->count, each_value, &(combination){p, f, NULL}},
-                                   x, u, change, w));
-    return ro_functions_gradient(p, f, x, change, out, w);
+    double *change = ro_scratch(w, p->residuals.count);
+    if (ro_keeps_jacobian(p)) {
+        RO_TRY(ro_jacobian_apply(p, x, u, change, w));
+        return ro_jacobian_adjoint(p, x, change, out, w);
+    }
+    RO_TRY(ro_residual_derivative(p, x, u, change, w));
+    return ro_functions_gradient(p, &p->residuals, x, change, out, w);
 }

@@ -15,6 +15,14 @@ ro_status ro_functions_gradient(const ro_problem *p, const ro_functions *f, cons
 ro_status ro_residual_cost(const ro_problem *p, const ro_point *x, double *cost, double *raw,
                            ro_workspace *w);
 
+/* The same with the Riemannian gradient. */
+ro_status ro_residual_gradient(const ro_problem *p, const ro_point *x, double *cost, double *grad,
+                               ro_workspace *w);
+
+/* out = J u, from the callback or from differences. */
+ro_status ro_residual_derivative(const ro_problem *p, const ro_point *x, const double *u,
+                                 double *out, ro_workspace *w);
+
 /* out = J^T J u, for the Jacobian J of the residuals. */
 ro_status ro_gauss_newton(const ro_problem *p, const ro_point *x, const double *u, double *out,
                           ro_workspace *w);

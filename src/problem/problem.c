@@ -2,7 +2,10 @@
 
 #include "linalg/vector.h"
 #include "problem/difference.h"
+#include "problem/functions.h"
+#include "problem/jacobian.h"
 #include "problem/sum.h"
+#include "problem/unknowns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +13,11 @@
 size_t ro_batch_index(const ro_batch *b, size_t k)
 {
     return b->indices ? b->indices[k] : b->first + k;
+}
+
+uint64_t ro_batch_stamp(const ro_batch *b)
+{
+    return b->workspace ? ro_stamp_of(b->point, b->workspace) : 0;
 }
 
 static ro_status allocate(ro_problem **p, const ro_manifold *m, void *data, unsigned flags)
@@ -76,6 +84,7 @@ ro_status ro_problem_set_hessian(ro_problem *p, ro_hessian_fn fn)
         return ro_fail(RO_BAD_ARGUMENT, "a Hessian needs the gradient, which RO_COST_ONLY denies");
     if (fn && !(p->flags & RO_RIEMANNIAN))
         RO_TRY(ro_manifold_require(p->manifold, RO_HAS_HESSIAN));
+    p->revision += p->hessian != fn;
     p->hessian = fn;
     return RO_OK;
 }
@@ -83,6 +92,7 @@ ro_status ro_problem_set_hessian(ro_problem *p, ro_hessian_fn fn)
 ro_status ro_problem_set_preconditioner(ro_problem *p, ro_preconditioner_fn fn)
 {
     RO_NEED(p);
+    p->revision += p->preconditioner != fn;
     p->preconditioner = fn;
     return RO_OK;
 }
@@ -105,6 +115,7 @@ ro_status ro_problem_set_l1(ro_problem *p, double weight)
     RO_TRY(ro_problem_own(p));
     if (!(weight >= 0 && weight < INFINITY))
         return ro_fail(RO_BAD_ARGUMENT, "the weight is %g: it is finite and not negative", weight);
+    p->revision += p->l1 != weight;
     p->l1 = weight;
     return RO_OK;
 }
@@ -119,8 +130,9 @@ ro_status ro_problem_workspace(const ro_problem *p, uint64_t seed, ro_workspace 
 {
     const size_t functions = p->residuals.count + p->constraints.count;
     const bool nested = functions || p->flags & RO_COST_ONLY;
-    const size_t size = ro_workspace_size(p->manifold) * (nested ? 3 : 1) + 3 * functions +
-                        p->scratch + 2 * ro_raw_size(p) + (p->shard.cluster ? p->terms : 0);
+    const size_t size = ro_workspace_size(p->manifold) * (nested ? 3 : 1) + 4 * functions +
+                        2 * ro_unknowns_of(p->manifold).count + p->scratch + 2 * ro_raw_size(p) +
+                        (p->shard.cluster ? p->terms : 0);
     return ro_workspace_create_sized(w, size, seed);
 }
 
@@ -161,13 +173,20 @@ static double l1_term(const ro_problem *p, const double *x)
 
 ro_status ro_problem_cost(const ro_problem *p, ro_terms terms, ro_iterate *at, ro_workspace *w)
 {
+    if (at->equations)
+        return p->normal->linearize(at->equations, at, w);
     RO_ARENA_FRAME(&w->arena);
     const some_terms some = {p, terms};
     const bool differenced = p->flags & RO_COST_ONLY;
     const bool euclidean = differenced || !(p->flags & RO_RIEMANNIAN);
     const size_t size = (euclidean ? ro_ambient_size : ro_tangent_size)(p->manifold);
     double *raw = at->grad;
-    if (raw && euclidean)
+    if (raw && !at->egrad && !p->residuals.adjoint && ro_keeps_jacobian(p)) {
+        RO_TRY(ro_residual_gradient(p, at->point, &at->cost, at->grad, w));
+        at->cost += l1_term(p, at->point->values);
+        return isfinite(at->cost) ? RO_OK : ro_fail(RO_UNDEFINED, "the cost is infinite");
+    }
+    if (euclidean && (raw || at->egrad))
         raw = at->egrad ? at->egrad : ro_scratch(w, size);
 
     RO_TRY(sum_terms(some, at->point, &at->cost, differenced ? NULL : raw, w));
@@ -175,22 +194,29 @@ ro_status ro_problem_cost(const ro_problem *p, ro_terms terms, ro_iterate *at, r
     if (!raw)
         return RO_OK;
     if (differenced)
-        RO_TRY(ro_difference_gradient(&(ro_sampler){1, sample_cost, &some}, at->point, raw, w));
+        RO_TRY(ro_difference_gradient(&(ro_sampler){p, terms.count, 1, sample_cost, &some, true},
+                                      at->point, raw, w));
     RO_TRY(to_mean("the gradient", size, terms.count, raw));
-    if (euclidean)
+    if (euclidean && at->grad)
         ro_point_convert_gradient(at->point, raw, at->grad, w);
     return RO_OK;
+}
+
+ro_status ro_problem_raw_hessian(const ro_problem *p, const ro_point *x, const double *u,
+                                 double *raw, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    const ro_batch b = ro_batch_of(ro_all_terms(p), x, w);
+    RO_TRY(ro_sum_terms(p, &b, u, &(double){0}, raw));
+    return to_mean("the Hessian", ro_raw_size(p), p->terms, raw);
 }
 
 ro_status ro_problem_hessian(const ro_problem *p, const ro_iterate *at, const double *u,
                              double *out, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
-    const ro_batch b = ro_batch_of(ro_all_terms(p), at->point, w);
-    const size_t size = ro_raw_size(p);
-    double *raw = p->flags & RO_RIEMANNIAN ? out : ro_scratch(w, size);
-    RO_TRY(ro_sum_terms(p, &b, u, &(double){0}, raw));
-    RO_TRY(to_mean("the Hessian", size, p->terms, raw));
+    double *raw = p->flags & RO_RIEMANNIAN ? out : ro_scratch(w, ro_raw_size(p));
+    RO_TRY(ro_problem_raw_hessian(p, at->point, u, raw, w));
     return raw == out ? RO_OK : ro_point_convert_hessian(at->point, at->egrad, raw, u, out, w);
 }
 

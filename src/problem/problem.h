@@ -12,8 +12,11 @@ typedef struct {
     ro_point *point;
     double cost;
     double *grad;
-    double *egrad; /* kept only if a Euclidean Hessian needs it */
+    double *egrad; /* kept where Hessian products are made of Euclidean ones */
     double grad_norm;
+    double objective; /* the cost before a method amended it */
+    uint64_t stamp;   /* see ro_batch_stamp */
+    void *equations;  /* if not NULL, the state of p->normal, which each evaluation renews */
 } ro_iterate;
 
 typedef enum {
@@ -32,16 +35,51 @@ typedef struct {
     bool nearly_quadratic; /* with a Hessian near the identity, so that Newton's method excels */
 } ro_problem_traits;
 
+/* A step u = -(H + damping D)^-1 g, where D is about the diagonal of H. */
+typedef struct {
+    double decrease; /* -<g, u> - <u, H u> / 2 */
+    double square;   /* <u, D u> */
+    double rounding; /* the cost of moving every unknown by its rounding error */
+    double largest;  /* of the unknowns' moves, each in its own unit */
+} ro_normal_step;
+
 /* A problem that forms and solves its own Gauss-Newton equations, H = J^T J. */
 typedef struct {
-    ro_status (*create)(void **state, const ro_problem *p); /* once a solver: all allocation */
+    /* Takes all the memory. Destroy *state whatever the status. */
+    ro_status (*create)(void **state, const ro_problem *p);
     void (*destroy)(void *state);
-    /* Forms H and g at x, for a pass. */
-    ro_status (*linearize)(void *state, const ro_point *x, ro_workspace *w);
-    /* u = -(H + damping diag H)^-1 g, and *decrease = -<g, u> - <u, H u> / 2. `damping` may be 0.
-     */
-    ro_status (*solve)(void *state, double damping, double *u, double *decrease, ro_workspace *w);
+    /* As ro_problem_cost on all terms, and forms H and g there. */
+    ro_status (*linearize)(void *state, ro_iterate *at, ro_workspace *w);
+    /* The step from the iterate that was linearized last. `damping` may be 0. */
+    ro_status (*solve)(void *state, const ro_iterate *at, double damping, double *u,
+                       ro_normal_step *step, ro_workspace *w);
+    /* A plain Gauss-Newton step, from the end of one that fell short of its promise. */
+    ro_status (*correct)(void *state, const ro_iterate *at, double damping, double *u,
+                         double *decrease, ro_workspace *w);
 } ro_normal_equations;
+
+/* Work that belongs to one point. */
+typedef struct {
+    uint64_t stamp; /* of the point; 0 if there is none */
+    double *entries;
+} ro_kept;
+
+/* For a central difference along u. */
+typedef struct {
+    double best;     /* the multiple of u that suits; 0 if it is not known */
+    double cautious; /* one that leaves each entry on its side of 0 */
+    double range;    /* the root of a change in cost that `best` should come nowhere near */
+} ro_spacing;
+
+/* What a solver lends to its own copy of a problem. */
+typedef struct {
+    void *solver;
+    /* Counts an evaluation within a difference or a Jacobian, and fails at a limit. */
+    ro_status (*charge)(void *solver, size_t terms);
+    ro_spacing (*spacing)(void *solver, const ro_point *x, const double *u);
+    const uint64_t *current; /* the stamp of the solver's point */
+    ro_kept jacobians[2];    /* one for that point, and one for a trial */
+} ro_solve_context;
 
 struct ro_problem {
     const ro_manifold *manifold;
@@ -57,12 +95,32 @@ struct ro_problem {
     ro_shard shard;                  /* the terms that this process holds */
     void (*release)(void *data);     /* if the problem owns its data */
     const ro_normal_equations *normal;
+    bool has_fixed;        /* factors, which only their zero gradient keeps in place */
     size_t thread_scratch; /* if not 0, the callbacks run on w->pool themselves, with this much */
     size_t grain;
     ro_functions residuals, constraints; /* absent if their count is 0 */
     size_t equalities;
     double l1;
+    size_t revision;         /* counts the changes that a running solver must follow */
+    ro_solve_context *solve; /* NULL outside a solver */
 };
+
+static inline ro_status ro_problem_charge(const ro_problem *p, size_t terms)
+{
+    return p->solve && terms ? p->solve->charge(p->solve->solver, terms) : RO_OK;
+}
+
+/* Does the gradient come from differences? */
+static inline bool ro_problem_is_differenced(const ro_problem *p)
+{
+    const ro_functions *r = &p->residuals;
+    return p->flags & RO_COST_ONLY || (r->count && !r->adjoint);
+}
+
+static inline uint64_t ro_stamp_of(const ro_point *x, const ro_workspace *w)
+{
+    return x == w->stamped ? w->stamp : 0;
+}
 
 /* Some of the terms: `count` of them, listed in `indices`, or all if that is NULL. */
 typedef struct {
@@ -98,6 +156,9 @@ ro_status ro_problem_visit(const ro_problem *p, const double *x, uint64_t seed, 
 ro_status ro_problem_cost(const ro_problem *p, ro_terms terms, ro_iterate *at, ro_workspace *w);
 ro_status ro_problem_hessian(const ro_problem *p, const ro_iterate *at, const double *u,
                              double *out, ro_workspace *w);
+/* The same before it is converted: Euclidean or Riemannian, as the callback gives it. */
+ro_status ro_problem_raw_hessian(const ro_problem *p, const ro_point *x, const double *u,
+                                 double *raw, ro_workspace *w);
 ro_status ro_problem_precondition(const ro_problem *p, const ro_point *x, const double *u,
                                   double *out, ro_workspace *w);
 

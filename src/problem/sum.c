@@ -13,7 +13,7 @@ void ro_forget_error(const ro_problem *p)
         ro_clear_error();
 }
 
-/* A ready-made problem has set the whole message itself. */
+/* A ready-made problem returns a status, and has set the whole message itself. */
 ro_status ro_verdict(const ro_problem *p, const char *callback, int returned)
 {
     if (returned == 0)
@@ -22,7 +22,7 @@ ro_status ro_verdict(const ro_problem *p, const char *callback, int returned)
     if (returned < 0)
         return ro_fail(RO_CANCELLED, "the %s callback returned %d%s%s", callback, returned, colon,
                        own);
-    return p->traits ? RO_UNDEFINED
+    return p->traits ? (ro_status)returned
                      : ro_fail(RO_UNDEFINED, "the %s callback rejected the point%s%s", callback,
                                colon, own);
 }
@@ -91,6 +91,8 @@ static ro_status sum_part(void *context, size_t begin, size_t end, double *sum, 
         b.indices += begin;
     else
         b.first += begin;
+    w->stamped = owner->stamped;
+    w->stamp = owner->stamp;
     ro_workspace_seed(w, owner->rng_state + begin);
     const double began = begin == 0 ? ro_clock() : 0;
     RO_TRY(call(job->problem, &b, job->u, sum + job->size, job->size ? sum : NULL));

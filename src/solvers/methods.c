@@ -64,7 +64,7 @@ const ro_method *ro_method_for(const ro_problem *p)
         return &ro_augmented_lagrangian;
     if (p->l1 > 0)
         return &ro_proximal;
-    if (p->residuals.count)
+    if (p->residuals.count || p->normal)
         return &ro_levenberg_marquardt;
     if (p->traits && p->traits->nearly_quadratic)
         return p->hessian ? &ro_trust_regions : &ro_cg;
@@ -73,6 +73,11 @@ const ro_method *ro_method_for(const ro_problem *p)
     if (p->hessian)
         return &ro_trust_regions;
     return p->terms > 1 || p->flags & RO_COST_ONLY ? &ro_lbfgs : &ro_cg;
+}
+
+const ro_method *ro_method_form(const ro_method *named, const ro_problem *p)
+{
+    return named->step ? named : ro_method_for(p);
 }
 
 static ro_status check(const ro_method *method, const ro_problem *p, const void *state)
@@ -84,6 +89,8 @@ static ro_status check(const ro_method *method, const ro_problem *p, const void 
         return ro_fail(RO_UNSUPPORTED, "it cannot take the l1 term; proximal can");
     if (p->constraints.count && !method->takes_constraints)
         return ro_fail(RO_UNSUPPORTED, "it cannot take constraints; augmented-lagrangian can");
+    if (p->has_fixed && (ro_method_searches(method) || p->l1 > 0 || p->constraints.count))
+        return ro_fail(RO_UNSUPPORTED, "it would move the fixed factors");
     const size_t dimension = ro_manifold_dimension(p->manifold);
     if (method->kind == RO_SOLVER_DERIVATIVE_FREE && dimension > MOST_SEARCHED)
         return ro_fail(RO_UNSUPPORTED,

@@ -121,6 +121,10 @@ ro_status ro_multistart(const ro_problem *p, const char *solver, const char *opt
         return ro_fail(RO_BAD_ARGUMENT, "starts is 0: x itself is the first");
     ro_solver *model;
     RO_TRY(ro_solver_create(&model, p, solver, options));
+    if (p->has_fixed && starts > 1) {
+        ro_solver_destroy(model);
+        return ro_fail(RO_UNSUPPORTED, "a random start would move the fixed factors");
+    }
     contest c = {p,
                  solver,
                  options,

@@ -11,6 +11,9 @@
 static const ro_option shared_options[] = {
     {"tol", RO_OPTION_REAL, FIELD(tol), "auto", 0, INFINITY,
      .help = "stop at this error; 0 goes as far as rounding allows"},
+    {"gradient_tol", RO_OPTION_REAL, FIELD(gradient_tol), "0", 0, INFINITY,
+     .help =
+         "stop at this gradient norm, and not before unless tol is set too; 0 for no such test"},
     {"target", RO_OPTION_REAL, FIELD(target), "-inf", -INFINITY, INFINITY,
      .help = "stop at this cost"},
     {"max_iterations", RO_OPTION_COUNT, FIELD(max_iterations), "auto", 1, INFINITY,
@@ -21,6 +24,8 @@ static const ro_option shared_options[] = {
      .help = "limit on passes over the terms"},
     {"max_seconds", RO_OPTION_REAL, FIELD(max_seconds), "inf", 0, INFINITY,
      .help = "limit on time"},
+    {"scaling", RO_OPTION_CHOICE, FIELD(scaling), "auto", .choices = "auto|none",
+     .help = "whether the steps on a badly scaled problem follow the units that are learnt"},
     {"seed", RO_OPTION_COUNT, FIELD(seed), "0", 0, INFINITY, .help = "one seed gives one result"},
     {"threads", RO_OPTION_COUNT, FIELD(threads), "auto", 0, 4096,
      .help = "the most threads, for BLAS too; by default OpenMP's setting"},
@@ -69,14 +74,15 @@ static ro_status configure(ro_solver *s, const char *name, const char *options,
 {
     const ro_method *named = NULL;
     RO_TRY(find_method(name, options, &s->next_settings, &named));
-    s->method = named->step ? named : ro_method_for(s->problem);
+    s->method = ro_method_form(named, s->problem);
     s->state = calloc(1, s->method->state_size);
     s->next_state = calloc(1, s->method->state_size);
     if (!s->state || !s->next_state)
         return ro_no_memory();
     if (named != s->method) /* "auto" takes no option of a method that it might not pick */
         RO_TRY(ro_options_parse(s->method->options, NULL, s->next_state));
-    RO_TRY(read_options(options, named, s->next_state, problem_options, &s->next_settings));
+    RO_TRY(read_options(options, named->step ? s->method : named, s->next_state, problem_options,
+                        &s->next_settings));
     RO_TRY(ro_method_check(s->method, s->problem, s->next_state));
     return ro_problem_workspace(s->problem, 0, &s->w);
 }
@@ -91,7 +97,9 @@ static ro_status create(ro_solver **s, const ro_problem *p, const char *name, co
     if (!created)
         return ro_cluster_agree(p->shard.cluster, ro_no_memory());
     ro_result_clear(&created->result);
-    created->problem = p;
+    created->original = p;
+    created->copy = *p;
+    created->problem = &created->copy;
     created->size = ro_tangent_size(p->manifold);
     created->store.manifold = p->manifold;
     const ro_status status =

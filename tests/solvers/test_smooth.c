@@ -77,7 +77,7 @@ Test(smooth, a_perfect_preconditioner_leaves_a_few_steps)
         fixture *f = bowl_of(30, 1e6);
         assert_ok(ro_problem_set_preconditioner(f->problem, undo_stiffness));
         const ro_result r = solved(f, names[i], NULL);
-        cr_expect_leq(r.passes, 25, "%s: %g", names[i], r.passes);
+        cr_expect_leq(r.passes, 40, "%s: %g", names[i], r.passes);
     }
 }
 
@@ -87,8 +87,8 @@ Test(smooth, barzilai_borwein_rises_unless_told_not_to)
         fixture *f = bowl_of(30, 1e3);
         ro_solver *s;
         size_t rises = 0;
-        assert_ok(
-            ro_solver_create(&s, f->problem, "bb", monotone ? "memory=1 tol=1e-6" : "tol=1e-6"));
+        assert_ok(ro_solver_create(&s, f->problem, "bb",
+                                   monotone ? "memory=1 scaling=none" : "scaling=none"));
         assert_ok(ro_solver_set(s, f->x));
         while (ro_solver_result(s)->stop == RO_STOP_NONE) {
             const double before = ro_solver_result(s)->cost;

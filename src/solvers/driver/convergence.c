@@ -1,56 +1,57 @@
-/* When to stop. The error of a user's problem is the length of the best step along the gradient,
- * |g| / curvature, over the size of the point. It depends neither on the scale of the cost nor on
- * where the solve began. A ready-made problem has a measure of its own, and so has a search. */
-#include "solvers/driver/method.h"
+/* When to stop. The error of a user's problem is the Newton step, with each unknown in its own
+ * unit. A cheap estimate says when that may be within the tolerance, and an examination decides. A
+ * ready-made problem has a measure of its own. */
+#include "solvers/driver/examine.h"
 
 #include <float.h>
 
-static const double standards[] = {[RO_TIGHT] = 1e-10, [RO_LOOSE] = 1e-4, [RO_ROUNDING] = 1e-6};
+enum {
+    MANY_UNKNOWNS = 1000, /* whose units are renewed only as the gradient changes */
+    FIRST_SURVEY = 30,    /* passes before so many are surveyed */
+    MOST_FUTILE = 3,      /* examinations in a row that neither end the solve nor help it */
+    MOST_SURPRISES = 3,
+    PATIENCE = 20 /* iterations without a record, and a quarter of all so far */
+};
+static const double standards[] = {[RO_TIGHT] = 1e-8, [RO_LOOSE] = 1e-4, [RO_ROUNDING] = 1e-6};
+static const double search_tol = 1e-7; /* a little above the root of the rounding unit */
+/* The factor by which the gradient or the point shrinks before it is looked at again. */
+static const double much = 1e3;
+
+static const double stale = 100; /* the same, for the curvature */
 
 static double standard(ro_solver *s, ro_standard which)
 {
     const ro_problem *p = s->problem;
+    if (s->method->measure && which == RO_TIGHT)
+        return s->method->tolerance;
     if (ro_method_searches(s->method))
-        return which == RO_ROUNDING ? 1e-6 : 1e-7;
-    if (which == RO_TIGHT &&
-        p->flags & RO_COST_ONLY) /* differences keep two thirds of the digits */
-        return 1e-8;
+        return which == RO_ROUNDING ? standards[which] : search_tol;
     return p->traits ? p->traits->tolerance(p->data, &s->now, which, s->w) : standards[which];
 }
 
-/* The start counts too, or a minimizer at the origin would never be near. */
-static double size_of_point(ro_solver *s)
-{
-    return fmax(ro_point_scale(s->now.point, s->w), s->w->least_scale);
-}
-
-double ro_solver_length_scale(ro_solver *s)
-{
-    const double size = size_of_point(s);
-    return size > 0 ? size : 1;
-}
-
-bool ro_solver_negligible(ro_solver *s, double length)
-{
-    return !(length > DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w));
-}
-
-/* A cost near 0 may be the difference of large numbers, which its curvature betrays. */
+/* A long sum loses some digits, and the fast paths of the ready-made problems some more. */
 double ro_solver_cost_noise(ro_solver *s)
 {
     const ro_progress *p = &s->progress;
-    const double length_scale = ro_solver_length_scale(s);
-    const double hidden = fmin(fabs(p->first_cost), p->curvature * length_scale * length_scale);
-    /* The fast paths of the ready-made problems may lose some more digits of the cost. */
-    const double accuracy = (s->problem->traits ? 1e6 : 1e3) * DBL_EPSILON;
-    return accuracy * fmax(fmax(fabs(s->now.cost), hidden), s->problem->cost_scale);
+    const ro_units *u = &s->units;
+    const double hidden = fmin(fabs(p->first_cost), u->size * u->size);
+    const double terms = fmax(fmax(fabs(s->now.cost), hidden), s->problem->cost_scale);
+    if (s->problem->traits)
+        return 1e6 * DBL_EPSILON * terms;
+    return fmax(1e3 * DBL_EPSILON * terms, 8 * ro_units_cost_error(s));
 }
 
 double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, double slope_there)
 {
     const double change = to->cost - s->now.cost, noise = ro_solver_cost_noise(s);
     const double trapezoid = (slope_here + slope_there) / 2;
-    return fabs(change) <= noise && fabs(trapezoid) <= 2 * noise ? trapezoid : change;
+    if (fabs(change) <= noise && fabs(trapezoid) <= 2 * noise)
+        return trapezoid;
+    /* Over a short step the two agree, unless there is more noise than was thought. */
+    const double promise = fmax(fabs(slope_here), fabs(slope_there));
+    s->progress.surprises +=
+        fabs(change - trapezoid) > promise / 2 && promise < s->units.range * s->units.range / much;
+    return change;
 }
 
 ro_status ro_solver_change_to(ro_solver *s, const ro_iterate *to, double *scratch, double *change)
@@ -75,61 +76,159 @@ ro_status ro_solver_try_change(ro_solver *s, const double *u, ro_iterate *trial,
     return ro_outside_is_infinite(status, change);
 }
 
+bool ro_progress_runs_away(const ro_solver *s)
+{
+    const ro_progress *p = &s->progress;
+    const double far = 1 / sqrt(DBL_EPSILON);
+    return s->now.cost < p->first_cost - far * fabs(p->first_cost) &&
+           ro_point_scale(s->now.point, s->w) > far * p->least_scale &&
+           s->now.grad_norm > p->first_grad_norm / much;
+}
+
+void ro_progress_forget(ro_solver *s)
+{
+    s->progress.least_cost = s->progress.measured_at = s->progress.updated_at = INFINITY;
+    s->progress.futile = 0;
+}
+
 void ro_progress_begin(ro_solver *s)
 {
     const ro_problem_traits *traits = s->problem->traits;
     s->progress = (ro_progress){.curvature = traits && traits->nearly_quadratic ? 1 : 0,
-                                .measured_at = INFINITY,
                                 .first_cost = s->now.cost,
                                 .first_grad_norm = s->now.grad_norm,
-                                .least_cost = INFINITY,
-                                .least_grad_norm = INFINITY};
-    s->w->least_scale = 1e-2 * ro_point_scale(s->now.point, s->w);
+                                .least_scale = ro_point_scale(s->now.point, s->w) / 100,
+                                .least_grad_norm = INFINITY,
+                                .surveyed_at = -INFINITY,
+                                .amplification = 1,
+                                .examined_error = INFINITY};
+    s->units.typical = sqrt(s->progress.curvature);
+    ro_progress_forget(s);
 }
 
-/* |<g, H g>| / <g, g>, for one evaluation. */
-static ro_status measure_curvature(ro_solver *s)
+/* ---- The estimate. */
+
+static bool is_examined(const ro_solver *s)
 {
-    const double norm = s->now.grad_norm;
-    const ro_status status = ro_solver_hessian(s, s->now.grad, s->product);
-    if (status != RO_OK && status != RO_UNDEFINED)
-        return status;
-    ro_vec_scale(s->size, 1 / norm, s->product, s->product);
-    const double curvature = fabs(ro_solver_inner(s, s->now.grad, s->product)) / norm;
-    s->progress.curvature = status == RO_OK && isfinite(curvature) ? curvature : 0;
-    s->progress.measured_at = norm;
-    return RO_OK;
+    return s->examiner && ro_manifold_dimension(s->problem->manifold) > 0;
 }
 
-static double relative_step(ro_solver *s)
+/* Runs `work` with a gradient at s->now, by differences if the method keeps none. */
+static ro_status with_gradient(ro_solver *s, ro_status (*work)(ro_solver *s))
 {
-    return s->now.grad_norm / s->progress.curvature / size_of_point(s);
+    if (s->now.grad)
+        return work(s);
+    s->now.grad = s->examiner->gradient;
+    ro_status status = ro_solver_reevaluate(s);
+    if (status == RO_OK)
+        status = work(s);
+    s->now.grad = NULL;
+    s->now.grad_norm = NAN;
+    return status == RO_UNDEFINED ? RO_OK : status;
 }
 
-/* The curvature is measured again when the gradient has changed a hundredfold, and before any
- * claim of convergence. */
-static ro_status measure_error(ro_solver *s, bool afresh)
+/* Surveys come further and further apart, so they take a small share of the passes. */
+static bool survey_is_due(const ro_solver *s)
 {
-    const ro_problem *p = s->problem;
-    const double norm = s->now.grad_norm;
-    if (norm == 0 || ro_manifold_dimension(p->manifold) == 0) {
-        s->result.error = 0;
-    } else if (ro_method_searches(s->method)) {
-        /* The origin has no size; and a cost about to overflow has an edge, not a minimum. */
-        const double size = size_of_point(s) > 0 ? size_of_point(s) : 1e-20;
-        s->result.error = s->now.cost < -DBL_MAX / 2 ? INFINITY : s->radius / size;
-    } else if (p->traits) {
-        s->result.error = p->traits->error(p->data, &s->now, s->w);
-    } else {
-        if (norm != s->progress.measured_at &&
-            (afresh || norm < s->progress.measured_at / 100 || relative_step(s) <= s->progress.tol))
-            RO_TRY(measure_curvature(s));
-        s->result.error = relative_step(s);
+    const ro_progress *p = &s->progress;
+    const double passes = s->result.passes, since = passes - p->surveyed_at;
+    if (s->units.followed)
+        return false;
+    if (isinf(since))
+        return s->units.unknowns.count < MANY_UNKNOWNS || passes >= FIRST_SURVEY;
+    if (s->units.scaled)
+        return since >= fmax(2 * p->survey_passes, p->surveyed_at / 2);
+    return since >= FIRST_SURVEY + 8 * p->survey_passes + 2 * p->surveyed_at;
+}
+
+static ro_status survey(ro_solver *s)
+{
+    if (isinf(s->progress.measured_at))
+        RO_TRY(ro_survey_curvature(s));
+    return ro_survey(s, false);
+}
+
+static ro_status try_origin(ro_solver *s)
+{
+    return ro_examine_origin(s, &(ro_finding){0});
+}
+
+static ro_status renew_units(ro_solver *s)
+{
+    ro_progress *p = &s->progress;
+    const ro_units *u = &s->units;
+    ro_units_update(s);
+    const bool outgrown = ro_vec_norm(u->unknowns.count, u->sizes) > stale * p->measured_size;
+    if (survey_is_due(s) || (outgrown && u->scaled && !u->followed))
+        RO_TRY(with_gradient(s, survey));
+    else if (isinf(p->measured_at) ||
+             (!u->scaled && (outgrown || s->now.grad_norm < p->measured_at / stale)))
+        RO_TRY(with_gradient(s, ro_survey_curvature));
+    const double size =
+        ro_vec_norm(u->unknowns.count - u->unknowns.curved, u->sizes + u->unknowns.curved);
+    p->flat_size = fmax(p->flat_size, size);
+    if (size > 0 && size < p->flat_size / much) {
+        p->flat_size = size;
+        RO_TRY(with_gradient(s, try_origin));
     }
-    if (s->infeasibility > 0)
-        s->result.error = fmax(s->result.error, s->infeasibility / ro_solver_length_scale(s));
     return RO_OK;
 }
+
+/* The error of the step -g_i / d_i, or of a search's longest steps. */
+static double plain_error(ro_solver *s)
+{
+    ro_units *u = &s->units;
+    double *lengths = u->numbers;
+    if (ro_method_searches(s->method)) {
+        ro_solver_shapes(s, lengths);
+        ro_vec_scale(u->unknowns.count, s->radius, lengths, lengths);
+        /* A cost about to overflow has an edge, not a minimum. */
+        if (s->now.cost < -DBL_MAX / 2)
+            return INFINITY;
+    } else if (s->now.grad_norm == 0) {
+        return 0;
+    } else {
+        ro_unknowns_lengths(s->now.point, s->now.grad, lengths, s->w);
+        if (u->scaled)
+            ro_vec_combine(RO_TIMES, u->unknowns.count, lengths, u->compliances, lengths);
+        else
+            ro_vec_scale(u->unknowns.count, 1 / u->typical / u->typical, lengths, lengths);
+    }
+    return ro_units_largest(s, ro_units_gauge(s), lengths);
+}
+
+static ro_status estimate_error(ro_solver *s, double *error)
+{
+    const ro_problem *problem = s->problem;
+    ro_progress *p = &s->progress;
+    const double norm = s->now.grad_norm;
+    const bool search = ro_method_searches(s->method);
+    if (s->method->measure)
+        return s->method->measure(s, s->state);
+    *error = 0;
+    if (ro_manifold_dimension(problem->manifold) == 0)
+        return RO_OK;
+    if (problem->traits) {
+        s->units.size = s->units.typical * ro_solver_length_scale(s);
+        if (norm != 0)
+            *error = search ? s->radius / ro_solver_length_scale(s)
+                            : problem->traits->error(problem->data, &s->now, s->w);
+        return RO_OK;
+    }
+    *error = p->plain_error * (norm / p->updated_at);
+    if (s->units.unknowns.count < MANY_UNKNOWNS || search || survey_is_due(s) ||
+        !(norm > p->updated_at / sqrt(much) && *error * p->amplification > p->tol)) {
+        RO_TRY(renew_units(s));
+        *error = p->plain_error = plain_error(s);
+        p->updated_at = s->now.grad_norm;
+    }
+    if (s->method->error)
+        *error = s->method->error(s, s->state);
+    *error *= p->amplification;
+    return RO_OK;
+}
+
+/* ---- The verdict. */
 
 /* Has neither the cost nor the gradient set a record for a long time? */
 static bool stagnates(ro_solver *s)
@@ -147,35 +246,152 @@ static bool stagnates(ro_solver *s)
         p->least_grad_norm = norm;
         p->last_progress = iterations;
     }
-    return iterations - p->last_progress > 20 + iterations / 4 && (!s->method->rule || near_floor);
+    return iterations - p->last_progress > PATIENCE + iterations / 4 &&
+           (!s->method->rule || near_floor);
 }
 
-ro_status ro_progress_assess(ro_solver *s)
+/* Is the gradient no more than its own noise, as far as that has been measured? */
+static bool drowns(const ro_solver *s)
 {
-    const double tol = s->settings.tol;
-    s->progress.tol = isnan(tol) ? standard(s, s->method->rule ? RO_LOOSE : RO_TIGHT) : tol;
-    RO_TRY(measure_error(s, false));
-    if (s->result.error <= s->progress.tol)
-        s->result.stop = RO_STOP_TOLERANCE;
-    else if (s->result.cost <= s->settings.target &&
-             s->infeasibility <= s->progress.tol * ro_solver_length_scale(s))
-        s->result.stop = RO_STOP_TARGET;
-    else if (stagnates(s))
-        s->result.stop = RO_STOP_STALLED;
-    return RO_OK;
+    const ro_progress *p = &s->progress;
+    return p->noisy && s->now.grad && s->units.gradient <= 4 * ro_units_gradient_error(s);
+}
+
+static ro_status listen(ro_solver *s)
+{
+    ro_progress *p = &s->progress;
+    bool found;
+    p->listened_at = s->result.passes;
+    RO_TRY(ro_survey_noise(s, &found));
+    p->surprises = 0;
+    p->noisy = p->noisy || found;
+    s->restart_due = s->restart_due || found;
+    if (found)
+        p->futile = 0;
+    return found ? ro_survey_curvature(s) : RO_OK;
 }
 
 /* A tolerance that the user set is a promise, which rounding does not excuse. */
-ro_status ro_progress_explain_stall(ro_solver *s)
+static ro_stop at_rounding(const ro_solver *s)
 {
-    RO_TRY(measure_error(s, true));
-    const double gain = s->now.grad_norm / s->progress.curvature * s->now.grad_norm;
-    const bool rounding =
-        s->result.error <= standard(s, RO_ROUNDING) ||
-        (!s->problem->traits && s->infeasibility == 0 && gain <= DBL_EPSILON * fabs(s->now.cost));
-    if (s->result.error <= s->progress.tol)
-        s->result.stop = RO_STOP_TOLERANCE;
-    else if (rounding && !(s->settings.tol > 0))
-        s->result.stop = RO_STOP_ROUNDING;
+    return s->settings.tol > 0 || s->settings.gradient_tol > 0 ? RO_STOP_STALLED : RO_STOP_ROUNDING;
+}
+
+static void judge_search(ro_solver *s, const ro_finding *f)
+{
+    ro_result *r = &s->result;
+    if (f->moved)
+        s->radius = r->error = INFINITY;
+    else if (f->lower)
+        r->error = f->error;
+    r->stop = f->moved                                                ? RO_STOP_NONE
+              : r->error <= s->progress.tol                           ? RO_STOP_TOLERANCE
+              : r->error <= standard(s, RO_ROUNDING) || f->unresolved ? at_rounding(s)
+                                                                      : RO_STOP_STALLED;
+}
+
+/* After a claim, or after a stall if result.stop says so. */
+static ro_status examine(ro_solver *s)
+{
+    ro_progress *p = &s->progress;
+    ro_result *r = &s->result;
+    const bool stalled = r->stop == RO_STOP_STALLED, was_scaled = s->units.scaled;
+    const double estimate = r->error / p->amplification;
+    ro_finding f;
+    RO_TRY(ro_examine(s, estimate, &f));
+    if (ro_method_searches(s->method)) {
+        judge_search(s, &f);
+        return RO_OK;
+    }
+    r->error = f.error;
+    r->stop = f.error <= p->tol ? RO_STOP_TOLERANCE : RO_STOP_NONE;
+    if (r->stop == RO_STOP_TOLERANCE)
+        return RO_OK;
+
+    /* The method goes on until the estimate, corrected by what was found, is met. */
+    if (isfinite(f.error) && estimate > 0 && was_scaled == s->units.scaled)
+        p->amplification = fmax(1, f.error / estimate);
+    const bool helped = (f.lower && f.moved) || f.error < p->examined_error / 4;
+    p->futile = helped ? 0 : p->futile + 1;
+    p->examined_error = f.error;
+    const bool stuck = !f.moved && (stalled || estimate == 0);
+    if (f.unresolved && (stuck || p->futile > 0 || drowns(s)))
+        r->stop = at_rounding(s);
+    else if (stuck || p->futile >= MOST_FUTILE)
+        r->stop = RO_STOP_STALLED;
+    if (r->stop == RO_STOP_STALLED && !f.unresolved && !p->listened_at) {
+        RO_TRY(listen(s));
+        r->stop = p->noisy ? RO_STOP_NONE : r->stop;
+    }
+    p->last_progress = r->iterations;
+    p->updated_at = INFINITY;
+    return RO_OK;
+}
+
+/* Where the cost falls for ever, the gradient ends by underflow. */
+static bool underflows(const ro_solver *s)
+{
+    const double norm = s->now.grad_norm, least = sqrt(DBL_MIN);
+    return norm > 0 && norm < least && norm < sqrt(least) * s->progress.first_grad_norm;
+}
+
+static bool is_feasible(const ro_solver *s, double tol)
+{
+    return s->infeasibility <= tol;
+}
+
+static ro_status decide(ro_solver *s)
+{
+    ro_result *r = &s->result;
+    const double tol = s->progress.tol;
+    const bool stalled = r->stop == RO_STOP_STALLED;
+    if (!is_feasible(s, stalled ? fmax(tol, standard(s, RO_ROUNDING)) : tol))
+        r->stop = stalled ? RO_STOP_STALLED : RO_STOP_NONE;
+    else if (is_examined(s))
+        RO_TRY(with_gradient(s, examine));
+    else if (r->error <= tol)
+        r->stop = RO_STOP_TOLERANCE;
+    else if (r->error <= standard(s, RO_ROUNDING) && !s->method->measure)
+        r->stop = at_rounding(s);
+    if (r->stop == RO_STOP_TOLERANCE && !is_feasible(s, tol))
+        r->stop = at_rounding(s);
+    return RO_OK;
+}
+
+static double tolerance(ro_solver *s)
+{
+    const ro_settings *settings = &s->settings;
+    return !isnan(settings->tol)        ? settings->tol
+           : settings->gradient_tol > 0 ? 0
+                                        : standard(s, s->method->rule ? RO_LOOSE : RO_TIGHT);
+}
+
+ro_status ro_progress_assess(ro_solver *s, bool stalled)
+{
+    ro_progress *p = &s->progress;
+    ro_result *r = &s->result;
+    p->tol = tolerance(s);
+    if (is_examined(s) && s->now.grad && p->surprises >= MOST_SURPRISES &&
+        !ro_method_searches(s->method) && r->passes > 2 * p->listened_at)
+        RO_TRY(listen(s));
+    RO_TRY(estimate_error(s, &r->error));
+    if (r->stop != RO_STOP_NONE)
+        return RO_OK;
+    const bool feasible = is_feasible(s, fmax(p->tol, standards[RO_TIGHT]));
+    if (feasible && ro_solver_objective(s) <= s->settings.target) {
+        r->stop = RO_STOP_TARGET;
+    } else if (feasible && s->settings.gradient_tol > 0 &&
+               s->now.grad_norm <= s->settings.gradient_tol) {
+        r->stop = RO_STOP_GRADIENT;
+    } else if (r->error > p->tol && underflows(s)) {
+        s->doubt = "the gradient underflows: has the cost a minimum?";
+        r->stop = RO_STOP_STALLED;
+    } else {
+        stalled = stalled || (r->error > p->tol && stagnates(s));
+        r->stop = stalled ? RO_STOP_STALLED : RO_STOP_NONE;
+        if (stalled || r->error <= p->tol || drowns(s))
+            RO_TRY(decide(s));
+    }
+    r->error = fmax(r->error, s->infeasibility);
     return RO_OK;
 }

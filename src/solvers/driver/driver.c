@@ -1,6 +1,6 @@
 /* The one loop that every method runs in. */
-#include "base/split.h"
-#include "solvers/driver/method.h"
+#include "base/clock.h"
+#include "solvers/driver/examine.h"
 #include "solvers/driver/trace.h"
 
 enum { DEFAULT_ITERATIONS = 10000 };
@@ -19,6 +19,8 @@ const char *ro_stop_name(ro_stop stop)
         [RO_STOP_STALLED] = "stalled",
         [RO_STOP_CANCELLED] = "cancelled",
         [RO_STOP_FAILED] = "failed",
+        [RO_STOP_GRADIENT] = "gradient norm met",
+        [RO_STOP_CALLBACK] = "stopping test met",
     };
     return (size_t)stop < sizeof names / sizeof *names ? names[stop] : "unknown";
 }
@@ -42,7 +44,8 @@ ro_status ro_solver_halt(ro_solver *s, ro_stop reason)
 
 static bool is_success(ro_stop stop)
 {
-    return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING || stop == RO_STOP_TARGET;
+    return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING || stop == RO_STOP_TARGET ||
+           stop == RO_STOP_GRADIENT || stop == RO_STOP_CALLBACK;
 }
 
 /* Between costs that rounding cannot tell apart, the smaller gradient is better. Under
@@ -69,14 +72,22 @@ static ro_status report(ro_solver *s)
 }
 
 /* Takes stock at s->now, after the start or an iteration. */
+static ro_status assess(ro_solver *s, bool stalled)
+{
+    ro_status status = ro_progress_assess(s, stalled);
+    if (status == RO_OK && s->method->finish && is_success(s->result.stop) &&
+        s->result.stop != RO_STOP_TARGET)
+        status = s->method->finish(s, s->state);
+    s->result.cost = ro_solver_objective(s);
+    s->result.gradient_norm = s->now.grad_norm;
+    keep_best(s);
+    return status;
+}
+
+/* Ends the start or an iteration. */
 static ro_status review(ro_solver *s)
 {
     ro_result *r = &s->result;
-    r->cost = s->now.cost - s->penalty;
-    r->gradient_norm = s->now.grad_norm;
-    const ro_status status = ro_progress_assess(s);
-    keep_best(s);
-    RO_TRY(status);
     const size_t limit =
         s->settings.max_iterations ? s->settings.max_iterations : s->default_iterations;
     if (r->stop == RO_STOP_NONE && r->iterations >= limit)
@@ -89,18 +100,36 @@ static ro_status review(ro_solver *s)
     return reported;
 }
 
+static const char *likely_cause(const ro_solver *s)
+{
+    const ro_result *r = &s->result;
+    const double near = 1e-6;
+    if (s->doubt || s->problem->traits)
+        return s->doubt;
+    if (ro_progress_runs_away(s))
+        return "is the cost bounded below?";
+    if (r->stop != RO_STOP_STALLED && r->stop != RO_STOP_ITERATIONS)
+        return NULL;
+    if (s->infeasibility > near)
+        return "can the constraints all be met?";
+    if (s->progress.noisy)
+        return "the cost or its gradient is noisy";
+    if (r->stop == RO_STOP_STALLED && r->error <= near)
+        return "rounding allows no more";
+    if (s->progress.amplification > 1 / near)
+        return "the problem is ill-conditioned, or has no minimum";
+    return r->stop == RO_STOP_STALLED ? "is the cost smooth, and the gradient its own?" : NULL;
+}
+
 static ro_status explain_stop(const ro_solver *s)
 {
     const ro_result *r = &s->result;
-    const bool suspect = r->stop == RO_STOP_STALLED && !s->problem->traits && r->error > 1e-6;
-    const char *doubt = s->infeasibility > 1e-6 * ro_point_scale(s->now.point, s->w)
-                            ? "; can the constraints all be met?"
-                            : "; is the cost smooth, and the gradient its own?";
+    const char *cause = likely_cause(s);
     return ro_fail(RO_NOT_CONVERGED,
                    "%s did not converge (%s): after %zu iterations the error is %.3g, and the "
-                   "tolerance %.3g%s",
+                   "tolerance %.3g%s%s",
                    s->method->name, ro_stop_name(r->stop), r->iterations, r->error, s->progress.tol,
-                   suspect ? doubt : "");
+                   cause ? "; " : "", cause ? cause : "");
 }
 
 static void close_trace(ro_solver *s)
@@ -114,15 +143,13 @@ static void close_trace(ro_solver *s)
 static ro_status conclude(ro_solver *s, ro_status status)
 {
     ro_result *r = &s->result;
-    if (r->stop == RO_STOP_STALLED && (status == RO_OK || status == RO_NOT_CONVERGED))
-        status = ro_progress_explain_stall(s);
     if (status != RO_OK && (status != RO_NOT_CONVERGED || r->stop == RO_STOP_NONE))
         r->stop = status == RO_CANCELLED ? RO_STOP_CANCELLED : RO_STOP_FAILED;
     r->seconds = ro_solver_seconds(s);
     if (r->stop == RO_STOP_NONE)
         return RO_OK;
 
-    if (s->started && r->stop != RO_STOP_TOLERANCE && r->stop != RO_STOP_TARGET &&
+    if (s->started && (!is_success(r->stop) || (r->stop == RO_STOP_ROUNDING && !s->examiner)) &&
         !ro_vec_equal(ro_point_size(s->problem->manifold), s->best->values, s->now.point->values)) {
         ro_point_copy(s->best, s->now.point);
         r->cost = s->best_result.cost;
@@ -140,9 +167,10 @@ static ro_status conclude(ro_solver *s, ro_status status)
 
 static ro_status allocate(ro_solver *s)
 {
+    ro_solver_lend(s);
     s->now = ro_solver_new_iterate(s);
-    s->probe = (ro_iterate){.point = ro_store_point(&s->store), .grad = ro_store_vector(&s->store)};
-    s->product = ro_store_vector(&s->store);
+    s->units = ro_units_allocate(s);
+    s->examiner = s->problem->traits || s->method->measure ? NULL : ro_examiner_allocate(s);
     s->best = ro_store_point(&s->store);
     s->method->allocate(s, s->state);
     return s->store.failed ? ro_no_memory() : RO_OK;
@@ -171,17 +199,39 @@ static ro_status begin(ro_solver *s, const double *x)
     const ro_problem *p = s->problem;
     RO_TRY(ro_cluster_compare(p->shard.cluster, "the start", ro_point_size(p->manifold), x,
                               prepare(s, x)));
-    RO_TRY(ro_blame("at the start", ro_solver_evaluate(s, &s->now)));
+    const ro_status status = ro_solver_evaluate(s, &s->now);
+    if (status == RO_NOT_CONVERGED && s->result.stop != RO_STOP_NONE) { /* within a difference */
+        ro_point_copy(s->now.point, s->best);
+        s->result.cost = s->now.cost;
+        s->started = true;
+    }
+    RO_TRY(ro_blame("at the start", status));
     RO_TRY(open_trace(s));
     s->started = true;
     s->best_result.cost = INFINITY;
     ro_progress_begin(s);
+    if (!s->examiner)
+        ro_unknowns_sizes(s->now.point, s->units.sizes, s->w);
+    RO_TRY(assess(s, false));
     return review(s);
+}
+
+/* A method that takes no derivatives gets none, even for its examination. */
+static void copy_problem(ro_solver *s)
+{
+    s->copy = *s->original;
+    if (s->method->kind == RO_SOLVER_DERIVATIVE_FREE && !s->copy.traits) {
+        s->copy.flags |= RO_COST_ONLY;
+        s->copy.hessian = NULL;
+        s->copy.residuals.adjoint = NULL;
+        s->copy.residuals.derivative = NULL;
+    }
 }
 
 ro_status ro_solver_set(ro_solver *s, const double *x)
 {
     RO_NEED(s);
+    copy_problem(s);
     ro_store earlier = s->store; /* x may be the solver's own point */
     s->store = (ro_store){.manifold = earlier.manifold};
     close_trace(s);
@@ -191,13 +241,15 @@ ro_status ro_solver_set(ro_solver *s, const double *x)
     s->default_iterations = DEFAULT_ITERATIONS;
     s->progress = (ro_progress){0};
     s->radius = INFINITY;
-    s->infeasibility = s->penalty = s->w->least_scale = 0;
+    s->infeasibility = s->penalty = 0;
+    s->doubt = NULL;
+    s->restart_due = false;
     ro_result_clear(&s->result);
     s->result.stop = RO_STOP_NONE;
     s->w->threads = s->settings.threads;
     ro_workspace_seed(s->w, ~s->settings.seed); /* not the stream that drew the start */
 
-    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
+    RO_THREAD_LIMIT(s->settings.threads);
     resume_clock(s);
     const ro_status status = conclude(s, begin(s, x));
     ro_store_empty(&earlier);
@@ -208,8 +260,19 @@ static ro_status advance(ro_solver *s)
 {
     if (s->result.iterations == 0 && s->method->start)
         RO_TRY(s->method->start(s, s->state));
-    RO_TRY(s->method->step(s, s->state));
-    s->result.iterations++;
+    else if (s->result.iterations > 0 && s->restart_due && s->method->restart)
+        RO_TRY(s->method->restart(s, s->state));
+    s->restart_due = false;
+    const ro_status status = s->method->step(s, s->state);
+    const bool stalled = status == RO_NOT_CONVERGED && s->result.stop == RO_STOP_STALLED;
+    if (!stalled)
+        RO_TRY(status);
+    s->result.stop = RO_STOP_NONE;
+    s->result.iterations += !stalled;
+    RO_TRY(assess(s, stalled));
+    if (stalled && s->result.stop != RO_STOP_NONE)
+        return RO_OK;
+    s->result.iterations += stalled; /* the examination's step */
     return review(s);
 }
 
@@ -220,7 +283,9 @@ ro_status ro_solver_iterate(ro_solver *s)
         return ro_fail(RO_BAD_ARGUMENT, "the solver has no start: call ro_solver_set first");
     if (s->result.stop != RO_STOP_NONE)
         return s->status == RO_OK ? RO_OK : ro_fail(s->status, "%s", s->message);
-    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
+    if (s->copy.revision != s->original->revision) /* it is another problem now */
+        return ro_solver_set(s, s->now.point->values);
+    RO_THREAD_LIMIT(s->settings.threads);
     resume_clock(s);
     return conclude(s, advance(s));
 }
@@ -228,7 +293,7 @@ ro_status ro_solver_iterate(ro_solver *s)
 ro_status ro_solver_run(ro_solver *s)
 {
     RO_NEED(s);
-    RO_THREADING(s->settings.threads, s->problem->traits != NULL);
+    RO_THREAD_LIMIT(s->settings.threads);
     do
         RO_TRY(ro_solver_iterate(s));
     while (s->result.stop == RO_STOP_NONE);

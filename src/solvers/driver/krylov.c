@@ -27,15 +27,23 @@ ro_krylov ro_krylov_allocate(ro_solver *s, ro_restraint restraint)
     return k;
 }
 
-/* The next direction. A regularized model takes Polak and Ribière's beta, which on a quadratic is
- * the linear method's. */
-static ro_status turn(ro_solver *s, ro_krylov *k)
+/* A regularized model takes Polak and Ribière's beta, which on a quadratic is the linear method's.
+ */
+static ro_status weigh_slope(ro_solver *s, ro_krylov *k)
 {
     const double old_square = k->square;
-    RO_TRY(ro_solver_precondition(s, k->slope, k->preconditioned));
+    RO_TRY((k->with_units ? ro_solver_precondition_with_units
+                          : ro_solver_precondition)(s, k->slope, k->preconditioned));
     k->square = ro_solver_inner(s, k->slope, k->preconditioned);
     const double cross = regularized(k) ? ro_solver_inner(s, k->old_slope, k->preconditioned) : 0;
-    const double beta = fmax(0, k->square - cross) / old_square;
+    k->beta = fmax(0, k->square - cross) / old_square;
+    k->ended = k->ended || !(k->square > 0);
+    return RO_OK;
+}
+
+static void turn(ro_solver *s, ro_krylov *k)
+{
+    const double beta = k->beta;
     ro_vec_add(s->size, -1, k->preconditioned, beta, k->direction, k->direction);
     if (regularized(k)) {
         ro_vec_add(s->size, -1, k->slope, beta, k->dual_direction, k->dual_direction);
@@ -45,8 +53,6 @@ static ro_status turn(ro_solver *s, ro_krylov *k)
         k->ud *= beta;
         k->dd = k->square + beta * beta * k->dd;
     }
-    k->ended = !(k->square > 0);
-    return RO_OK;
 }
 
 ro_status ro_krylov_begin(ro_solver *s, ro_krylov *k, ro_product_fn hessian, const double *g,
@@ -67,7 +73,7 @@ ro_status ro_krylov_begin(ro_solver *s, ro_krylov *k, ro_product_fn hessian, con
         ro_vec_zero(s->size, k->old_slope);
         ro_vec_copy(s->size, k->residual, k->slope);
     }
-    return RO_OK;
+    return k->ended ? RO_OK : weigh_slope(s, k);
 }
 
 /* Each of these gives the least point along u + t d, where m has this slope at t = 0. */
@@ -110,9 +116,7 @@ static double least_cubic(const ro_krylov *k, double slope)
 
 ro_status ro_krylov_advance(ro_solver *s, ro_krylov *k)
 {
-    RO_TRY(turn(s, k));
-    if (k->ended)
-        return RO_OK;
+    turn(s, k);
     RO_TRY(k->hessian(s, k->direction, k->product));
     k->curvature = ro_solver_inner(s, k->direction, k->product);
     const double slope =
@@ -135,5 +139,5 @@ ro_status ro_krylov_advance(ro_solver *s, ro_krylov *k)
         RO_SWAP(double *, k->slope, k->old_slope);
         ro_vec_add(s->size, 1, k->residual, k->shift, k->dual_step, k->slope);
     }
-    return RO_OK;
+    return k->ended ? RO_OK : weigh_slope(s, k);
 }

@@ -19,6 +19,7 @@ typedef enum {
 
 typedef struct {
     ro_restraint restraint;
+    bool with_units;         /* even under scaling=none */
     double *step, *residual; /* u, and g + H u */
     double *direction, *product, *preconditioned;
     /* The gradient of the model with its regularizer; without one, `residual` itself. */
@@ -28,6 +29,7 @@ typedef struct {
     ro_product_fn hessian;
     double bound;
     double square;     /* <slope, P slope> */
+    double beta;       /* the share of the last direction that the next one keeps */
     double uu, ud, dd; /* of the step u and the direction d */
     double curvature;  /* <d, H d>, for the last direction */
     double decrease;   /* -m(u) */

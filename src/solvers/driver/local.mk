@@ -2,10 +2,15 @@ libinternal_la_SOURCES += \
     src/solvers/driver/convergence.c \
     src/solvers/driver/driver.c \
     src/solvers/driver/evaluate.c \
+    src/solvers/driver/examine.c \
+    src/solvers/driver/examine.h \
     src/solvers/driver/krylov.c \
     src/solvers/driver/krylov.h \
     src/solvers/driver/method.h \
     src/solvers/driver/store.c \
     src/solvers/driver/store.h \
+    src/solvers/driver/survey.c \
     src/solvers/driver/trace.c \
-    src/solvers/driver/trace.h
+    src/solvers/driver/trace.h \
+    src/solvers/driver/units.c \
+    src/solvers/driver/units.h

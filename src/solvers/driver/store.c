@@ -25,8 +25,18 @@ ro_point *ro_store_point(ro_store *store)
     return x;
 }
 
+void *ro_store_equations(ro_store *store, const ro_problem *p)
+{
+    store->destroy_equations = p->normal->destroy;
+    store->failed = store->failed || p->normal->create(&store->equations, p) != RO_OK;
+    return store->equations;
+}
+
 void ro_store_empty(ro_store *store)
 {
+    if (store->equations)
+        store->destroy_equations(store->equations);
+    store->equations = NULL;
     ro_arena_release(&store->blocks, 0);
     store->failed = false;
 }

@@ -14,6 +14,7 @@ typedef struct {
     double *direction, *change, *preconditioned;
     double heights[MOST_REMEMBERED]; /* of the last costs above the current one */
     ro_short_steps short_steps;
+    bool begun; /* line.t comes from an earlier step */
 } bb;
 
 static const ro_option options[] = {
@@ -46,13 +47,24 @@ static ro_status choose_step(ro_solver *s, bb *b, double slope)
     return RO_OK;
 }
 
+static ro_status restart(ro_solver *s, void *state)
+{
+    (void)s;
+    bb *b = state;
+    b->begun = false;
+    b->short_steps = (ro_short_steps){0};
+    ro_vec_zero(MOST_REMEMBERED, b->heights);
+    return RO_OK;
+}
+
 static ro_status step(ro_solver *s, void *state)
 {
     bb *b = state;
     double slope, allowance = 0;
     RO_TRY(ro_line_downhill(s, b->direction, &slope));
-    if (s->result.iterations == 0)
+    if (!b->begun)
         b->line.t = ro_line_first_guess(s, b->direction, slope);
+    b->begun = true;
     b->heights[s->result.iterations % b->memory] = 0;
     for (size_t i = 0; i < b->memory; i++)
         allowance = fmax(allowance, b->heights[i]);
@@ -71,4 +83,5 @@ const ro_method ro_bb = {.name = "bb",
                          .options = options,
                          .state_size = sizeof(bb),
                          .allocate = allocate,
+                         .restart = restart,
                          .step = step};

@@ -23,6 +23,7 @@ typedef struct {
     double *direction, *preconditioned, *old_grad;
     double slope, square; /* <g, d> and <g, P g> */
     bool conjugate;       /* the direction has a part of the last one */
+    bool arrived;         /* at s->now by the last line search */
 } cg;
 
 static const ro_option options[] = {
@@ -47,7 +48,7 @@ static ro_status restart(ro_solver *s, void *state)
     cg *c = state;
     RO_TRY(ro_line_downhill(s, c->direction, &c->slope));
     c->square = -c->slope;
-    c->conjugate = false;
+    c->conjugate = c->arrived = false;
     c->line.t = ro_line_first_guess(s, c->direction, c->slope);
     return RO_OK;
 }
@@ -89,14 +90,15 @@ static ro_status turn(ro_solver *s, cg *c)
 static ro_status step(ro_solver *s, void *state)
 {
     cg *c = state;
-    if (s->result.iterations > 0)
+    if (c->arrived)
         RO_TRY(turn(s, c));
     RO_TRY(ro_line_search(s, &c->line, c->direction, c->slope, &c->options));
     if (c->line.t == 0 && c->conjugate) {
         RO_TRY(restart(s, c));
         RO_TRY(ro_line_search(s, &c->line, c->direction, c->slope, &c->options));
     }
-    if (c->line.t == 0)
+    c->arrived = c->line.t > 0;
+    if (!c->arrived)
         return ro_solver_halt(s, RO_STOP_STALLED);
     RO_SWAP(ro_iterate, s->now, c->line.end);
     return RO_OK;
@@ -108,4 +110,5 @@ const ro_method ro_cg = {.name = "cg",
                          .state_size = sizeof(cg),
                          .allocate = allocate,
                          .start = restart,
+                         .restart = restart,
                          .step = step};

@@ -6,6 +6,7 @@ typedef struct {
 
     ro_line line;
     double *direction;
+    bool begun; /* line.t comes from an earlier step */
 } descent;
 
 static const ro_option options[] = {RO_LINE_OPTIONS("armijo", "0.5"), {0}};
@@ -17,13 +18,21 @@ static void allocate(ro_solver *s, void *state)
     d->direction = ro_store_vector(&s->store);
 }
 
+static ro_status restart(ro_solver *s, void *state)
+{
+    (void)s;
+    ((descent *)state)->begun = false;
+    return RO_OK;
+}
+
 static ro_status step(ro_solver *s, void *state)
 {
     descent *d = state;
     double slope;
     RO_TRY(ro_line_downhill(s, d->direction, &slope));
-    if (s->result.iterations == 0)
+    if (!d->begun)
         d->line.t = ro_line_first_guess(s, d->direction, slope);
+    d->begun = true;
     RO_TRY(ro_line_search(s, &d->line, d->direction, slope, &d->options));
     if (d->line.t == 0)
         return ro_solver_halt(s, RO_STOP_STALLED);
@@ -37,4 +46,5 @@ const ro_method ro_descent = {.name = "descent",
                               .options = options,
                               .state_size = sizeof(descent),
                               .allocate = allocate,
+                              .restart = restart,
                               .step = step};

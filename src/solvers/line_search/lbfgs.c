@@ -97,6 +97,13 @@ ro_status ro_lbfgs_advance(ro_solver *s, ro_quasi_newton *q)
     return learn(s, q);
 }
 
+ro_status ro_lbfgs_restart(ro_solver *s, void *state)
+{
+    (void)s;
+    ((ro_quasi_newton *)state)->count = 0;
+    return RO_OK;
+}
+
 static ro_status step(ro_solver *s, void *state)
 {
     ro_quasi_newton *q = state;
@@ -109,4 +116,5 @@ const ro_method ro_lbfgs = {.name = "lbfgs",
                             .options = options,
                             .state_size = sizeof(ro_quasi_newton),
                             .allocate = ro_lbfgs_allocate,
+                            .restart = ro_lbfgs_restart,
                             .step = step};

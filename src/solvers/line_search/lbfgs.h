@@ -31,6 +31,7 @@ typedef struct {
 /* clang-format on */
 
 void ro_lbfgs_allocate(ro_solver *s, void *state);
+ro_status ro_lbfgs_restart(ro_solver *s, void *state);
 
 /* One step. If none lowers the cost, line.t is 0. */
 ro_status ro_lbfgs_advance(ro_solver *s, ro_quasi_newton *q);

@@ -1,7 +1,5 @@
 #include "solvers/line_search/line_search.h"
 
-#include <float.h>
-
 enum {
     MOST_TRIALS = 60,     /* enough to shrink or leap across the range of doubles */
     MOST_REFINEMENTS = 8, /* of a bracket that already holds a lower point */
@@ -39,8 +37,8 @@ double ro_line_first_guess(ro_solver *s, const double *d, double slope)
 {
     const double length = ro_solver_norm(s, d);
     if (s->problem->traits && s->problem->preconditioner) /* which is a little short of Newton's */
-        return fmin(2, ro_solver_length_scale(s) / length);
-    return fmin(-slope / length / s->progress.curvature, ro_solver_length_scale(s)) / length;
+        return fmin(2, ro_solver_long_step(s, d));
+    return fmin(-slope / length / s->progress.curvature / length, ro_solver_long_step(s, d));
 }
 
 /* phi(t) - phi(0) and phi'(t). Outside the domain they are infinite and NaN. */
@@ -83,8 +81,6 @@ static double clamp(double x, double low, double high)
 
 ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slope, double flatness)
 {
-    const double shortest =
-        DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w) / ro_solver_norm(s, d);
     sample best = {0, 0, slope}, before = best, bound = {INFINITY, INFINITY, NAN};
     double t = line->t, leap = first_leap;
     for (int trial = 0, refinements = 0; trial < MOST_TRIALS; trial++) {
@@ -117,7 +113,7 @@ ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slo
             if (++refinements > MOST_REFINEMENTS)
                 break;
         }
-        if (!(fabs(t - best.t) > shortest) || isinf(t))
+        if (isinf(t) || ro_solver_is_lost(s, fabs(t - best.t), d))
             break;
     }
     line->t = best.t;
@@ -129,10 +125,10 @@ ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slo
 ro_status ro_line_armijo(ro_solver *s, ro_line *line, const double *d, double slope,
                          double allowance)
 {
-    const double length = ro_solver_norm(s, d);
     double t = line->t;
     line->t = 0;
-    for (int trial = 0; trial < MOST_TRIALS && !ro_solver_negligible(s, t * length); trial++) {
+    for (int trial = 0; trial < MOST_TRIALS && (trial == 0 || !ro_solver_is_lost(s, t, d));
+         trial++) {
         sample at;
         RO_TRY(take_sample(s, line, d, slope, t, &at));
         if (at.change <= allowance + sufficient * t * slope) {

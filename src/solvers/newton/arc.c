@@ -43,4 +43,5 @@ const ro_method ro_arc = {.name = "arc",
                           .state_size = sizeof(ro_model),
                           .allocate = allocate,
                           .start = start,
+                          .restart = start,
                           .step = step};

@@ -6,6 +6,9 @@
  * Hessian takes the place of J^T J. */
 #include "solvers/newton/model.h"
 
+/* The share of a column's norm that its unknown keeps in an iteration. */
+static const double memory = 0.8;
+
 static const ro_option options[] = {RO_MODEL_OPTIONS, {0}};
 
 static void allocate(ro_solver *s, void *state)
@@ -17,6 +20,7 @@ static ro_status start(ro_solver *s, void *state)
 {
     ro_model *p = state;
     double length, slope;
+    RO_TRY(ro_survey_columns(s, 0));
     RO_TRY(ro_model_first_step(s, p, &length, &slope));
     p->bound = slope / length / 2;
     return RO_OK;
@@ -27,6 +31,7 @@ static ro_status step(ro_solver *s, void *state)
     ro_model *p = state;
     ro_model_step m;
     double ratio;
+    RO_TRY(ro_survey_columns(s, memory));
     RO_TRY(ro_model_step_once(s, p, ro_solver_gauss_newton, &m, &ratio));
     if (!(ratio > ro_poor_ratio)) /* enough for the damping to be felt at this length */
         p->bound = fmax(4 * p->bound, m.decrease / m.length / m.length);
@@ -41,4 +46,5 @@ const ro_method ro_levenberg_marquardt = {.name = "levenberg-marquardt",
                                           .state_size = sizeof(ro_model),
                                           .allocate = allocate,
                                           .start = start,
+                                          .restart = start,
                                           .step = step};

@@ -1,6 +1,9 @@
 #include "solvers/newton/model.h"
 
+#include "problem/jacobian.h"
 #include "solvers/line_search/line_search.h"
+
+#include <float.h>
 
 static const double least_ratio = 0.1; /* of a step that is taken, as in Manopt */
 
@@ -8,8 +11,11 @@ void ro_model_allocate(ro_solver *s, ro_model *m, ro_restraint restraint)
 {
     m->trial = ro_solver_new_iterate(s);
     m->krylov = ro_krylov_allocate(s, restraint);
+    /* Rounding delays the end of conjugate gradients, and products with a kept Jacobian are free.
+     */
     if (!m->max_inner)
-        m->max_inner = ro_manifold_dimension(s->problem->manifold) + 1;
+        m->max_inner =
+            (ro_keeps_jacobian(s->problem) ? 4 : 2) * ro_manifold_dimension(s->problem->manifold);
 }
 
 static bool nearly_quadratic(const ro_solver *s)
@@ -21,35 +27,45 @@ ro_status ro_model_first_step(ro_solver *s, ro_model *m, double *length, double 
 {
     RO_TRY(ro_line_downhill(s, m->krylov.direction, slope));
     *slope = sqrt(-*slope);
-    const double length_scale =
-        nearly_quadratic(s) ? 4 * s->now.grad_norm : ro_solver_length_scale(s) / 2;
-    *length = length_scale * *slope / ro_solver_norm(s, m->krylov.direction);
+    const double *d = m->krylov.direction;
+    *length = *slope * (nearly_quadratic(s) ? 4 * s->now.grad_norm / ro_solver_norm(s, d)
+                                            : ro_solver_long_step(s, d) / 2);
+    m->futile = 0;
+    m->first_square = 0;
     return RO_OK;
 }
 
-/* The share of the gradient that the inner solve may leave: in proportion to the gradient, for
- * quadratic convergence, and no less than the tolerance needs. */
-static double forcing(const ro_solver *s)
+/* The share of the gradient that the inner solve may leave. It falls with the root of the gradient,
+ * for superlinear convergence (Nocedal and Wright, 2006, 7.1), but no further than the tolerance
+ * needs. */
+static double forcing(const ro_solver *s, const ro_model *m)
 {
-    const double norm = s->now.grad_norm;
-    const double share = nearly_quadratic(s) ? 0.01 * norm : norm / s->progress.first_grad_norm;
-    return fmin(0.1, fmax(share, fmax(0.3 * s->progress.tol / s->result.error, 1e-8)));
+    static const double loosest = 0.1, tightest = 1e-8;
+    if (ro_keeps_jacobian(s->problem) && m->krylov.hessian == ro_solver_gauss_newton)
+        return 1e3 * DBL_EPSILON;
+    const double share =
+        nearly_quadratic(s) ? s->now.grad_norm / 100
+                            : sqrt(fmin(sqrt(m->krylov.square / m->first_square), s->result.error));
+    return fmin(loosest, fmax(share, fmax(s->progress.tol / s->result.error / 3, tightest)));
 }
 
 static ro_status minimize(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_model_step *out)
 {
     ro_krylov *k = &m->krylov;
     const bool regularized = k->restraint != RO_WITHIN_RADIUS;
-    const double enough = forcing(s) * s->now.grad_norm;
     bool solved = false;
     RO_TRY(ro_krylov_begin(s, k, hessian, s->now.grad, m->bound));
+    m->first_square = fmax(m->first_square, k->square);
+    m->forcing = forcing(s, m);
+    const double enough = m->forcing * m->forcing * k->square;
     for (uint64_t i = 0; i < m->max_inner && !k->ended && !solved; i++) {
         RO_TRY(ro_krylov_advance(s, k));
         /* The residual that a regularizer leaves makes a much smaller slope pointless. */
-        const double pointless = regularized ? ro_solver_norm(s, k->residual) / 10 : 0;
-        solved = ro_solver_norm(s, k->slope) <= fmax(enough, pointless);
+        const double pointless = k->shift * k->uu * k->shift / 100;
+        solved = k->square <= fmax(enough, pointless);
     }
-    const bool restrained = regularized ? k->shift * k->uu > k->decrease / 4 : k->ended;
+    const bool restrained =
+        regularized ? k->shift * k->uu > k->decrease / 4 : k->ended && k->square > 0;
     *out = (ro_model_step){k->decrease, sqrt(k->uu), restrained, solved && !restrained};
     return RO_OK;
 }
@@ -59,7 +75,7 @@ static ro_status minimize(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_m
 static void count_futile(const ro_solver *s, ro_model *m)
 {
     const double before = s->now.grad_norm, after = m->trial.grad_norm;
-    if (m->trusted && nearly_quadratic(s) && after > fmin(0.5, 10 * (forcing(s) + before)) * before)
+    if (m->trusted && nearly_quadratic(s) && after > fmin(0.5, 10 * (m->forcing + before)) * before)
         m->futile = 2;
     else
         m->futile = after > before / 2 ? m->futile + 1 : 0;
@@ -70,8 +86,7 @@ ro_status ro_model_step_once(ro_solver *s, ro_model *m, ro_product_fn hessian, r
 {
     RO_TRY(minimize(s, m, hessian, step));
     *ratio = -INFINITY;
-    if (m->futile >= 2 || !(step->decrease > 0) ||
-        ro_solver_negligible(s, ro_solver_norm(s, m->krylov.step)))
+    if (m->futile >= 2 || !(step->decrease > 0) || ro_solver_is_lost(s, 1, m->krylov.step))
         return ro_solver_halt(s, RO_STOP_STALLED);
     double change;
     RO_TRY(ro_solver_try_change(s, m->krylov.step, &m->trial, m->krylov.product, &change));

@@ -10,8 +10,10 @@
 typedef struct {
     uint64_t max_inner;
 
-    bool trusted; /* a solved step keeps the model's promise, but for rounding */
-    int futile;   /* Newton steps in a row that rounding made useless */
+    bool trusted;        /* a solved step keeps the model's promise, but for rounding */
+    int futile;          /* Newton steps in a row that rounding made useless */
+    double first_square; /* the largest <g, P g> since the start */
+    double forcing;      /* the share of the gradient that the last inner solve might leave */
     ro_iterate trial;
     ro_krylov krylov;
     double bound; /* the radius, or the regularizer's weight */

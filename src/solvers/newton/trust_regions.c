@@ -36,4 +36,5 @@ const ro_method ro_trust_regions = {
     .state_size = sizeof(ro_model),
     .allocate = allocate,
     .start = start,
+    .restart = start,
     .step = step};

@@ -1,0 +1,322 @@
+#include "solvers/driver/examine.h"
+
+#include <float.h>
+
+enum {
+    SMALL_DIMENSION = 12, /* up to which conjugate gradients always run to their end */
+    LEAST_PROBE = 8,      /* products; and a share of the passes so far, as those bound the gain */
+    PROBE_SHARE = 16,
+    FIRST_PROBE = 64, /* at a start, which may well be a saddle */
+    LEAST_SOLVE = 40,
+    MOST_TRIALS = 12 /* of a search, each 4 times as long or short */
+};
+/* The share of the gradient that a Newton step may leave, where soft directions may hide in it. */
+static const double rough = 1e-2;
+/* A step within this share of each unit leaves the Hessian as it was, and a point within it is
+ * near enough for rounding to excuse the rest. */
+static const double near = 1e-4;
+/* A curvature under this share of the largest is within the error of a difference. */
+static const double flat = 1e-6;
+
+ro_examiner *ro_examiner_allocate(ro_solver *s)
+{
+    const ro_examiner made = {ro_krylov_allocate(s, RO_WITHIN_RADIUS),
+                              ro_solver_new_full_iterate(s), ro_solver_new_full_iterate(s),
+                              ro_store_vector(&s->store)};
+    ro_examiner *e = ro_store_array(&s->store, 1, sizeof *e);
+    if (e) {
+        *e = made;
+        e->krylov.with_units = true;
+    }
+    return e;
+}
+
+/* ---- Trying a direction. */
+
+/* Tries t u. If that is the lowest so far, *change becomes its cost less that at s->now. */
+static ro_status try_step(ro_solver *s, const double *u, double t, double *change, bool *better)
+{
+    ro_examiner *e = s->examiner;
+    double own;
+    ro_vec_scale(s->size, t, u, s->product);
+    RO_TRY(ro_solver_try_change(s, s->product, &e->trial, s->product, &own));
+    *better = own < *change;
+    if (*better) {
+        *change = own;
+        RO_SWAP(ro_iterate, e->trial, e->lowest);
+    }
+    return RO_OK;
+}
+
+/* Shortens t until the cost is lower by more than `least`, in at most so many trials. */
+static ro_status backtrack(ro_solver *s, const double *u, double t, double least, int trials,
+                           double *change)
+{
+    bool better = false;
+    *change = -least;
+    for (int k = 0; k < trials && !better && !ro_solver_is_lost(s, fabs(t), u); k++, t /= 4)
+        RO_TRY(try_step(s, u, t, change, &better));
+    *change = better ? *change : 0;
+    return RO_OK;
+}
+
+static void move(ro_solver *s, ro_finding *f)
+{
+    f->lower = f->lower || s->now.cost - s->examiner->lowest.cost > ro_solver_cost_noise(s);
+    if (!s->method->restart)
+        return;
+    ro_solver_move_to(s, &s->examiner->lowest);
+    ro_units_update(s);
+    f->moved = s->restart_due = true;
+}
+
+/* Along a direction without positive curvature. Only a fall that the cost itself shows counts,
+ * since a symmetry of the cost gives such directions too. */
+static ro_status escape(ro_solver *s, const double *d, ro_finding *f)
+{
+    const double noise = ro_solver_cost_noise(s);
+    const double slope = ro_solver_inner(s, s->now.grad, d);
+    const double t = (slope > 0 ? -1 : 1) * ro_solver_long_step(s, d);
+    double change;
+    RO_TRY(backtrack(s, d, t, noise, MOST_TRIALS / 2, &change));
+    if (change == 0 && -t * slope <= noise / near)
+        RO_TRY(backtrack(s, d, -t, noise, 2, &change));
+    if (change < 0) {
+        s->doubt = "the point is not a minimum: is the cost bounded below?";
+        *f = (ro_finding){.error = INFINITY, .lower = true};
+        move(s, f);
+    }
+    return RO_OK;
+}
+
+/* An entry under the gauge's floor passes for 0, and so the cost must be much the same at 0. If it
+ * is not, the entry has run out onto a plateau, and there may be a way down between. */
+static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f, bool *plateau)
+{
+    ro_units *u = &s->units;
+    double expected = 0, *to_zero = s->direction;
+    bool any = false, better;
+    for (size_t i = 0; i < u->unknowns.count; i++) {
+        const double size = ro_units_root(u, i) * u->sizes[i];
+        const bool zero = i >= u->unknowns.curved && u->sizes[i] > 0 && size < gauge.floor;
+        u->numbers[i] = zero;
+        expected += zero ? size * (size + u->gradient) : 0;
+        any = any || zero;
+    }
+    *plateau = false;
+    if (!any)
+        return RO_OK;
+    ro_unknowns_to_origin(s->now.point, to_zero);
+    ro_unknowns_multiply(s->problem->manifold, u->numbers, to_zero, to_zero);
+    const double noise = ro_solver_cost_noise(s);
+    double change = INFINITY;
+    RO_TRY(try_step(s, to_zero, 1, &change, &better));
+    *plateau = fabs(change) > expected / rough + noise;
+    if (!*plateau)
+        return RO_OK;
+    change = fmin(change, -noise);
+    for (int k = 1; k <= MOST_TRIALS; k++)
+        RO_TRY(try_step(s, to_zero, 1 - ldexp(1, -k), &change, &better));
+    if (change < -noise) {
+        *f = (ro_finding){.error = INFINITY, .lower = true};
+        move(s, f);
+    }
+    return RO_OK;
+}
+
+ro_status ro_examine_origin(ro_solver *s, ro_finding *finding)
+{
+    double change = INFINITY;
+    bool better;
+    ro_unknowns_to_origin(s->now.point, s->direction);
+    RO_TRY(try_step(s, s->direction, 1, &change, &better));
+    if (change <= 0)
+        move(s, finding);
+    return RO_OK;
+}
+
+/* ---- The Hessian, under the preconditioner. */
+
+typedef struct {
+    double least, greatest; /* of the positive curvatures that were met */
+    bool complete;          /* no direction is likely to be much softer than `least` */
+} spectrum;
+
+/* One product. A point that a difference cannot leave ends the solve where it is. */
+static ro_status advance(ro_solver *s, ro_krylov *k, spectrum *h, bool *unbounded)
+{
+    const ro_status status = ro_krylov_advance(s, k);
+    *unbounded = status == RO_OK && k->ended && k->square > 0;
+    if (status == RO_UNDEFINED)
+        k->ended = true;
+    if (k->ended)
+        return status == RO_UNDEFINED ? RO_OK : status;
+    h->greatest = fmax(h->greatest, k->curvature / k->dd);
+    h->least = fmin(h->least, fmin(k->curvature / k->dd, 2 * k->decrease / k->uu));
+    return status;
+}
+
+/* Conjugate gradients from a random vector meet negative curvature as soon as Lanczos's method
+ * would (Royer, O'Neill and Wright, 2020). If they converge, there is none, and nothing soft. */
+static ro_status probe(ro_solver *s, spectrum *h, ro_finding *f)
+{
+    ro_krylov *k = &s->examiner->krylov;
+    const size_t dimension = ro_manifold_dimension(s->problem->manifold);
+    const size_t budget = s->result.iterations == 0 || s->now.grad_norm == 0
+                              ? FIRST_PROBE
+                              : LEAST_PROBE + (size_t)s->result.passes / PROBE_SHARE;
+    const size_t limit = dimension <= SMALL_DIMENSION ? dimension + 1 : budget;
+    bool unbounded = false;
+    *h = (spectrum){INFINITY, 0, false};
+    ro_units_draw(s, 1, s->direction);
+    RO_TRY(ro_krylov_begin(s, k, ro_solver_hessian, s->direction, INFINITY));
+    /* An eigenvector's share of the vector is seldom under a hundredth of the mean. */
+    const double enough = k->square * rough * rough / (double)dimension;
+    const double end = dimension <= SMALL_DIMENSION ? enough * flat : enough;
+    for (size_t i = 0; i < limit && !k->ended && k->square > end; i++) {
+        RO_TRY(advance(s, k, h, &unbounded));
+        h->complete = k->square <= enough;
+    }
+    if (unbounded && k->curvature / k->dd <= -flat * h->greatest)
+        return escape(s, k->direction, f);
+    /* Where the gradient is exactly 0 the units came from this curvature, however small it is. */
+    if (s->now.grad_norm == 0 && s->units.size == 0)
+        return escape(s, unbounded ? k->direction : k->step, f);
+    return RO_OK;
+}
+
+/* Is the problem merely in bad units, if the probe could not finish? */
+static ro_status probe_in_good_units(ro_solver *s, spectrum *h, ro_finding *f)
+{
+    if (!s->units.scaled) {
+        if (s->progress.measured_at != s->now.grad_norm)
+            RO_TRY(ro_survey_curvature(s));
+        RO_TRY(probe(s, h, f));
+        if (h->complete || f->lower)
+            return RO_OK;
+    }
+    RO_TRY(ro_survey(s, true));
+    return s->units.scaled ? probe(s, h, f) : RO_OK;
+}
+
+/* A bound on the Newton step from the gradient alone. */
+static ro_status bound_error(ro_solver *s, const spectrum *h, double *bound)
+{
+    RO_TRY(ro_solver_precondition_with_units(s, s->now.grad, s->direction));
+    *bound = h->least < INFINITY ? ro_solver_relative_step(s, s->direction) / h->least : INFINITY;
+    return RO_OK;
+}
+
+/* The share of the gradient that is noise. That of least squares shrinks with the residuals. */
+static double noise_share(const ro_solver *s)
+{
+    const ro_units *u = &s->units;
+    const double shrunk = s->problem->residuals.count ? fmin(1, u->level / u->range) : 1;
+    return fmax(shrunk * ro_units_gradient_error(s), s->progress.gradient_noise) / u->gradient;
+}
+
+/* Leaves the Newton step in the solver's vector, and the error of what it lacks in *rest. */
+static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
+{
+    ro_krylov *k = &s->examiner->krylov;
+    const size_t dimension = ro_manifold_dimension(s->problem->manifold);
+    const size_t passes = (size_t)s->result.passes;
+    const size_t most = ro_min(4 * dimension, LEAST_SOLVE + passes);
+    /* Soft directions show only as the residual falls, so go on for as long as that is cheap. */
+    const size_t cheap = h->complete                    ? 0
+                         : dimension <= SMALL_DIMENSION ? most
+                                                        : passes / PROBE_SHARE;
+    RO_TRY(ro_krylov_begin(s, k, ro_solver_hessian, s->now.grad, INFINITY));
+    const double first = k->square, floor = noise_share(s);
+    const double plain = ro_solver_relative_step(s, k->preconditioned);
+    bool unbounded = false, solved = floor >= 1;
+    double share = 1;
+    for (size_t i = 0; i < most && !k->ended && share > floor && (!solved || i < cheap); i++) {
+        RO_TRY(advance(s, k, h, &unbounded));
+        share = sqrt(k->square / first);
+        solved = share <= floor || (share <= (h->complete ? sqrt(rough) : rough) &&
+                                    share * plain / h->least <= s->progress.tol / 2);
+    }
+    /* What is left at the noise floor says nothing of where the minimizer is. */
+    *rest = share <= floor ? 0 : h->least < INFINITY ? share * plain / h->least : INFINITY;
+    if (unbounded)
+        RO_TRY(escape(s, k->direction, f));
+    else if (!solved && share > rough)
+        *rest = fmax(*rest, near);
+    return RO_OK;
+}
+
+/* The cost cannot show a step under the root of its error. */
+static ro_gauge rounding_gauge(const ro_solver *s)
+{
+    return (ro_gauge){sqrt(ro_units_cost_error(s)) / near, true};
+}
+
+/* Only a search's claim stands without the Newton step's consent, since the cost may have kinks. */
+static ro_status take_newton_step(ro_solver *s, const spectrum *h, double rest, ro_finding *f)
+{
+    const ro_krylov *k = &s->examiner->krylov;
+    const double tol = s->progress.tol;
+    const bool search = ro_method_searches(s->method), met = f->error <= tol;
+    double change;
+    if (!(k->decrease > 0) || (met && (search || !s->method->restart || !isnan(s->settings.tol))))
+        return RO_OK;
+    RO_TRY(backtrack(s, k->step, fmin(1, ro_solver_long_step(s, k->step)),
+                     search ? ro_solver_cost_noise(s) : 0, met ? 1 : MOST_TRIALS, &change));
+    if (change == 0 || (met && s->examiner->lowest.grad_norm > s->now.grad_norm))
+        return RO_OK;
+    move(s, f);
+    if (!met && f->moved && f->error <= fmax(near, sqrt(tol)) && rest <= tol) {
+        double bound;
+        RO_TRY(bound_error(s, h, &bound));
+        f->error = bound <= tol ? bound : f->error;
+    }
+    return RO_OK;
+}
+
+ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
+{
+    const ro_krylov *k = &s->examiner->krylov;
+    const double tol = s->progress.tol;
+    spectrum h;
+    double rest = 0;
+    bool plateau;
+    *f = (ro_finding){0};
+    RO_TRY(probe_in_good_units(s, &h, f));
+    if (f->lower)
+        return RO_OK;
+    /* Far enough out, rounding hides any slope, and curvature underflows. */
+    const bool overflows = s->now.cost < -DBL_MAX * DBL_EPSILON ||
+                           ro_point_scale(s->now.point, s->w) > sqrt(DBL_MAX) * DBL_EPSILON;
+    if (overflows || (!h.complete && ro_progress_runs_away(s))) {
+        s->doubt = "is the cost bounded below?";
+        f->error = INFINITY;
+        return RO_OK;
+    }
+    if (s->now.grad_norm > 0)
+        RO_TRY(bound_error(s, &h, &f->error));
+    /* Where the step is cheap, it is worth taking while it changes the cost's leading digits. */
+    const bool polish = ro_manifold_dimension(s->problem->manifold) <= SMALL_DIMENSION &&
+                        s->units.gradient > near * s->units.level;
+    if (s->now.grad_norm == 0 || (h.complete && f->error <= tol && !polish))
+        return check_zeros(s, ro_units_gauge(s), f, &plateau);
+
+    RO_TRY(solve(s, &h, &rest, f));
+    if (f->lower)
+        return RO_OK;
+    f->error = fmax(ro_solver_relative_step(s, k->step) + rest, k->decrease > 0 ? 0 : estimate);
+    const ro_gauge lenient = rounding_gauge(s);
+    const double of_size = ro_units_measure(s, (ro_gauge){0, true}, k->step);
+    f->unresolved =
+        ro_units_measure(s, lenient, k->step) <= near && rest <= near &&
+        (k->decrease > 0 ? k->decrease <= ro_solver_cost_noise(s) : noise_share(s) >= 1);
+    RO_TRY(
+        check_zeros(s, f->error > tol && f->unresolved ? lenient : ro_units_gauge(s), f, &plateau));
+    if (f->lower)
+        return RO_OK;
+    if (plateau && of_size > fmax(near, tol)) {
+        s->doubt = "the cost hardly depends on an unknown here: has it a minimum?";
+        *f = (ro_finding){.error = fmax(f->error, of_size)};
+    }
+    return take_newton_step(s, &h, rest, f);
+}

@@ -1,0 +1,316 @@
+/* Measuring the cost around s->now: its curvature along each unknown, and its noise. */
+#include "problem/jacobian.h"
+#include "solvers/driver/method.h"
+
+#include <float.h>
+#include <gsl/gsl_statistics_double.h>
+
+enum {
+    FEW_UNKNOWNS = 24, /* get a product each; random products would take as many */
+    TEST_PRODUCTS = 2,
+    FINAL_PRODUCTS = 8, /* of random ones, which leave a stiffness uncertain by a quarter */
+    MOST_ROUNDS = 8
+};
+/* Stiffnesses within this factor are as good as equal, and a change within the next is ignored. */
+static const double even = 100, minor = 10;
+/* The most by which a round changes a stiffness: beyond it a difference was too short or too long
+ * to be believed. */
+static const double leap = 1e8;
+
+/* The curvature alone needs few digits, and a long difference is safe from noise. */
+static ro_status rough_product(ro_solver *s, const double *u, double *out)
+{
+    s->rough = true;
+    const ro_status status = ro_solver_gauss_newton(s, u, out);
+    s->rough = false;
+    if (status == RO_UNDEFINED)
+        ro_vec_zero(s->size, out);
+    return status == RO_UNDEFINED ? RO_OK : status;
+}
+
+/* Where the cost is nearly linear, its slope stands in for its curvature, so that a step stays
+ * within ten times the size, or ten times the way to a cost of 0. */
+static double at_least_linear(const ro_solver *s, double curvature, double slope, double size)
+{
+    const double linear = fmin(slope / size, slope / fabs(s->now.cost) * slope) / 10;
+    return fmax(isfinite(curvature) ? curvature : 0, isfinite(linear) ? linear : 0);
+}
+
+/* A difference is taken again if what it finds calls for quite another spacing. */
+ro_status ro_survey_curvature(ro_solver *s)
+{
+    ro_progress *p = &s->progress;
+    ro_units *u = &s->units;
+    const bool differenced = ro_problem_is_differenced(s->problem);
+    double *d = s->direction, misfit = INFINITY;
+    /* A point too near the origin for the cost to feel it says nothing of how far to look. */
+    if (differenced && u->typical == 0 &&
+        s->now.grad_norm * ro_solver_length_scale(s) * leap < fabs(s->now.cost)) {
+        u->typical = s->now.grad_norm / sqrt(fabs(s->now.cost));
+        ro_units_update(s);
+    }
+    p->measured_size = ro_vec_norm(u->unknowns.count, u->sizes);
+    for (int round = 0; round < MOST_ROUNDS && misfit > sqrt(leap); round++) {
+        if (differenced && misfit < INFINITY)
+            RO_TRY(ro_solver_reevaluate(s));
+        ro_solver_scale(s, s->now.grad, d);
+        if (!(ro_solver_norm(s, d) > DBL_MIN))
+            ro_point_random_tangent(s->now.point, d, s->w);
+        ro_vec_scale(s->size, 1 / ro_solver_norm(s, d), d, d);
+        const double spacing = ro_solver_spacing(s, d, true);
+        RO_TRY(rough_product(s, d, s->product));
+        const double curvature = fabs(ro_solver_inner(s, d, s->product));
+        p->curvature = isfinite(curvature) ? curvature : 0;
+        p->measured_at = s->now.grad_norm;
+        if (u->scaled)
+            break;
+        u->typical =
+            sqrt(at_least_linear(s, curvature, s->now.grad_norm, ro_solver_length_scale(s)));
+        ro_units_update(s);
+        if (ro_solver_has_exact_products(s) && !differenced)
+            break;
+        const double ratio = ro_solver_spacing(s, d, true) / spacing;
+        misfit = fmax(ratio, 1 / ratio);
+    }
+    return RO_OK;
+}
+
+/* rows_i = the norm of row i of the Hessian, whose columns are in their present units, from random
+ * products (Bradley and Murray, 2011). */
+static ro_status sample_rows(ro_solver *s, int products, double *rows)
+{
+    ro_units *u = &s->units;
+    ro_vec_zero(u->unknowns.count, rows);
+    for (int k = 0; k < products; k++) {
+        ro_units_draw(s, -1, s->direction);
+        RO_TRY(rough_product(s, s->direction, s->product));
+        ro_unknowns_lengths(s->now.point, s->product, u->numbers, s->w);
+        for (size_t i = 0; i < u->unknowns.count; i++)
+            rows[i] = hypot(rows[i], u->numbers[i] / sqrt(products));
+    }
+    return RO_OK;
+}
+
+/* Well scaled: few rows are small beside the whole, and none is smaller than chance explains. */
+static ro_status test_scaling(ro_solver *s, bool *well_scaled)
+{
+    const size_t count = s->units.unknowns.count;
+    double *rows = s->units.more;
+    RO_TRY(sample_rows(s, TEST_PRODUCTS, rows));
+    const double total = ro_vec_norm(count, rows), mean = total / sqrt((double)count);
+    size_t small = 0;
+    *well_scaled = total > 0 && total < INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        small += rows[i] < mean / sqrt(even);
+        *well_scaled = *well_scaled && rows[i] > mean / even / sqrt((double)count);
+    }
+    *well_scaled = *well_scaled && small <= count / 4;
+    return RO_OK;
+}
+
+/* found_i = the curvature along unknown i alone. */
+static ro_status measure_each(ro_solver *s, double *found)
+{
+    ro_units *u = &s->units;
+    for (size_t i = 0; i < u->unknowns.count; i++) {
+        ro_units_draw(s, -1, s->direction);
+        ro_vec_zero(u->unknowns.count, u->numbers);
+        u->numbers[i] = 1;
+        ro_unknowns_multiply(s->problem->manifold, u->numbers, s->direction, s->direction);
+        const double length = ro_solver_norm(s, s->direction);
+        RO_TRY(rough_product(s, s->direction, s->product));
+        ro_unknowns_lengths(s->now.point, s->product, u->numbers, s->w);
+        found[i] = length > 0 ? u->numbers[i] / length : 0;
+    }
+    return RO_OK;
+}
+
+/* Ruiz's equilibration (2001), whose rounds halve the logarithm of what is amiss. */
+static ro_status measure_at_random(ro_solver *s, int products, double *found)
+{
+    RO_TRY(sample_rows(s, products, found));
+    ro_vec_combine(RO_TIMES, s->units.unknowns.count, found, s->units.roots, found);
+    return RO_OK;
+}
+
+/* As if each unknown changed the cost by its own magnitude over its own size. */
+static void guess(ro_solver *s)
+{
+    ro_units *u = &s->units;
+    ro_unknowns_lengths(s->now.point, s->now.grad, u->numbers, s->w);
+    double cost = fabs(s->now.cost);
+    for (size_t i = 0; i < u->unknowns.count; i++)
+        cost = fmax(cost, u->numbers[i] * u->sizes[i]);
+    const double root = cost > 0 ? sqrt(cost) : u->typical > 0 ? u->typical : 1;
+    for (size_t i = 0; i < u->unknowns.count; i++)
+        u->roots[i] = u->sizes[i] > 0                 ? root / u->sizes[i]
+                      : u->numbers[i] > 0 && cost > 0 ? u->numbers[i] / root
+                                                      : root;
+    u->typical = 1;
+    u->scaled = true;
+    ro_units_update(s);
+}
+
+typedef struct {
+    double largest, mean; /* factors by which the stiffnesses changed */
+} change;
+
+/* Takes the stiffnesses that were found, within a factor `most` and above a share of the old. */
+static change adopt(ro_solver *s, const double *found, double most, double least_share,
+                    bool for_verdict)
+{
+    ro_units *u = &s->units;
+    double largest = 0, sum = 0;
+    ro_unknowns_lengths(s->now.point, s->now.grad, u->numbers, s->w);
+    for (size_t i = 0; i < u->unknowns.count; i++) {
+        const double old = u->roots[i] * u->roots[i], unfelt = u->range / u->sizes[i];
+        double d = at_least_linear(s, found[i], u->numbers[i], u->sizes[i]);
+        /* A difference of costs may just have been too short. */
+        if (d == 0 && (s->problem->residuals.count || !ro_problem_is_differenced(s->problem)))
+            d = for_verdict ? fmin(old, DBL_EPSILON * unfelt * unfelt) : old;
+        d = fmin(fmax(d, old * fmax(1 / most, least_share)), old * most);
+        d = fmin(fmax(d, DBL_MIN / DBL_EPSILON), DBL_MAX * DBL_EPSILON);
+        const double step = fabs(log(d / old));
+        largest = fmax(largest, step);
+        sum += step;
+        u->roots[i] = sqrt(d);
+        u->compliances[i] = 1 / d;
+    }
+    ro_units_update(s);
+    return (change){exp(largest), exp(sum / (double)u->unknowns.count)};
+}
+
+/* Each round spaces its differences by the last one's stiffnesses. */
+static ro_status measure(ro_solver *s, bool for_verdict, bool *changed)
+{
+    ro_units *u = &s->units;
+    const bool few = u->unknowns.count <= FEW_UNKNOWNS || ro_keeps_jacobian(s->problem);
+    const bool differenced = ro_problem_is_differenced(s->problem);
+    const bool exact = !differenced && ro_solver_has_exact_products(s);
+    int products = *changed ? TEST_PRODUCTS : FINAL_PRODUCTS;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (differenced && *changed)
+            RO_TRY(ro_solver_reevaluate(s));
+        RO_TRY(few ? measure_each(s, u->more) : measure_at_random(s, products, u->more));
+        const change c = adopt(s, u->more, few && exact ? INFINITY : leap, 0, for_verdict);
+        *changed = *changed || (few ? c.largest : c.mean * c.mean) > minor;
+        if (few ? exact || c.largest < sqrt(leap) : products == FINAL_PRODUCTS && c.mean < minor)
+            break;
+        if (c.mean * c.mean < minor || round == MOST_ROUNDS - 2)
+            products = FINAL_PRODUCTS;
+    }
+    return differenced && *changed ? ro_solver_reevaluate(s) : RO_OK;
+}
+
+static bool is_even(const ro_units *u)
+{
+    double least, most;
+    gsl_stats_minmax(&least, &most, u->roots, 1, u->unknowns.count);
+    return most <= sqrt(even) * least;
+}
+
+ro_status ro_survey(ro_solver *s, bool for_verdict)
+{
+    ro_units *u = &s->units;
+    const bool was_scaled = u->scaled;
+    bool changed = !was_scaled, well_scaled = u->unknowns.count == 1;
+    s->progress.surveyed_at = s->result.passes;
+    ro_units_update(s);
+    if (!was_scaled && !well_scaled && !ro_keeps_jacobian(s->problem))
+        RO_TRY(test_scaling(s, &well_scaled));
+    if (well_scaled)
+        return RO_OK;
+    const double typical = u->typical;
+    if (!was_scaled)
+        guess(s);
+    const ro_status status = measure(s, for_verdict, &changed);
+    if (!was_scaled && (status != RO_OK || is_even(u))) {
+        u->scaled = changed = false;
+        u->typical = status == RO_OK ? gsl_stats_mean(u->roots, 1, u->unknowns.count) : typical;
+    }
+    RO_TRY(status);
+    s->restart_due = s->restart_due || (changed && ro_solver_uses_units(s));
+    s->progress.survey_passes = s->result.passes - s->progress.surveyed_at;
+    s->progress.surveyed_at = s->result.passes;
+    return ro_survey_curvature(s);
+}
+
+ro_status ro_survey_columns(ro_solver *s, double share)
+{
+    if (!ro_keeps_jacobian(s->problem) || s->units.unknowns.count == 1)
+        return RO_OK;
+    if (!s->units.scaled) {
+        guess(s);
+        share = 0;
+    }
+    RO_TRY(measure_each(s, s->units.more));
+    adopt(s, s->units.more, INFINITY, share * share, false);
+    s->units.followed = true;
+    return RO_OK;
+}
+
+/* ---- Noise, from the third differences of values along a line (Moré and Wild, 2011). */
+
+enum { POINTS = 11, THIRDS = POINTS - 3 };
+
+/* A smooth function's differences keep their sign, and a kink spoils only a few. */
+static double deviation(const double *values)
+{
+    double thirds[THIRDS];
+    int turns = 0;
+    for (int k = 0; k < THIRDS; k++) {
+        thirds[k] = values[k + 3] - values[k] - 3 * (values[k + 2] - values[k + 1]);
+        turns += k > 0 && (thirds[k] > 0) != (thirds[k - 1] > 0);
+    }
+    for (int k = 0; k < THIRDS; k++)
+        thirds[k] = fabs(thirds[k]);
+    /* The median of a normal deviate's magnitude is 0.67, and the weights 1 3 3 1 have norm 4.5. */
+    return turns >= 2 ? gsl_stats_median(thirds, 1, THIRDS) / 3 : 0;
+}
+
+static ro_status sample_line(ro_solver *s, double spacing, double *costs, double *slopes)
+{
+    ro_iterate *at = &s->probe;
+    for (int k = 0; k < POINTS; k++) {
+        ro_vec_scale(s->size, (k + 1) * spacing, s->direction, s->product);
+        RO_TRY(ro_solver_try(s, s->product, at));
+        RO_TRY(ro_point_transport(at->point, s->now.point, at->grad, s->product, s->w));
+        costs[k] = at->cost;
+        slopes[k] = ro_solver_inner(s, s->product, s->direction);
+    }
+    return RO_OK;
+}
+
+ro_status ro_survey_noise(ro_solver *s, bool *found)
+{
+    /* Of the range: a smooth cost's third differences are then rounding, and a float moves. The
+     * second is for a cost with so few digits that it stood still. */
+    static const double spacings[] = {1e-5, 1e-3};
+    const ro_units *u = &s->units;
+    ro_progress *p = &s->progress;
+    double costs[POINTS], slopes[POINTS], of_cost = 0, of_slope = 0;
+    *found = false;
+    if (!(u->typical > 0 && u->range > 0))
+        return RO_OK;
+    ro_units_draw(s, -1, s->direction);
+    for (size_t i = 0; i < 2 && (i == 0 || costs[0] == costs[1] || costs[1] == costs[2]); i++) {
+        const double t =
+            ro_units_multiple(s, s->now.point, s->direction, spacings[i] * u->range, spacings[i]);
+        const ro_status status = sample_line(s, t, costs, slopes);
+        if (status != RO_OK)
+            return status == RO_UNDEFINED ? RO_OK : status;
+        of_cost = deviation(costs);
+        of_slope = i == 0 ? deviation(slopes) : of_slope;
+    }
+    /* The direction has a scaled length of about 1 in each unknown, if they are scaled. */
+    const double share =
+        (double)ro_manifold_dimension(s->problem->manifold) / (double)u->unknowns.count;
+    const double of_gradient = ro_problem_is_differenced(s->problem)
+                                   ? 0
+                                   : of_slope * sqrt(share) / (u->scaled ? 1 : u->typical);
+    *found =
+        of_cost > even * ro_units_cost_error(s) || of_gradient > even * ro_units_gradient_error(s);
+    p->cost_noise = of_cost;
+    p->gradient_noise = of_gradient;
+    return RO_OK;
+}

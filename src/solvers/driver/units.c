@@ -1,0 +1,274 @@
+#include "solvers/driver/method.h"
+
+#include <float.h>
+
+/* Under this many roundings, a length is not worth telling from 0. */
+static const double resolved = 1e4 * DBL_EPSILON;
+/* A difference moves a curved unknown by at most this share of its size. */
+static const double nearly_straight = 1e-3;
+
+ro_units ro_units_allocate(ro_solver *s)
+{
+    ro_units units = {.unknowns = ro_unknowns_of(s->problem->manifold)};
+    const size_t count = units.unknowns.count;
+    double **const arrays[] = {&units.roots, &units.compliances, &units.sizes, &units.numbers,
+                               &units.more};
+    const size_t kinds = sizeof arrays / sizeof *arrays;
+    double *block = ro_store_array(&s->store, kinds * count, sizeof(double));
+    for (size_t i = 0; block && i < kinds; i++)
+        *arrays[i] = block + i * count;
+    return units;
+}
+
+static double dual_norm(ro_solver *s)
+{
+    ro_units *u = &s->units;
+    if (!s->now.grad || u->typical == 0)
+        return 0;
+    if (!u->scaled)
+        return s->now.grad_norm / u->typical;
+    ro_unknowns_lengths(s->now.point, s->now.grad, u->numbers, s->w);
+    ro_vec_combine(RO_OVER, u->unknowns.count, u->numbers, u->roots, u->numbers);
+    return ro_vec_norm(u->unknowns.count, u->numbers);
+}
+
+void ro_units_update(ro_solver *s)
+{
+    ro_units *u = &s->units;
+    ro_progress *p = &s->progress;
+    const size_t count = u->unknowns.count, curved = u->unknowns.curved;
+    double longest_curved = 0;
+    ro_unknowns_sizes(s->now.point, u->sizes, s->w);
+    for (size_t i = 0; i < count; i++)
+        u->numbers[i] = ro_units_root(u, i) * u->sizes[i];
+    for (size_t i = 0; i < curved; i++)
+        longest_curved = u->numbers[i] > longest_curved ? u->numbers[i] : longest_curved;
+    u->flat_size = ro_vec_norm(count - curved, u->numbers + curved);
+    u->size = hypot(u->flat_size, ro_vec_norm(curved, u->numbers));
+    u->gradient = dual_norm(s);
+
+    /* A cost far above all that the unknowns can change is mostly a constant. */
+    const double root_of_cost = sqrt(fabs(s->now.cost));
+    const double fall = fmax(sqrt(fabs(p->first_cost - s->now.cost)), u->gradient);
+    u->level = fmin(root_of_cost, fmax(fmax(u->size, fall), sqrt(resolved) * root_of_cost));
+    u->travel = fmax(fall, u->level);
+    const double extent = fmax(hypot(u->size, u->level), u->gradient);
+    u->range = fmax(fmax(fmin(u->travel, extent), longest_curved), resolved * u->size);
+    u->span = fmin(u->range, fmax(u->size, fall));
+}
+
+/* A cost near 0 may be the difference of large numbers, which its curvature betrays. */
+double ro_units_cost_error(const ro_solver *s)
+{
+    const ro_units *u = &s->units;
+    const double terms = fabs(s->now.cost) + u->range * u->range + u->size * u->level;
+    return fmax(DBL_EPSILON * terms, s->progress.cost_noise);
+}
+
+/* Where truncation and rounding weigh the same. */
+static double central_spacing(const ro_solver *s)
+{
+    return cbrt(ro_units_cost_error(s)) * cbrt(s->units.range);
+}
+
+double ro_units_gradient_error(const ro_solver *s)
+{
+    const ro_units *u = &s->units;
+    const double rounding = ro_problem_is_differenced(s->problem)
+                                ? ro_units_cost_error(s) / central_spacing(s)
+                                : DBL_EPSILON * hypot(u->size, u->range);
+    return fmax(rounding, s->progress.gradient_noise);
+}
+
+double ro_units_multiple(ro_solver *s, const ro_point *x, const double *u, double length,
+                         double share)
+{
+    RO_ARENA_FRAME(&s->w->arena);
+    const ro_units *units = &s->units;
+    double *lengths = ro_scratch(s->w, units->unknowns.count), longest = 0, bend = 0;
+    ro_unknowns_lengths(x, u, lengths, s->w);
+    for (size_t i = 0; i < units->unknowns.count; i++) {
+        const double scaled = ro_units_root(units, i) * lengths[i];
+        longest = scaled > longest ? scaled : longest;
+    }
+    for (size_t i = 0; i < units->unknowns.curved; i++)
+        if (units->sizes[i] > 0 && lengths[i] > bend * units->sizes[i])
+            bend = lengths[i] / units->sizes[i];
+    /* A curved unknown that shrinks to a point, as a symmetric matrix may, has no size to go by. */
+    return fmin(length / longest, fmax(share / bend, resolved * length / longest));
+}
+
+ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u)
+{
+    ro_solver *s = solver;
+    const ro_units *units = &s->units;
+    if (!(units->typical > 0 && units->range > 0))
+        return (ro_spacing){0};
+    RO_ARENA_FRAME(&s->w->arena);
+    double *lengths = ro_scratch(s->w, units->unknowns.count), cautious = INFINITY;
+    ro_unknowns_lengths(x, u, lengths, s->w);
+    for (size_t i = units->unknowns.curved; i < units->unknowns.count; i++)
+        if (units->sizes[i] < cautious * lengths[i])
+            cautious = units->sizes[i] / lengths[i];
+    return (ro_spacing){ro_units_multiple(s, x, u, central_spacing(s), nearly_straight),
+                        cautious / 10, units->range};
+}
+
+void ro_units_draw(ro_solver *s, int power, double *u)
+{
+    enum { LONG_VECTOR = 1 << 14 }; /* on which normal deviates would take longer than a pass */
+    RO_ARENA_FRAME(&s->w->arena);
+    ro_units *units = &s->units;
+    const ro_manifold *m = s->problem->manifold;
+    if (s->size < LONG_VECTOR) {
+        ro_point_random_tangent(s->now.point, u, s->w);
+    } else {
+        double *z = ro_scratch(s->w, ro_ambient_size(m));
+        for (size_t i = 0; i < ro_ambient_size(m); i++)
+            z[i] = ro_random_uniform(s->w) - 0.5;
+        ro_point_project(s->now.point, z, u, s->w);
+    }
+    /* Equal lengths would cancel exactly in a row of a Laplacian. */
+    double *numbers = units->numbers;
+    ro_unknowns_lengths(s->now.point, u, numbers, s->w);
+    for (size_t i = 0; i < units->unknowns.count; i++) {
+        const double root = units->scaled ? units->roots[i] : 1;
+        const double length = (0.5 + ro_random_uniform(s->w)) * (power > 0 ? root : 1 / root);
+        numbers[i] = numbers[i] > 0 ? length / numbers[i] : 0;
+    }
+    ro_unknowns_multiply(m, numbers, u, u);
+}
+
+/* A search finds half the digits, and so tells an entry from 0 only to its tolerance. */
+ro_gauge ro_units_gauge(const ro_solver *s)
+{
+    const ro_units *u = &s->units;
+    if (ro_method_searches(s->method))
+        return (ro_gauge){fmin(u->span, u->size), false};
+    return (ro_gauge){sqrt(fmin(s->progress.tol, 1)) * u->span, false};
+}
+
+/* Of unknown i. No entry is asked for more digits than it has. */
+static inline double unit_of(const ro_solver *s, ro_gauge gauge, size_t i)
+{
+    const ro_units *u = &s->units;
+    const double root = ro_units_root(u, i), size = u->sizes[i];
+    if (root == 0 || (i < u->unknowns.curved && !gauge.lenient)) {
+        const double vanished = DBL_EPSILON * s->progress.least_scale;
+        return size > vanished ? size : vanished;
+    }
+    if (gauge.floor > size * root)
+        return gauge.floor / root;
+    if (gauge.lenient || u->travel >= size * root)
+        return size;
+    return fmax(fmax(u->travel, gauge.floor) / root,
+                fmin(1, 16 * DBL_EPSILON / s->progress.tol) * size);
+}
+
+double ro_units_largest(const ro_solver *s, ro_gauge gauge, const double *lengths)
+{
+    double largest = 0;
+    for (size_t i = 0; i < s->units.unknowns.count; i++) {
+        const double unit = unit_of(s, gauge, i);
+        if (!(lengths[i] <= largest * unit) && lengths[i] != 0)
+            largest = isnan(lengths[i]) ? INFINITY : fmax(largest, lengths[i] / unit);
+    }
+    return largest;
+}
+
+void ro_solver_to_sizes(ro_solver *s, double *u)
+{
+    const ro_gauge gauge = ro_units_gauge(s);
+    for (size_t i = 0; i < s->units.unknowns.count; i++)
+        s->units.numbers[i] = unit_of(s, gauge, i);
+    ro_unknowns_multiply(s->problem->manifold, s->units.numbers, u, u);
+}
+
+double ro_units_measure(ro_solver *s, ro_gauge gauge, const double *u)
+{
+    ro_unknowns_lengths(s->now.point, u, s->units.numbers, s->w);
+    return ro_units_largest(s, gauge, s->units.numbers);
+}
+
+double ro_solver_relative_step(ro_solver *s, const double *u)
+{
+    return ro_units_measure(s, ro_units_gauge(s), u);
+}
+
+bool ro_solver_uses_units(const ro_solver *s)
+{
+    return s->units.scaled && s->settings.scaling == RO_SCALING_AUTO;
+}
+
+void ro_solver_scale(ro_solver *s, const double *u, double *out)
+{
+    if (ro_solver_uses_units(s))
+        ro_unknowns_multiply(s->problem->manifold, s->units.compliances, u, out);
+    else if (out != u)
+        ro_vec_copy(s->size, u, out);
+}
+
+void ro_solver_shapes(ro_solver *s, double *shapes)
+{
+    const ro_units *u = &s->units;
+    const bool used = ro_solver_uses_units(s);
+    double softest = INFINITY;
+    for (size_t i = 0; used && i < u->unknowns.count; i++)
+        softest = fmin(softest, u->roots[i]);
+    for (size_t i = 0; i < u->unknowns.count; i++)
+        shapes[i] = used ? softest / u->roots[i] : 1;
+}
+
+static void reshape(ro_solver *s, bool undo, double *u)
+{
+    double *numbers = s->units.numbers;
+    if (!ro_solver_uses_units(s))
+        return;
+    ro_solver_shapes(s, numbers);
+    for (size_t i = 0; undo && i < s->units.unknowns.count; i++)
+        numbers[i] = 1 / numbers[i];
+    ro_unknowns_multiply(s->problem->manifold, numbers, u, u);
+}
+
+void ro_solver_shape(ro_solver *s, double *u)
+{
+    reshape(s, false, u);
+}
+
+void ro_solver_unshape(ro_solver *s, double *u)
+{
+    reshape(s, true, u);
+}
+
+/* The start counts too, or steps toward the origin would shrink with the point. */
+double ro_solver_length_scale(ro_solver *s)
+{
+    const double size = fmax(ro_point_scale(s->now.point, s->w), s->progress.least_scale);
+    return size > 0 ? size : 1;
+}
+
+double ro_solver_long_step(ro_solver *s, const double *d)
+{
+    const ro_units *u = &s->units;
+    if (u->scaled && u->range > 0)
+        return ro_units_multiple(s, s->now.point, d, fmax(u->size, u->range), 1);
+    return ro_solver_length_scale(s) / ro_solver_norm(s, d);
+}
+
+bool ro_solver_negligible(ro_solver *s, double length)
+{
+    return !(length > DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w));
+}
+
+bool ro_solver_is_lost(ro_solver *s, double t, const double *d)
+{
+    const ro_units *u = &s->units;
+    const double length = t * ro_solver_norm(s, d);
+    if (!s->examiner || u->unknowns.count == 1 || !(length > 0))
+        return ro_solver_negligible(s, length);
+    if (length > DBL_EPSILON * ro_vec_norm(u->unknowns.count, u->sizes))
+        return false;
+    /* An entry at 0 moves by any step, but the cost does not follow it so far. */
+    const ro_gauge gauge = {sqrt(resolved) * u->range, true};
+    return !(t * ro_units_measure(s, gauge, d) > DBL_EPSILON / 4);
+}

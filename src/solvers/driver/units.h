@@ -1,0 +1,89 @@
+/* The units of the unknowns, which the driver learns from the curvature of the cost.
+ *
+ * The stiffness d_i of an unknown is about its diagonal entry of the Hessian. A length times
+ * sqrt(d_i) is "scaled": it is the root of a cost, whatever the unknown's unit. */
+#ifndef RO_SOLVERS_DRIVER_UNITS_H
+#define RO_SOLVERS_DRIVER_UNITS_H
+
+#include "problem/problem.h"
+#include "problem/unknowns.h"
+
+#include <riemopt/solver.h>
+
+typedef struct {
+    ro_unknowns unknowns;
+    bool scaled;            /* the stiffnesses differ enough to matter */
+    bool followed;          /* the method renews them itself */
+    double typical;         /* the root of the one stiffness otherwise; 0 until it is known */
+    double *roots;          /* sqrt(d_i), if `scaled` */
+    double *compliances;    /* 1 / d_i, likewise */
+    double *sizes;          /* of the unknowns at s->now */
+    double *numbers, *more; /* scratch, a number an unknown */
+
+    /* Scaled lengths at s->now. */
+    double size;      /* of the point */
+    double flat_size; /* of its flat entries */
+    double gradient;  /* the gradient's norm in the dual units */
+    double level;     /* the root of the cost, less what looks like a constant */
+    double span;      /* the range, but for what it owes to a constant in the cost */
+    double travel;    /* of the solve so far */
+    double range;     /* over which the curvature may be expected to change */
+} ro_units;
+
+ro_units ro_units_allocate(ro_solver *s);
+
+static inline double ro_units_root(const ro_units *units, size_t i)
+{
+    return units->scaled ? units->roots[i] : units->typical;
+}
+
+/* Renews the sizes and the scaled lengths, after s->now or a stiffness has changed. */
+void ro_units_update(ro_solver *s);
+
+/* The rounding or the noise of a cost, and that of a gradient in the dual units. */
+double ro_units_cost_error(const ro_solver *s);
+double ro_units_gradient_error(const ro_solver *s);
+
+/* The multiple of u, a tangent vector at x, in which no unknown moves more than this scaled length,
+ * and no curved one more than this share of its size. */
+double ro_units_multiple(ro_solver *s, const ro_point *x, const double *u, double length,
+                         double share);
+
+/* For ro_solve_context. */
+ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u);
+
+/* u = a random tangent vector in which each unknown moves about its stiffness^(power / 2), for a
+ * power of 1 or -1. */
+void ro_units_draw(ro_solver *s, int power, double *u);
+
+/* How a step is measured. An entry's unit is its size, but at most the way that the solve has come,
+ * so that its origin does not matter; and at least the scaled length `floor`, for an answer of 0.
+ */
+typedef struct {
+    double floor;
+    bool lenient; /* the way does not count, and curved unknowns have the floor too */
+} ro_gauge;
+
+ro_gauge ro_units_gauge(const ro_solver *s);
+
+/* The largest of the unknowns' lengths, each in its unit. */
+double ro_units_largest(const ro_solver *s, ro_gauge gauge, const double *lengths);
+double ro_units_measure(ro_solver *s, ro_gauge gauge, const double *u);
+
+/* ---- Learning them (survey.c). */
+
+/* |<d, H d>| / <d, d> along the scaled gradient, for one product. */
+ro_status ro_survey_curvature(ro_solver *s);
+
+/* Tests whether the problem is well scaled, and otherwise measures each stiffness. An unknown
+ * that has no effect keeps its unit, except for a verdict. */
+ro_status ro_survey(ro_solver *s, bool for_verdict);
+
+/* For a method that keeps the Jacobian: takes the norms of its columns, at no cost, or `share` of
+ * the old ones if that is more (Moré, 1978). */
+ro_status ro_survey_columns(ro_solver *s, double share);
+
+/* Measures the noise of the callbacks, and says if it is well above what was assumed. */
+ro_status ro_survey_noise(ro_solver *s, bool *found);
+
+#endif
