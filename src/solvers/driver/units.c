@@ -157,6 +157,8 @@ static inline double unit_of(const ro_solver *s, ro_gauge gauge, size_t i)
         const double vanished = DBL_EPSILON * s->progress.least_scale;
         return size > vanished ? size : vanished;
     }
+    if (gauge.floor == 0 && size == 0) /* at an exact minimum of 0, at the origin */
+        return s->progress.least_scale;
     if (gauge.floor > size * root)
         return gauge.floor / root;
     if (gauge.lenient || u->travel >= size * root)
