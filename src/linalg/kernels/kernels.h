@@ -192,6 +192,7 @@ typedef struct {
     const ro_spectral_kernels *spectral;
     const ro_pack_kernels *wide, *complex_wide; /* a lane for each double in a vector */
     const struct ro_geodesic_kernels *geodesic_one, *geodesic_wide; /* see geodesic.h */
+    const struct ro_panel_kernels *panels;                          /* see panels.h */
 } ro_kernel_set;
 
 extern ro_kernel_set ro_kernels;

@@ -1,4 +1,5 @@
 #include "linalg/kernels/geodesic.h"
+#include "linalg/kernels/panels.h"
 
 #include <riemopt/version.h>
 #include <stdlib.h>
@@ -11,11 +12,12 @@
     extern const ro_small_kernels ro_small_##isa, ro_complex_small_##isa;                          \
     extern const ro_spectral_kernels ro_spectral_##isa;                                            \
     extern const struct ro_geodesic_kernels ro_geodesic_one_##isa, ro_geodesic_wide_##isa;         \
+    extern const struct ro_panel_kernels ro_panels_##isa;                                          \
     extern const ro_pack_kernels ro_wide_##isa, ro_complex_wide_##isa
 #define SET(isa)                                                                                   \
 #isa, ro_multiply_##isa, &ro_dense_##isa, &ro_rows_##isa, &ro_small_##isa,                     \
         &ro_complex_small_##isa, &ro_spectral_##isa, &ro_wide_##isa, &ro_complex_wide_##isa,       \
-        &ro_geodesic_one_##isa, &ro_geodesic_wide_##isa
+        &ro_geodesic_one_##isa, &ro_geodesic_wide_##isa, &ro_panels_##isa
 
 DECLARE(portable);
 DECLARE(avx2);
