@@ -8,7 +8,7 @@
 #include "manifolds/spd/metrics.h"
 #include "manifolds/spd/packs.h"
 
-#include "geometry/cloud.h"
+#include "geometry/point_set.h"
 #include "linalg/vector.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The Fréchet mean as a problem, and the public functions for it and for the median. */
 #include "base/options.h"
 #include "base/parallel.h"
-#include "geometry/cloud.h"
+#include "geometry/point_set.h"
 #include "solvers/solver.h"
 #include "statistics/mean/points.h"
 

@@ -2,7 +2,7 @@
  * descents from many starts, and the whole set decides between the places where those end. */
 #include "statistics/mean/points.h"
 
-#include "geometry/cloud.h"
+#include "geometry/point_set.h"
 #include "linalg/vector.h"
 
 #include <math.h>
