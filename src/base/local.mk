@@ -11,7 +11,6 @@ libinternal_la_SOURCES += \
     src/base/print.h \
     src/base/random.c \
     src/base/random.h \
-    src/base/split.h \
     src/base/status.c \
     src/base/status.h \
     src/base/version.c
