@@ -42,9 +42,9 @@ Test(kernels, products_of_every_shape)
 /* These cross the edges of panels and blocks, and are split over threads. */
 Test(kernels, large_products)
 {
-    static const size_t shapes[][3] = {{370, 270, 41}, {3, 700, 67},   {401, 9, 330},
-                                       {130, 300, 1},  {1, 300, 1},    {300, 1, 1},
-                                       {97, 131, 100}, {270, 260, 250}};
+    static const size_t shapes[][3] = {
+        {370, 270, 41}, {3, 700, 67},    {401, 9, 330}, {130, 300, 1}, {1, 300, 1}, {300, 1, 1},
+        {97, 131, 100}, {270, 260, 250}, {41, 5, 5},    {41, 6, 6},    {41, 7, 7}};
     FOR_EVERY_SET ()
         for (size_t i = 0; i < LENGTH(shapes); i++)
             for (unsigned adjoints = 0; adjoints < 4; adjoints++)

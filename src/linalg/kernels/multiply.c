@@ -178,7 +178,7 @@ static __attribute__((noinline)) void multiply_blocks(const ro_product *p)
     }
 }
 
-/* ---- Frames of two to four columns, and matrices of that order, for which a tile is too much. */
+/* ---- Frames of a few columns, and matrices of that order, for which a tile is too much. */
 
 typedef double quad __attribute__((vector_size(4 * sizeof(double))));
 
@@ -235,6 +235,31 @@ INLINE void multiply_to_square(const ro_product *p, size_t n)
     }
 }
 
+/* As multiply_by_square for five to seven columns: two quads, which overlap. */
+INLINE void multiply_by_wide_square(const ro_product *p, size_t n)
+{
+    const size_t a_row = p->a.row, a_col = p->a.col, c_row = p->c_row, cols[] = {0, n - 4};
+    const double beta = p->beta, *a = p->a.v + p->first_row * a_row;
+    double *c = p->c + p->first_row * c_row;
+    quad b[7][2];
+    EACH (l, n)
+        EACH (v, 2)
+            b[l][v] = p->alpha * QUAD(p->b.v + l * p->b.row + cols[v] * p->b.col, p->b.col, 4);
+    for (size_t left = p->end_row - p->first_row; left > 0; left--, a += a_row, c += c_row) {
+        quad sums[2] = {{0}};
+        if (beta != 0)
+            EACH (v, 2) {
+                memcpy(&sums[v], c + cols[v], sizeof(quad));
+                sums[v] *= beta;
+            }
+        EACH (l, n)
+            EACH (v, 2)
+                sums[v] += a[l * a_col] * b[l][v];
+        EACH (v, 2)
+            memcpy(c + cols[v], &sums[v], sizeof(quad));
+    }
+}
+
 INLINE void multiply_narrow(const ro_product *p, size_t n)
 {
     if (p->k == n)
@@ -248,12 +273,19 @@ INLINE void multiply_narrow(const ro_product *p, size_t n)
 void RO_KERNEL(ro_multiply)(const ro_product *p)
 {
     const size_t n = p->first_col == 0 ? p->end_col : 0;
+    const bool thin = LANES == 4 && p->k == n && p->end_row - p->first_row >= 4 * n;
     if (n == 2)
         multiply_narrow(p, 2);
     else if (n == 3)
         multiply_narrow(p, 3);
     else if (n == 4)
         multiply_narrow(p, 4);
+    else if (thin && n == 5)
+        multiply_by_wide_square(p, 5);
+    else if (thin && n == 6)
+        multiply_by_wide_square(p, 6);
+    else if (thin && n == 7)
+        multiply_by_wide_square(p, 7);
     else
         multiply_blocks(p);
 }
