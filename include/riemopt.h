@@ -13,7 +13,9 @@
 #include <riemopt/cluster.h>
 #include <riemopt/constraints.h>
 #include <riemopt/covariance.h>
+#include <riemopt/formula.h>
 #include <riemopt/geometry.h>
+#include <riemopt/group.h>
 #include <riemopt/manifolds.h>
 #include <riemopt/mean.h>
 #include <riemopt/options.h>
