@@ -46,7 +46,10 @@ def sparse_row(table: Table, name: str, kind: str, rows: int, n: int, solver: st
         [bind("ro_stepper_step_factors", stepper, x, len(b), b, values) for b in batches]
     )
     gradients = cycle(
-        [torch.sparse_coo_tensor(b[None], values, x.shape).coalesce() for b in batches]
+        [
+            torch.sparse_coo_tensor(b[None], values, x.shape, check_invariants=False).coalesce()
+            for b in batches
+        ]
     )
 
     def their_step() -> None:

@@ -8,6 +8,8 @@
 #include "geometry/leaves.h"
 #include "solvers/stochastic/rule.h"
 
+enum { MOMENT_FLOPS = 200 }; /* what a product does in the time of a leaf's root and quotient */
+
 typedef struct {
     ro_epochs epochs;
     double beta1, beta2;
@@ -42,15 +44,23 @@ static double root_of_squares(double a, double b)
     return isnormal(square) || (a == 0 && b == 0) ? sqrt(square) : hypot(a, b);
 }
 
+typedef struct {
+    const ro_update *u;
+    size_t leaves;
+    double length;
+} moment_work;
+
 /* Takes each leaf's norm into its moment, and replaces it by the multiple of m that it moves by. */
-static void update_moments(const ro_update *u, size_t leaves, double *norms)
+static void update_moments(const void *context, double from, double to)
 {
+    const moment_work *work = context;
+    const ro_update *u = work->u;
     const adam *o = u->options;
-    const double length = step_length(u, leaves, norms);
+    double *norms = u->numbers;
     const double keep = sqrt(o->beta2), take = sqrt(1 - o->beta2);
     const double log_beta1 = log(o->beta1), log_beta2 = log(o->beta2);
     double k = 0, correction = 0; /* most leaves have taken as many steps as the one before */
-    for (size_t i = 0; i < leaves; i++) {
+    for (size_t i = ro_share(from, work->leaves), end = ro_share(to, work->leaves); i < end; i++) {
         const ro_second_moment old = u->from->moments[i];
         if (k != old.steps + 1) {
             k = old.steps + 1;
@@ -60,7 +70,7 @@ static void update_moments(const ro_update *u, size_t leaves, double *norms)
         const double largest = root > old.largest_root ? root : old.largest_root;
         const double divisor = o->amsgrad ? largest : root;
         u->to->moments[i] = (ro_second_moment){k, root, largest};
-        norms[i] = divisor > 0 ? -length * correction / divisor : 0;
+        norms[i] = divisor > 0 ? -work->length * correction / divisor : 0;
     }
 }
 
@@ -71,7 +81,8 @@ static ro_status update(const ro_update *u)
     const size_t leaves = ro_leaf_count(x->manifold), size = ro_tangent_size(x->manifold);
     double *mean = u->scratch, *step = u->to->vectors[0];
     ro_leaf_norms(u->count, x, u->grad, u->numbers, u->scratch, u->w);
-    update_moments(u, u->count * leaves, u->numbers);
+    const moment_work work = {u, u->count * leaves, step_length(u, u->count * leaves, u->numbers)};
+    ro_split(MOMENT_FLOPS * work.leaves, update_moments, &work);
     ro_vec_add(u->size, o->beta1, u->from->vectors[0], 1 - o->beta1, u->grad, mean);
     for (size_t i = 0; i < u->count; i++)
         ro_leaves_multiply(x->manifold, u->numbers + i * leaves, mean + i * size, step + i * size);
@@ -100,6 +111,7 @@ const ro_method ro_adam = {.name = "adam",
                            .state_size = sizeof(adam),
                            .check = ro_schedule_check,
                            .allocate = ro_epochs_allocate,
-                           .start = ro_epochs_start,
+                           .start = ro_epochs_restart,
+                           .restart = ro_epochs_restart,
                            .step = ro_epochs_step,
                            .rule = &rule};

@@ -2,7 +2,8 @@
  *
  * On a fixed schedule the rule runs as published. On the adaptive one, an epoch's result is the
  * mean of its iterates, which cancels most of the noise. When three results in a row turn back on
- * themselves, noise has overtaken progress, and is halved. An epoch that diverges is undone. */
+ * themselves, or gain nothing, noise has overtaken progress, and is halved. An epoch that diverges
+ * is undone. */
 #include "solvers/stochastic/rule.h"
 
 enum { MOST_AVERAGED = 16 }; /* iterates in a mean: neighbours add little to it */
@@ -25,10 +26,19 @@ void ro_epochs_allocate(ro_solver *s, void *state)
     e->back = ro_store_vector(&s->store);
 }
 
-ro_status ro_epochs_start(ro_solver *s, void *state)
+/* Goes back to s->now, and forgets the momentum. */
+static void undo(ro_solver *s, ro_epochs *e)
+{
+    ro_walker_reset(&e->walker, s->now.point);
+    e->history = 0;
+}
+
+ro_status ro_epochs_restart(ro_solver *s, void *state)
 {
     ro_epochs *e = state;
-    ro_walker_reset(&e->walker, s->now.point);
+    ro_schedule_restart(s, &e->schedule);
+    e->walker.units = e->schedule.scaled ? e->schedule.units : NULL;
+    undo(s, e);
     return RO_OK;
 }
 
@@ -60,21 +70,18 @@ static ro_status walk(ro_solver *s, ro_epochs *e, double step)
     const bool gradient_known = batches == 1 && e->walker.rule->points == 1;
     e->schedule.next_batch = 0;
     for (size_t left = batches, averaged = 0; left-- > 0;) {
-        if (!gradient_known)
+        if (gradient_known)
+            ro_vec_copy(s->size, s->now.grad, e->grad);
+        else
             RO_TRY(ro_solver_gradient(s, ro_schedule_batch(s, &e->schedule),
                                       e->walker.now.points[0], e->grad));
-        RO_TRY(ro_walker_step(&e->walker, gradient_known ? s->now.grad : e->grad, step, s->w));
+        if (e->walker.units)
+            ro_vec_combine(RO_TIMES, s->size, e->grad, e->walker.units, e->grad);
+        RO_TRY(ro_walker_step(&e->walker, e->grad, step, s->w));
         if (left % stride == 0)
             RO_TRY(average(s, e, ++averaged));
     }
     return ro_solver_evaluate(s, &e->trial);
-}
-
-/* Goes back to s->now, and forgets the momentum. */
-static void undo(ro_solver *s, ro_epochs *e)
-{
-    ro_walker_reset(&e->walker, s->now.point);
-    e->history = 0;
 }
 
 /* With exact gradients a rise is the momentum's fault, or else the step's. */
@@ -97,12 +104,14 @@ static ro_status steer_noisy(ro_solver *s, ro_epochs *e, bool *keep)
     if (*keep && e->history >= 2) {
         RO_TRY(ro_point_difference(s->now.point, e->earlier, e->back, s->w));
         RO_TRY(ro_point_difference(s->now.point, e->trial.point, e->grad, s->w));
+        ro_solver_unshape(s, e->back);
+        ro_solver_unshape(s, e->grad);
         turn = ro_solver_inner(s, e->back, e->grad) / ro_solver_norm(s, e->back) /
                ro_solver_norm(s, e->grad);
     }
     if (!*keep) {
         ro_schedule_slower(&e->schedule);
-    } else if (turn > 0) {
+    } else if (turn > 0 || (e->history >= 2 && e->trial.cost >= e->earlier_cost)) {
         ro_schedule_quieter(&e->schedule);
         e->schedule.factor = e->walker.rule->factor(e, e->schedule.batches > 1);
         e->history = 0;
@@ -110,6 +119,7 @@ static ro_status steer_noisy(ro_solver *s, ro_epochs *e, bool *keep)
         ro_schedule_faster(&e->schedule);
     }
     ro_point_copy(s->now.point, e->earlier);
+    e->earlier_cost = s->now.cost;
     e->history++;
     return RO_OK;
 }

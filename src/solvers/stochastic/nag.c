@@ -36,6 +36,7 @@ static ro_status update(const ro_update *u)
     ro_point *const *from = u->from->points, *const *to = u->to->points;
     double *v = u->scratch;
     ro_vec_scale(u->size, -u->step, u->grad, v);
+    ro_rule_unscale(u, v);
     if (o->form == RETRACTION) {
         RO_TRY(ro_point_retract(from[LOOKAHEAD], v, to[THETA], u->w));
         return ro_point_extrapolate(to[THETA], from[THETA], o->momentum, to[LOOKAHEAD], u->w);
@@ -67,6 +68,7 @@ const ro_method ro_nag = {.name = "nag",
                           .state_size = sizeof(nag),
                           .check = check,
                           .allocate = ro_epochs_allocate,
-                          .start = ro_epochs_start,
+                          .start = ro_epochs_restart,
+                          .restart = ro_epochs_restart,
                           .step = ro_epochs_step,
                           .rule = &rule};

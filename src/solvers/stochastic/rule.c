@@ -14,8 +14,15 @@ static bool retract_together(const ro_update *u, const double *step)
            ro_leaves_run(RO_OP_FACTOR, &(ro_many){m, u->count, .x = ends}, u->w) == RO_OK;
 }
 
-ro_status ro_rule_move(const ro_update *u, const double *step)
+void ro_rule_unscale(const ro_update *u, double *step)
 {
+    if (u->units)
+        ro_vec_combine(RO_TIMES, u->size, step, u->units, step);
+}
+
+ro_status ro_rule_move(const ro_update *u, double *step)
+{
+    ro_rule_unscale(u, step);
     if (!u->factors)
         return ro_point_retract(u->from->points[0], step, u->to->points[0], u->w);
     if (retract_together(u, step))
@@ -28,7 +35,7 @@ ro_status ro_rule_move(const ro_update *u, const double *step)
     return RO_OK;
 }
 
-ro_status ro_rule_move_with(const ro_update *u, const double *step, const double *velocity)
+ro_status ro_rule_move_with(const ro_update *u, double *step, const double *velocity)
 {
     RO_TRY(ro_rule_move(u, step));
     const ro_point *x = u->from->points[0], *y = u->to->points[0];
@@ -61,12 +68,15 @@ void ro_leaf_norms(size_t count, const ro_point *x, const double *v, double *nor
 {
     static const double safe = 1e60; /* within this factor of 1, the squares have room to spare */
     const size_t size = count * x->manifold->sizes.tangent_size;
-    const double length = ro_vec_norm(size, v);
-    const double unit = length > safe || (length > 0 && length < 1 / safe) ? length : 1;
-    if (unit != 1)
+    const size_t leaves = count * ro_leaf_count(x->manifold);
+    leaf_squares(count, x, v, norms, w);
+    const double largest = sqrt(ro_vec_norm(leaves, norms));
+    const double unit = largest < safe && largest > 1 / safe ? 1 : ro_vec_norm(size, v);
+    if (unit != 1 && unit > 0) {
         ro_vec_scale(size, 1 / unit, v, scratch);
-    leaf_squares(count, x, unit != 1 ? scratch : v, norms, w);
-    for (size_t i = 0, leaves = count * ro_leaf_count(x->manifold); i < leaves; i++)
+        leaf_squares(count, x, scratch, norms, w);
+    }
+    for (size_t i = 0; i < leaves; i++)
         norms[i] = unit * sqrt(fabs(norms[i]));
 }
 
@@ -92,7 +102,8 @@ ro_walker ro_walker_allocate(ro_store *store, const ro_rule *rule, const void *o
                        ro_memory_allocate(store, rule),
                        ro_memory_allocate(store, rule),
                        ro_store_vector(store),
-                       ro_store_array(store, numbers, sizeof(double))};
+                       ro_store_array(store, numbers, sizeof(double)),
+                       NULL};
 }
 
 void ro_walker_clear(ro_walker *walker)
@@ -117,9 +128,9 @@ ro_status ro_walker_step(ro_walker *walker, const double *grad, double step, ro_
 {
     const size_t size = ro_tangent_size(walker->now.points[0]->manifold);
     walker->next.largest_norm = walker->now.largest_norm;
-    RO_TRY(
-        walker->rule->update(&(ro_update){walker->options, 1, NULL, &walker->now, &walker->next,
-                                          grad, step, size, walker->scratch, walker->numbers, w}));
+    RO_TRY(walker->rule->update(&(ro_update){walker->options, 1, NULL, &walker->now, &walker->next,
+                                             grad, step, size, walker->scratch, walker->numbers, w,
+                                             walker->units}));
     walker->next.steps = walker->now.steps + 1;
     RO_SWAP(ro_memory, walker->now, walker->next);
     return RO_OK;

@@ -36,6 +36,7 @@ typedef struct {
     double *scratch; /* as large */
     double *numbers; /* scratch for each leaf */
     ro_workspace *w;
+    const double *units; /* if not NULL, the gradient and the vectors are in these units */
 } ro_update;
 
 struct ro_rule {
@@ -51,10 +52,13 @@ struct ro_rule {
     const ro_rule *(*variant)(const void *options);
 };
 
-/* Moves the first point to R_x(step). The second form also carries `velocity` there, as the first
- * vector, in which `step` may lie. */
-ro_status ro_rule_move(const ro_update *u, const double *step);
-ro_status ro_rule_move_with(const ro_update *u, const double *step, const double *velocity);
+/* Makes a step in the rule's units a tangent vector, in place. */
+void ro_rule_unscale(const ro_update *u, double *step);
+
+/* Moves the first point to R_x(step), and spoils `step`. The second form also carries `velocity`
+ * there, as the first vector, in which `step` may lie. */
+ro_status ro_rule_move(const ro_update *u, double *step);
+ro_status ro_rule_move_with(const ro_update *u, double *step, const double *velocity);
 
 /* norms = that of each leaf's part of v, for `count` points from x. `scratch` is as large as v. */
 void ro_leaf_norms(size_t count, const ro_point *x, const double *v, double *norms, double *scratch,
@@ -66,6 +70,7 @@ typedef struct {
     const void *options;
     ro_memory now, next;
     double *scratch, *numbers;
+    const double *units; /* as in ro_update */
 } ro_walker;
 
 ro_memory ro_memory_allocate(ro_store *store, const ro_rule *rule);
@@ -87,12 +92,13 @@ typedef struct {
     ro_iterate trial;
     ro_point *moved;
     ro_point *earlier; /* the result of the epoch before s->now's */
-    size_t history;    /* epochs since the step size changed */
+    double earlier_cost;
+    size_t history; /* epochs since the step size changed */
     double *grad, *back;
 } ro_epochs;
 
 void ro_epochs_allocate(ro_solver *s, void *state);
-ro_status ro_epochs_start(ro_solver *s, void *state);
+ro_status ro_epochs_restart(ro_solver *s, void *state);
 ro_status ro_epochs_step(ro_solver *s, void *state);
 
 #endif

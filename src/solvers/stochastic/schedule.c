@@ -58,9 +58,39 @@ ro_schedule ro_schedule_allocate(ro_solver *s, const ro_schedule_options *option
                          .adaptive = ro_schedule_of(options) == RO_ADAPTIVE,
                          .factor = factor,
                          .growth = first_growth,
+                         .units = ro_store_vector(&s->store),
                          .grad = ro_store_vector(&s->store),
                          .probe = ro_store_vector(&s->store),
                          .product = ro_store_vector(&s->store)};
+}
+
+void ro_schedule_restart(ro_solver *s, ro_schedule *schedule)
+{
+    if (!isnan(schedule->options->step) || !ro_solver_uses_units(s))
+        return;
+    for (size_t j = 0; j < s->size; j++)
+        schedule->probe[j] = 1;
+    ro_solver_shape(s, schedule->probe);
+    if (schedule->scaled && ro_vec_equal(s->size, schedule->probe, schedule->units))
+        return;
+    RO_SWAP(double *, schedule->units, schedule->probe);
+    schedule->scaled = true;
+    schedule->estimated = false;
+    schedule->growth = first_growth;
+}
+
+static void apply_units(const ro_solver *s, const ro_schedule *schedule, double *u)
+{
+    if (schedule->scaled)
+        ro_vec_combine(RO_TIMES, s->size, u, schedule->units, u);
+}
+
+void ro_schedule_scale(const ro_solver *s, const ro_schedule *schedule, double t,
+                       const double *grad, double *out)
+{
+    ro_vec_scale(s->size, t, grad, out);
+    apply_units(s, schedule, out);
+    apply_units(s, schedule, out);
 }
 
 ro_terms ro_schedule_batch(ro_solver *s, ro_schedule *schedule)
@@ -85,33 +115,44 @@ static ro_status estimate_curvature(ro_solver *s, ro_schedule *schedule, double 
     const ro_terms batch = ro_schedule_batch(s, schedule);
     schedule->next_batch = 0;
     RO_TRY(ro_solver_gradient(s, batch, s->now.point, schedule->grad));
-    ro_point_random_tangent(s->now.point, schedule->probe, s->w);
-    ro_vec_add(s->size, random_share, schedule->probe, 1 / s->now.grad_norm, s->now.grad,
-               schedule->probe);
+    double *u = schedule->probe, *product = schedule->product;
+    ro_vec_copy(s->size, s->now.grad, product);
+    apply_units(s, schedule, product);
+    const double norm = ro_solver_norm(s, product);
+    ro_point_random_tangent(s->now.point, u, s->w);
+    ro_vec_add(s->size, random_share, u, norm > 0 ? 1 / norm : 0, product, product);
     *curvature = 1;
     for (int k = 0; (k < POWER_STEPS) && (*curvature > 0); k++) {
-        ro_vec_scale(s->size, 1 / *curvature, k ? schedule->product : schedule->probe,
-                     schedule->probe);
-        RO_TRY(ro_solver_hessian_of(s, batch, schedule->grad, schedule->probe, schedule->product));
-        *curvature = ro_solver_norm(s, schedule->product);
+        ro_vec_scale(s->size, 1 / *curvature, product, u);
+        apply_units(s, schedule, u);
+        RO_TRY(ro_solver_hessian_of(s, batch, schedule->grad, u, product));
+        apply_units(s, schedule, product);
+        *curvature = ro_solver_norm(s, product);
     }
-    *curvature = fmax(*curvature, s->progress.curvature);
+    /* One batch may be flatter than the whole, whose curvature the driver knew at some point. */
+    const bool current = s->problem->traits || s->progress.measured_at == s->now.grad_norm;
+    if (*curvature == 0 || (current && !s->units.scaled))
+        *curvature = fmax(*curvature, s->progress.curvature);
     return RO_OK;
 }
 
 ro_status ro_schedule_epoch(ro_solver *s, ro_schedule *schedule, double *step)
 {
     const size_t epoch = s->result.iterations;
+    const bool due = schedule->adaptive && epoch % EPOCHS_BETWEEN_ESTIMATES == 0;
     if (!isnan(schedule->options->step)) {
         schedule->ceiling = schedule->options->step;
         schedule->step = epoch ? schedule->step : schedule->ceiling;
-    } else if (epoch == 0 || (schedule->adaptive && epoch % EPOCHS_BETWEEN_ESTIMATES == 0)) {
+    } else if (due || !schedule->estimated) {
         double curvature;
         RO_TRY(estimate_curvature(s, schedule, &curvature));
         schedule->ceiling = schedule->factor / curvature;
-        if (epoch == 0) /* a flat start says little about what lies a long step away */
-            schedule->step = fmin(schedule->ceiling,
-                                  schedule->factor * ro_solver_length_scale(s) / s->now.grad_norm);
+        if (!schedule->estimated) { /* a flat start says little about what lies a long step away */
+            ro_schedule_scale(s, schedule, 1, s->now.grad, schedule->probe);
+            schedule->step =
+                fmin(schedule->ceiling, schedule->factor * ro_solver_long_step(s, schedule->probe));
+        }
+        schedule->estimated = true;
     }
     *step = schedule->step * ro_schedule_share(schedule->options, (double)epoch);
     return RO_OK;

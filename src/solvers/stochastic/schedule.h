@@ -47,10 +47,20 @@ typedef struct {
     double step;    /* before the schedule */
     double ceiling; /* the most that an adaptive step grows to */
     double growth;
+    bool estimated; /* the step, in the present units */
+    bool scaled;    /* an automatic step is taken in the unknowns' units, where those differ */
+    double *units;  /* then, of each entry of a tangent vector */
     double *grad, *probe, *product;
 } ro_schedule;
 
 ro_schedule ro_schedule_allocate(ro_solver *s, const ro_schedule_options *options, double factor);
+
+/* For a method's start and restart: takes up the driver's units. */
+void ro_schedule_restart(ro_solver *s, ro_schedule *schedule);
+
+/* out = t grad, as a step: times the squares of the units. `out` may be grad. */
+void ro_schedule_scale(const ro_solver *s, const ro_schedule *schedule, double t,
+                       const double *grad, double *out);
 
 /* Batches of nearly one size, from a fresh shuffle in each pass. */
 ro_terms ro_schedule_batch(ro_solver *s, ro_schedule *schedule);

@@ -11,6 +11,13 @@ void ro_snapshot_allocate(ro_solver *s, void *state)
     v->carried = ro_store_vector(&s->store);
 }
 
+ro_status ro_snapshot_restart(ro_solver *s, void *state)
+{
+    ro_snapshot *v = state;
+    ro_schedule_restart(s, &v->schedule);
+    return RO_OK;
+}
+
 ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x)
 {
     return ro_snapshot_correct(s, v, x, s->now.point, s->now.grad);
@@ -48,7 +55,7 @@ ro_status ro_snapshot_correct(ro_solver *s, ro_snapshot *v, ro_point *x, ro_poin
 
 ro_status ro_snapshot_descend(ro_solver *s, ro_snapshot *v, double step)
 {
-    ro_vec_scale(s->size, -step, v->grad, v->grad);
+    ro_schedule_scale(s, &v->schedule, -step, v->grad, v->grad);
     RO_TRY(ro_point_retract(v->end.point, v->grad, v->moved, s->w));
     RO_SWAP(ro_point *, v->end.point, v->moved);
     return RO_OK;

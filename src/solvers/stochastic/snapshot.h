@@ -24,6 +24,7 @@ typedef struct {
 /* clang-format on */
 
 void ro_snapshot_allocate(ro_solver *s, void *state);
+ro_status ro_snapshot_restart(ro_solver *s, void *state);
 
 /* v->grad = grad_b(x) - transport(grad_b(snapshot) - grad(snapshot)), on the next batch b. */
 ro_status ro_snapshot_gradient(ro_solver *s, ro_snapshot *v, ro_point *x);

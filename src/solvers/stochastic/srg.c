@@ -39,4 +39,6 @@ const ro_method ro_srg = {.name = "srg",
                           .state_size = sizeof(srg),
                           .check = ro_schedule_check,
                           .allocate = allocate,
+                          .start = ro_snapshot_restart,
+                          .restart = ro_snapshot_restart,
                           .step = step};

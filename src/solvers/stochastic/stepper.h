@@ -17,7 +17,7 @@ typedef struct {
     const ro_manifold *factor; /* NULL unless the stepper can update factors */
     size_t copies;             /* in the power */
     size_t count, *factors;    /* each one once */
-    uint32_t *places;          /* for each copy, 1 + its place among those, or 0 */
+    uint32_t *places;          /* a hash table of 1 + each one's place among those */
     ro_memory memory;
     double *gradients; /* as the caller gives them */
 } ro_selection;

@@ -3,6 +3,15 @@
 #include "geometry/leaves.h"
 #include "solvers/stochastic/stepper.h"
 
+/* Of a hash table that so many factors fill at most half. */
+static int table_bits(size_t count)
+{
+    int bits = 1;
+    while ((size_t)1 << (bits - 1) < count)
+        bits++;
+    return bits;
+}
+
 void ro_selection_allocate(ro_stepper *s)
 {
     const ro_manifold *m = s->problem.manifold;
@@ -14,12 +23,10 @@ void ro_selection_allocate(ro_stepper *s)
         m->tree->parts->manifold,
         copies,
         .factors = ro_store_array(&s->store, copies, sizeof(size_t)),
-        .places = ro_store_array(&s->store, copies, sizeof(uint32_t)),
+        .places = ro_store_array(&s->store, (size_t)1 << table_bits(copies), sizeof(uint32_t)),
         .memory = ro_memory_allocate(&s->store, rule),
         .gradients = ro_store_array(&s->store, ro_max(ro_ambient_size(m), ro_tangent_size(m)),
                                     sizeof(double))};
-    if (!s->store.failed)
-        memset(s->selection.places, 0, copies * sizeof(uint32_t));
 }
 
 static ro_status check_request(const ro_stepper *s, size_t count, const size_t *factors)
@@ -40,13 +47,24 @@ static ro_status check_request(const ro_stepper *s, size_t count, const size_t *
     return RO_OK;
 }
 
+/* Fibonacci hashing, with linear probing. Unlike a slot for each copy, it stays in the cache. */
+static uint32_t *find(const ro_selection *chosen, int bits, size_t factor)
+{
+    size_t slot = (size_t)(factor * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
+    while (chosen->places[slot] && chosen->factors[chosen->places[slot] - 1] != factor)
+        slot = (slot + 1) & (((size_t)1 << bits) - 1);
+    return chosen->places + slot;
+}
+
 /* Lists each factor once, with the sum of its gradients. */
 static void select_factors(ro_selection *chosen, size_t count, const size_t *factors, size_t size,
                            const double *gradients)
 {
+    const int bits = table_bits(ro_min(count, chosen->copies));
+    memset(chosen->places, 0, sizeof *chosen->places << bits);
     chosen->count = 0;
     for (size_t k = 0; k < count; k++, gradients += size) {
-        uint32_t *place = chosen->places + factors[k];
+        uint32_t *place = find(chosen, bits, factors[k]);
         if (*place) {
             double *sum = chosen->gradients + (*place - 1) * size;
             ro_vec_add(size, 1, sum, 1, gradients, sum);
@@ -56,8 +74,6 @@ static void select_factors(ro_selection *chosen, size_t count, const size_t *fac
             *place = (uint32_t)chosen->count;
         }
     }
-    for (size_t i = 0; i < chosen->count; i++)
-        chosen->places[chosen->factors[i]] = 0;
 }
 
 /* The rows of a large table are far apart in memory, so each is asked for well ahead of its use. */
@@ -120,10 +136,11 @@ static ro_status update(ro_stepper *s)
     if (!riemannian)
         convert_gradients(chosen, &start, s->grad, s->w);
     const ro_schedule_options *o = s->options;
-    return walker->rule->update(&(ro_update){
-        o, chosen->count, chosen->factors, &from, &to, riemannian ? chosen->gradients : s->grad,
-        o->step * ro_schedule_share(o, walker->now.steps),
-        chosen->count * ro_tangent_size(chosen->factor), walker->scratch, walker->numbers, s->w});
+    return walker->rule->update(&(ro_update){o, chosen->count, chosen->factors, &from, &to,
+                                             riemannian ? chosen->gradients : s->grad,
+                                             o->step * ro_schedule_share(o, walker->now.steps),
+                                             chosen->count * ro_tangent_size(chosen->factor),
+                                             walker->scratch, walker->numbers, s->w, NULL});
 }
 
 ro_status ro_stepper_step_factors(ro_stepper *s, double *x, size_t count, const size_t *factors,

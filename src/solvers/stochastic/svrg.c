@@ -11,8 +11,8 @@ static ro_status descend(ro_solver *s, void *state, double step)
     RO_TRY(ro_snapshot_sample(s, v, v->end.point, s->now.point, s->now.grad, &exact));
     if (exact)
         return ro_snapshot_descend(s, v, step);
-    ro_vec_scale(s->size, -step, v->grad, v->grad);
-    ro_vec_scale(s->size, step, v->correction, v->correction);
+    ro_schedule_scale(s, &v->schedule, -step, v->grad, v->grad);
+    ro_schedule_scale(s, &v->schedule, step, v->correction, v->correction);
     RO_TRY(ro_point_retract_carried(v->end.point, v->grad, s->now.point, v->correction, v->moved,
                                     s->w));
     RO_SWAP(ro_point *, v->end.point, v->moved);
@@ -31,4 +31,6 @@ const ro_method ro_svrg = {.name = "svrg",
                            .state_size = sizeof(ro_snapshot),
                            .check = ro_schedule_check,
                            .allocate = ro_snapshot_allocate,
+                           .start = ro_snapshot_restart,
+                           .restart = ro_snapshot_restart,
                            .step = step};

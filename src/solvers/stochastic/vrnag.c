@@ -33,7 +33,7 @@ static ro_status restart(ro_solver *s, void *state)
     vrnag *a = state;
     ro_point_copy(s->now.point, a->lookahead);
     a->k = 0;
-    return RO_OK;
+    return ro_snapshot_restart(s, state);
 }
 
 static ro_status accelerate(ro_solver *s, void *state, double step)
@@ -41,14 +41,14 @@ static ro_status accelerate(ro_solver *s, void *state, double step)
     vrnag *a = state;
     ro_snapshot *v = &a->snapshot;
     RO_TRY(ro_snapshot_gradient(s, v, a->lookahead));
-    ro_vec_scale(s->size, -step, v->grad, v->grad);
-    RO_TRY(ro_point_retract(a->lookahead, v->grad, v->moved, s->w));
+    ro_schedule_scale(s, &v->schedule, -step, v->grad, a->velocity);
+    RO_TRY(ro_point_retract(a->lookahead, a->velocity, v->moved, s->w));
     RO_SWAP(ro_point *, v->end.point, v->moved);
 
     const ro_point *y = v->end.point;
     RO_TRY(ro_point_difference(y, v->moved, a->velocity, s->w));
     RO_TRY(ro_point_transport(a->lookahead, y, v->grad, v->carried, s->w));
-    a->k = ro_point_inner(y, v->carried, a->velocity, s->w) > 0 ? 1 : a->k + 1;
+    a->k = ro_point_inner(y, v->carried, a->velocity, s->w) < 0 ? 1 : a->k + 1;
     ro_vec_scale(s->size, -fmin(a->momentum, (a->k - 1) / (a->k + 2)), a->velocity, a->velocity);
     return ro_point_retract(y, a->velocity, a->lookahead, s->w);
 }
@@ -67,4 +67,5 @@ const ro_method ro_vrnag = {.name = "vrnag",
                             .check = ro_schedule_check,
                             .allocate = allocate,
                             .start = restart,
+                            .restart = restart,
                             .step = step};
