@@ -1,2 +1,4 @@
 libinternal_la_SOURCES += \
-    src/solvers/constrained/lagrangian.c
+    src/solvers/constrained/lagrangian.c \
+    src/solvers/constrained/slopes.c \
+    src/solvers/constrained/slopes.h

@@ -2,7 +2,11 @@
  * tangent space at a base point. The simplex is built afresh at the best point when it has gone
  * far or shrunk much, which keeps the chart true and the simplex from going flat. Only a simplex
  * that shrinks near where it was built vouches for a minimizer. */
-#include "solvers/driver/method.h"
+#include "solvers/derivative_free/directions.h"
+
+/* A simplex is rebuilt when it has shrunk so many times, before it can go flat. The next is then at
+ * least the second share of the way that it came, since the minimizer may be further on. */
+static const double rebuilt_after = 100, share_of_the_way = 0.1;
 
 typedef struct {
     double *u;
@@ -78,6 +82,8 @@ static ro_status build(ro_solver *s, simplex *x, double length)
                        v[j].u, v[i].u);
         ro_vec_scale(s->size, length / ro_solver_norm(s, v[i].u), v[i].u, v[i].u);
     }
+    for (size_t i = 1; i <= x->n; i++)
+        ro_solver_shape(s, v[i].u);
     x->length = length;
     return evaluate_all(s, x);
 }
@@ -85,7 +91,14 @@ static ro_status build(ro_solver *s, simplex *x, double length)
 static ro_status start(ro_solver *s, void *state)
 {
     simplex *x = state;
-    return build(s, x, isnan(x->first_length) ? ro_solver_length_scale(s) / 2 : x->first_length);
+    return build(s, x,
+                 isnan(x->first_length) ? ro_search_scale(s, x->centroid) / 2 : x->first_length);
+}
+
+static ro_status restart(ro_solver *s, void *state)
+{
+    simplex *x = state;
+    return build(s, x, fmin(x->length, ro_search_scale(s, x->centroid) / 2));
 }
 
 /* v = centroid + t (centroid - worst) */
@@ -127,7 +140,7 @@ static double extent(ro_solver *s, simplex *x)
     double longest = 0;
     for (size_t i = 1; i <= x->n; i++) {
         ro_vec_add(s->size, 1, x->vertices[i].u, -1, x->vertices[0].u, x->centroid);
-        longest = fmax(longest, ro_point_norm(x->base, x->centroid, s->w));
+        longest = fmax(longest, ro_search_length(s, x->base, x->centroid));
     }
     return longest;
 }
@@ -138,13 +151,15 @@ static ro_status step(ro_solver *s, void *state)
     simplex *x = state;
     for (size_t i = 0; i <= x->n; i++)
         RO_TRY(move(s, x));
-    const double size = extent(s, x), gone = ro_point_norm(x->base, x->vertices[0].u, s->w);
-    if (ro_solver_negligible(s, size) && gone <= x->length)
+    const double size = extent(s, x), least = x->length / rebuilt_after;
+    ro_vec_copy(s->size, x->vertices[0].u, x->centroid);
+    const double gone = ro_search_length(s, x->base, x->centroid);
+    if (gone <= x->length && ro_search_is_lost(s, size, x->centroid))
         return ro_solver_halt(s, RO_STOP_STALLED);
-    s->radius = gone <= x->length ? fmax(size, x->length / 100) : gone + size;
-    if (size < x->length / 100)
-        return build(s, x, fmax(x->length / 100, gone / 10));
-    return gone > ro_solver_length_scale(s) / 2 && gone > size ? build(s, x, size) : RO_OK;
+    s->radius = gone <= x->length ? fmax(size, least) : gone + size;
+    if (size < least)
+        return build(s, x, fmax(least, share_of_the_way * gone));
+    return gone > size && gone > ro_search_scale(s, x->centroid) / 2 ? build(s, x, size) : RO_OK;
 }
 
 const ro_method ro_nelder_mead = {.name = "nelder-mead",
@@ -153,6 +168,7 @@ const ro_method ro_nelder_mead = {.name = "nelder-mead",
                                   .state_size = sizeof(simplex),
                                   .allocate = allocate,
                                   .start = start,
+                                  .restart = restart,
                                   .step = step,
                                   .kind = RO_SOLVER_DERIVATIVE_FREE,
                                   .takes_l1 = true};

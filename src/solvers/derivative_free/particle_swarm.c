@@ -5,11 +5,16 @@
  *
  * for random r1 and r2. Such a swarm can collapse anywhere, so each move is followed by a random
  * probe about the best point, at a length that adapts to its success (van den Bergh, 2002). */
-#include "solvers/driver/method.h"
+#include "solvers/derivative_free/directions.h"
 
 #include <gsl/gsl_statistics_double.h>
 
+/* Clerc and Kennedy's (2002), for which the swarm neither explodes nor freezes. */
 static const double inertia = 0.7298, pull = 1.4962;
+/* A probe's length is steady when one in nine succeeds, near Rechenberg's rule of a fifth. */
+static const double after_success = 1.5, after_failure = 0.95;
+/* Of the spread. Faster particles would leave the region before they are first pulled. */
+static const double first_speed = 0.25;
 
 typedef struct {
     ro_point *x, *best;
@@ -55,16 +60,16 @@ static ro_status visit(ro_solver *s, swarm *w, ro_status status)
         status = ro_solver_evaluate(s, &w->trial);
     RO_TRY(ro_outside_is_infinite(status, &w->trial.cost));
     if (w->trial.cost < s->now.cost) {
-        ro_point_copy(w->trial.point, s->now.point);
-        s->now.cost = w->trial.cost;
+        RO_SWAP(ro_iterate, s->now, w->trial);
+        ro_point_copy(s->now.point, w->trial.point);
+        w->trial.cost = s->now.cost;
     }
     return RO_OK;
 }
 
 static ro_status stray(ro_solver *s, swarm *w, const ro_point *from, double length)
 {
-    ro_point_random_tangent(from, w->chord, s->w);
-    ro_vec_scale(s->size, length, w->chord, w->chord);
+    ro_search_direction(s, from, length, w->chord);
     return visit(s, w, ro_point_retract(from, w->chord, w->trial.point, s->w));
 }
 
@@ -73,7 +78,7 @@ static ro_status start(ro_solver *s, void *state)
     swarm *w = state;
     const bool anywhere = isnan(w->spread) && !s->problem->manifold->ops.scale;
     const double cost = s->now.cost;
-    w->length = isnan(w->spread) ? ro_solver_length_scale(s) : w->spread;
+    w->length = isnan(w->spread) ? ro_search_scale(s, w->chord) : w->spread;
     for (particle *p = w->particles; p < w->particles + w->count; p++)
         ro_point_copy(s->now.point, p->x);
     for (particle *p = w->particles; p < w->particles + w->count; p++) {
@@ -83,18 +88,23 @@ static ro_status start(ro_solver *s, void *state)
             ro_point_copy(w->trial.point, p->x);
         ro_point_copy(p->x, p->best);
         p->least = w->trial.cost < INFINITY ? w->trial.cost : cost;
-        ro_point_random_tangent(p->x, p->velocity, s->w);
-        ro_vec_scale(s->size, w->length / 4, p->velocity, p->velocity);
+        ro_search_direction(s, p->x, first_speed * w->length, p->velocity);
     }
     return RO_OK;
 }
 
-/* The length of the chord from x to y, which is left in w->chord; 0 where there is none. */
-static double chord_to(ro_solver *s, swarm *w, const ro_point *x, const ro_point *y)
+/* The swarm follows s->now, its best point, wherever the driver puts it. */
+static ro_status restart(ro_solver *s, void *state)
+{
+    (void)s, (void)state;
+    return RO_OK;
+}
+
+/* w->chord = the way from x to y; 0 where there is none. */
+static void chord_to(ro_solver *s, swarm *w, const ro_point *x, const ro_point *y)
 {
     if (ro_point_difference(x, y, w->chord, s->w) != RO_OK)
         ro_vec_zero(s->size, w->chord);
-    return ro_point_norm(x, w->chord, s->w);
 }
 
 static void attract(ro_solver *s, swarm *w, particle *p, const ro_point *to)
@@ -131,11 +141,16 @@ static ro_status step(ro_solver *s, void *state)
         RO_TRY(fly(s, w, p));
         const double cost = s->now.cost;
         RO_TRY(stray(s, w, s->now.point, w->length));
-        w->length *= s->now.cost < cost ? 1.5 : ro_solver_negligible(s, w->length) ? 1 : 0.95;
+        if (s->now.cost < cost)
+            w->length *= after_success;
+        else if (!ro_solver_is_lost(s, 1, w->chord))
+            w->length *= after_failure;
     }
-    for (size_t i = 0; i < w->count; i++)
-        w->distances[i] = chord_to(s, w, s->now.point, w->particles[i].best);
-    /* Some particles may rest for good in other minima as low. */
+    for (size_t i = 0; i < w->count; i++) {
+        chord_to(s, w, s->now.point, w->particles[i].best);
+        w->distances[i] = ro_search_length(s, s->now.point, w->chord);
+    }
+    /* The nearest quarter, since some particles may rest for good in other minima as low. */
     s->radius = fmax(w->length, gsl_stats_select(w->distances, 1, w->count, w->count / 4));
     return RO_OK;
 }
@@ -146,6 +161,7 @@ const ro_method ro_particle_swarm = {.name = "particle-swarm",
                                      .state_size = sizeof(swarm),
                                      .allocate = allocate,
                                      .start = start,
+                                     .restart = restart,
                                      .step = step,
                                      .kind = RO_SOLVER_DERIVATIVE_FREE,
                                      .takes_l1 = true};

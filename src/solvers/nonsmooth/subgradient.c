@@ -4,10 +4,27 @@
  * next to nothing, there is no descent within the length, and it is cut.
  *
  * Showing that takes many subgradients, and how many is a matter of rounding. So a line search goes
- * first, for as long as it finds flat ground: the same aggregate is then the conjugate gradient. */
+ * first, for as long as it finds flat ground: the same aggregate is then the conjugate gradient.
+ *
+ * The aggregate and all lengths are in the unknowns' units. */
+#include "solvers/derivative_free/directions.h"
 #include "solvers/line_search/line_search.h"
 
-static const double flat = 0.1; /* the share of the slope that a smooth step may leave */
+/* A smooth step leaves at most the first share of the slope, as in conjugate gradients. One that is
+ * under the second share of its expected length has run into a kink. */
+static const double flat = 0.1, blocked = 1e-4;
+/* The next smooth step is about |grad| / curvature, which falls short of the minimizer by up to the
+ * condition number: this one is allowed for. A gradient that drops to under the second share may
+ * only be at the foot of a wall. */
+static const double allowed_condition = 1e3, sheer = 1e-5;
+/* A step of the set length must gain this share of what the aggregate promises. If it does not, the
+ * subgradient there has lost the second share of its slope, or the cost is not convex enough. */
+static const double sufficient = 0.1, least_drop = 0.25;
+/* Shares of the gradient: an aggregate under the first is nothing, and one under the second still
+ * shows a kink within the length. */
+static const double nothing = 1e-6, little = 0.1;
+/* Of the length: after a step at the first try, and after one that needed an aggregate. */
+static const double quick_growth = 2, slow_growth = 1.2;
 
 typedef struct {
     uint64_t patience;
@@ -60,20 +77,46 @@ static ro_status amend(ro_solver *s, void *state, ro_iterate *at)
     return RO_OK;
 }
 
-static ro_status start(ro_solver *s, void *state)
+/* Sets the aggregate to the gradient, and returns its norm. */
+static double begin_aggregate(ro_solver *s, subgradient *g)
+{
+    ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    ro_solver_shape(s, g->aggregate);
+    return ro_solver_norm(s, g->aggregate);
+}
+
+/* g->step = the way against the aggregate, of this length. */
+static void aim(ro_solver *s, subgradient *g, double length)
+{
+    ro_vec_scale(s->size, -length / ro_solver_norm(s, g->aggregate), g->aggregate, g->step);
+    ro_solver_shape(s, g->step);
+}
+
+static double long_step(ro_solver *s, subgradient *g)
+{
+    aim(s, g, 1);
+    return ro_solver_long_step(s, g->step);
+}
+
+static ro_status restart(ro_solver *s, void *state)
 {
     subgradient *g = state;
-    g->length = ro_solver_length_scale(s) / 4;
+    g->length = begin_aggregate(s, g) > 0 ? long_step(s, g) / 4 : 0;
+    g->conjugate = false;
+    g->wait = g->next_search = 0;
+    s->radius = INFINITY;
     return RO_OK;
 }
 
-/* Makes the aggregate, of this norm, the shortest vector between itself and `v`, which may be
- * g->other. Returns false, and leaves it, if `v` still descends along it. */
+/* Makes the aggregate, of this norm, the shortest vector between itself and the subgradient
+ * `v`, which may be g->other. Returns false, and leaves it, if `v` still descends along it. */
 static bool gather(ro_solver *s, subgradient *g, double norm, const double *v)
 {
-    ro_vec_add(s->size, 1 / norm, g->aggregate, -1 / norm, v, g->other);
+    ro_vec_copy(s->size, v, g->other);
+    ro_solver_shape(s, g->other);
+    ro_vec_add(s->size, 1 / norm, g->aggregate, -1 / norm, g->other, g->other);
     const double drop = ro_solver_inner(s, g->aggregate, g->other) / norm;
-    if (!(drop > 0.25))
+    if (!(drop > least_drop))
         return false;
     const double share = fmin(1, drop / ro_solver_inner(s, g->other, g->other));
     ro_vec_add(s->size, 1, g->aggregate, -share * norm, g->other, g->aggregate);
@@ -84,43 +127,41 @@ static bool gather(ro_solver *s, subgradient *g, double norm, const double *v)
  * next to no way. */
 static ro_status smooth_step(ro_solver *s, subgradient *g)
 {
-    if (!g->conjugate)
-        ro_vec_copy(s->size, s->now.grad, g->aggregate);
-    const double norm = ro_solver_norm(s, g->aggregate);
-    ro_vec_scale(s->size, -1 / norm, g->aggregate, g->step);
+    const double norm = g->conjugate ? ro_solver_norm(s, g->aggregate) : begin_aggregate(s, g);
+    aim(s, g, 1);
     const double slope = ro_solver_inner(s, s->now.grad, g->step);
     g->line.t = g->length;
     RO_TRY(ro_line_wolfe(s, &g->line, g->step, slope, flat));
-    g->conjugate = g->line.t > 1e-4 * g->length && fabs(g->line.slope) <= flat * -slope;
+    g->conjugate = g->line.t > blocked * g->length && fabs(g->line.slope) <= flat * -slope;
     if (!g->conjugate)
         return RO_OK;
     RO_SWAP(ro_iterate, s->now, g->line.end);
-    /* The next step is about |grad| / curvature, which can fall far short of the minimizer. A sheer
-     * drop of the gradient may only be the foot of a wall. */
-    const double fall = fmax(s->now.grad_norm / -slope, 1e-5);
-    s->radius = 1e3 * fall * (g->length + g->line.t); /* one short step is no proof */
-    g->length = fmin(fall * g->line.t, ro_solver_length_scale(s));
+    const double fall = fmax(begin_aggregate(s, g) / -slope, sheer);
+    s->radius = allowed_condition * fall * (g->length + g->line.t); /* one short step is no proof */
+    g->length = fmin(fall * g->line.t, long_step(s, g));
+    if (s->result.iterations % ro_manifold_dimension(s->problem->manifold) == 0)
+        return RO_OK;
     ro_vec_scale(s->size, -norm, g->line.carried, g->aggregate);
-    const bool restart = s->result.iterations % ro_manifold_dimension(s->problem->manifold) == 0;
-    if (restart || !gather(s, g, ro_solver_norm(s, g->aggregate), s->now.grad))
-        ro_vec_copy(s->size, s->now.grad, g->aggregate);
+    ro_solver_unshape(s, g->aggregate);
+    if (!gather(s, g, ro_solver_norm(s, g->aggregate), s->now.grad))
+        begin_aggregate(s, g);
     return RO_OK;
 }
 
 static ro_status kinked_step(ro_solver *s, subgradient *g)
 {
     ro_iterate *trial = &g->line.trial;
-    ro_vec_copy(s->size, s->now.grad, g->aggregate);
-    double norm = s->now.grad_norm;
+    const double first_norm = begin_aggregate(s, g);
+    double norm = first_norm;
     bool useful = true;
-    for (uint64_t k = 0; useful && k < g->patience && norm > 1e-6 * s->now.grad_norm; k++) {
-        ro_vec_scale(s->size, -g->length / norm, g->aggregate, g->step);
+    for (uint64_t k = 0; useful && k < g->patience && norm > nothing * first_norm; k++) {
+        aim(s, g, g->length);
         double change;
         RO_TRY(ro_solver_try_change(s, g->step, trial, g->other, &change));
-        if (change <= -0.1 * g->length * norm) {
+        if (change <= -sufficient * g->length * norm) {
             RO_SWAP(ro_iterate, s->now, *trial);
             s->radius += g->length;
-            g->length *= k == 0 ? 2 : 1.2;
+            g->length *= k == 0 ? quick_growth : slow_growth;
             return RO_OK;
         }
         if (change < INFINITY)
@@ -128,7 +169,7 @@ static ro_status kinked_step(ro_solver *s, subgradient *g)
         useful = change < INFINITY && gather(s, g, norm, g->other);
         norm = ro_solver_norm(s, g->aggregate);
     }
-    if (useful || norm < 0.1 * s->now.grad_norm)
+    if (useful || norm < little * first_norm)
         s->radius = g->length;
     g->length /= 2;
     return RO_OK;
@@ -137,7 +178,9 @@ static ro_status kinked_step(ro_solver *s, subgradient *g)
 static ro_status step(ro_solver *s, void *state)
 {
     subgradient *g = state;
-    if (ro_solver_negligible(s, g->length))
+    if (s->now.grad_norm == 0)
+        s->radius = 0;
+    if (s->now.grad_norm == 0 || ro_search_is_lost(s, g->length, g->step))
         return ro_solver_halt(s, RO_STOP_STALLED);
     if (s->result.iterations >= g->next_search) {
         if (g->conjugate)
@@ -158,7 +201,8 @@ const ro_method ro_subgradient = {.name = "subgradient",
                                   .state_size = sizeof(subgradient),
                                   .check = check,
                                   .allocate = allocate,
-                                  .start = start,
+                                  .start = restart,
+                                  .restart = restart,
                                   .step = step,
                                   .kind = RO_SOLVER_NONSMOOTH,
                                   .takes_l1 = true,

@@ -35,7 +35,7 @@ Test(constraints, the_answer_and_its_multipliers_in_any_units)
         assert_ok(ro_check_gradient(f->problem, NULL, NULL, NULL));
         ro_solver *s;
         double v[3];
-        assert_ok(ro_solver_create(&s, f->problem, NULL, NULL));
+        assert_ok(ro_solver_create(&s, f->problem, NULL, "tol=1e-10"));
         assert_ok(ro_solver_set(s, f->x));
         assert_ok(ro_solver_run(s));
         assert_ok(ro_solver_multipliers(s, v));

@@ -156,3 +156,40 @@ Test(published, vrnag)
         cr_assert(restarts > 0 && capped > 0, "%d restarts, %d at the cap", restarts, capped);
     }
 }
+
+/* Polyak and Ruppert's average, as a running mean on the manifold, while the iterates go on. */
+Test(published, an_adaptive_epoch_ends_at_the_mean_of_its_iterates)
+{
+    for (space which = SPHERE; enter_space(which); which++) {
+        begin("sgd", "batch=4 step=0.05 schedule=adaptive");
+        vec x = start, mean = start;
+        for (int epoch = 0; epoch < 3; epoch++) {
+            const vec got = iterate();
+            for (int j = 1; j <= BATCHES; j++) {
+                x = retract(x, times(-0.05, grad_of(next_batch(), x)));
+                mean = j == 1 ? x : retract(mean, times(1.0 / j, difference(mean, x)));
+            }
+            assert_near(got, mean, rounding, "the mean");
+        }
+    }
+}
+
+/* Ivgi, Hinder and Carmon's DoG, from a first distance of 1e-3. */
+Test(published, the_steppers_own_rate)
+{
+    for (space which = SPHERE; enter_space(which); which++) {
+        ro_stepper *s;
+        assert_ok(ro_stepper_create(&s, manifold, "sgd", NULL, RO_RIEMANNIAN));
+        vec x = start, got = start;
+        double furthest = 1e-3, squares = 0;
+        for (int k = 0; k < 30; k++) {
+            const vec g = grad(x);
+            assert_ok(ro_stepper_step(s, got.e, g.e));
+            furthest = fmax(furthest, norm(start, difference(start, x)));
+            squares += inner(x, g, g);
+            x = retract(x, times(-furthest / sqrt(squares), g));
+        }
+        assert_near(got, x, 1e-9, "DoG");
+        ro_stepper_destroy(s);
+    }
+}
