@@ -171,16 +171,20 @@ class Experiments:
                 report(*options, *rule, run("evaluate", "--index", self.model, *queries))
 
     def instances(self) -> None:
-        folder, boxes = pasted_objects(self.data, self.work)
+        folder, boxes, alone = pasted_objects(self.data, self.work)
         found = self.work / "edge-boxes.csv"
         found.write_text(run_recipe("spdnet-search.md", *sorted(folder.glob("*/*"))))
-        choices: list[list[object]] = [["--cut-maps"], ["--cut-maps", *SUM_POOLING]]
+        choices: list[list[object]] = [[], [*SUM_POOLING]]
         for regions in (["--proposals", boxes], ["--regions", 3], ["--proposals", found]):
             choices += [[*regions, "--cut-maps"], [*regions]]
         for options in choices:
             run("index", "--images", folder, *self.backbone, "--out", self.model, *options)
-            queries = ["--images", folder, "--boxes", boxes, *self.cache]
-            report(*options, run("evaluate", "--index", self.model, *queries)["mAP"])
+            evaluate = ["evaluate", "--index", self.model, *self.cache, "--images"]
+            report(
+                *options,
+                run(*evaluate, alone)["mAP"],
+                run(*evaluate, folder, "--boxes", boxes)["mAP"],
+            )
 
     def cross(self, name: str, second: NDArray[np.bool_], file: str, recentred: bool) -> None:
         """Trains on each part of a set of covariances, and tests on the other."""

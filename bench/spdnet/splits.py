@@ -44,23 +44,33 @@ def market_part(data: Path, work: Path) -> Path:
     return part
 
 
-def pasted_objects(data: Path, work: Path) -> tuple[Path, Path]:
+def cut_out(view: Path) -> tuple[Image.Image, Image.Image]:
+    """A picture of ETH-80 and its mask, both cropped to the object."""
+    mask = Image.open(view.parent / "maps" / f"{view.stem}-map.png").convert("L")
+    return Image.open(view).crop(mask.getbbox()), mask.crop(mask.getbbox())
+
+
+def pasted_objects(data: Path, work: Path) -> tuple[Path, Path, Path]:
     """Four views of each of 20 objects of ETH-80, each at a quarter to a half of the side of a
-    texture. Gives their folder, and the table of their true boxes."""
+    texture. Gives their folder, the table of their true boxes, and a folder with a fifth view of
+    each object alone."""
     side, random = 448, np.random.default_rng(0)
-    folder, table = work / "pasted", work / "pasted.csv"
+    folder, table, alone = work / "pasted", work / "pasted.csv", work / "alone"
     textures = sorted((data / "dtd10").glob("images/*/*.jpg"))
     objects = [data / "eth80" / str(kind) / str(n) for n in (1, 2, 3) for kind in range(1, 9)][:20]
     lines = ["image,x,y,width,height"]
     for number, source in enumerate(objects):
         (folder / str(number)).mkdir(parents=True, exist_ok=True)
+        (alone / str(number)).mkdir(parents=True, exist_ok=True)
+        cut_out(next(source.glob("*-068-090.png")))[0].save(alone / str(number) / "query.png")
         for view in sorted(source.glob("*-066-*.png"))[:4]:
-            size = int(random.integers(side // 4, side // 2))
-            x, y = map(int, random.integers(0, side - size, 2))
+            thing, mask = cut_out(view)
+            scale = random.uniform(side / 4, side / 2) / max(mask.size)
+            size = round(scale * mask.width), round(scale * mask.height)
+            x, y = (int(random.integers(side - length)) for length in size)
             scene = Image.open(textures[random.integers(len(textures))]).resize((side, side))
-            mask = Image.open(source / "maps" / f"{view.stem}-map.png").convert("L")
-            scene.paste(Image.open(view).resize((size, size)), (x, y), mask.resize((size, size)))
+            scene.paste(thing.resize(size), (x, y), mask.resize(size))
             scene.save(folder / str(number) / view.name, compress_level=1)
-            lines.append(f"{view.name},{x},{y},{size},{size}")
+            lines.append(f"{view.name},{x},{y},{size[0]},{size[1]}")
     table.write_text("\n".join(lines) + "\n")
-    return folder, table
+    return folder, table, alone
