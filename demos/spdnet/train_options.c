@@ -4,7 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LAYERS_FOR_MAPS "covariance,sqrt,transform,triangle,l2"
+#define LAYERS_FOR_IMAGES "covariance,sqrt,transform,triangle,l2"
+#define LAYERS_FOR_MAPS "bilinear,sqrt,transform,triangle,l2"
 #define LAYERS_OF_THE_PAPER "conv,rbf,transform,relu,triangle,power,l2"
 #define LAYERS_FOR_GROUPS "transform,logm,triangle"
 #define LAYERS_FOR_MATRICES "whiten," LAYERS_FOR_GROUPS
@@ -47,8 +48,9 @@ static const flag *lasting_flags(train_options *o, const flag *others, flag all[
         FLAG_SIZE(o->in, "224"),
         FLAG_STAGE(o->in, "the last, but a ResNet's third under the default layers"),
         {"layers", "LIST",
-         "the layers before the classifier (default " LAYERS_FOR_MAPS
-         ", after pca if there are over 256 maps; for matrices " LAYERS_FOR_MATRICES
+         "the layers before the classifier (default " LAYERS_FOR_IMAGES
+         "; for --features " LAYERS_FOR_MAPS
+         "; either after pca if there are over 256 maps; for --matrices " LAYERS_FOR_MATRICES
          "), or 'paper' for " LAYERS_OF_THE_PAPER,
          .text = &o->layers},
         {"no-batch-norm", NULL, "do not normalize the scores before the softmax",
@@ -156,13 +158,18 @@ ro_status train_options_parse(train_options *o, int argc, char **argv)
     return RO_OK;
 }
 
+/* The variance of a CNN's rectified maps tells their mean too. Other maps may hold the class in
+ * their mean alone, which a covariance would drop. */
 static const char *default_layers(const inputs *in, const dataset *d)
 {
     if (in->matrices)
         return in->groups ? LAYERS_FOR_GROUPS : LAYERS_FOR_MATRICES;
     if (d->shape.height * d->shape.width == 1) /* nothing covaries */
         return "average,l2";
-    return (double)d->shape.channels > pca_layer.initial ? "pca," LAYERS_FOR_MAPS : LAYERS_FOR_MAPS;
+    const bool wide = (double)d->shape.channels > pca_layer.initial;
+    if (in->features)
+        return wide ? "pca," LAYERS_FOR_MAPS : LAYERS_FOR_MAPS;
+    return wide ? "pca," LAYERS_FOR_IMAGES : LAYERS_FOR_IMAGES;
 }
 
 /* A covariance of few channels, seen many times, needs almost no decay. One whose entries are as

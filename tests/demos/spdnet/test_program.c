@@ -304,3 +304,22 @@ Test(spdnet, stored_files_of_version_1_give_their_answers)
     cr_expect(strstr(text_of("err"), "epoch 3,") && !strstr(text_of("err"), "epoch 2,"));
     cr_expect(strstr(text_of("err"), "epoch 4, rate 0.1: loss 0.190"), "%s", text_of("err"));
 }
+
+Test(spdnet, stored_files_of_version_2_give_their_answers)
+{
+    expect_done("riemopt-spdnet predict --model " STORED "model-2 " STORED "query.ppm");
+    cr_expect_float_eq(printed("\tdots\t"), 0.9094, 1e-3);
+    expect_done("riemopt-spdnet search --box 2,2,10,10 --index " STORED "index-2 " STORED
+                "query.ppm");
+    cr_expect_float_eq(printed("\t1\ttrain/dots/1.ppm\t"), 0.0626, 1e-3);
+    expect_done("cp " STORED "matrices.npy " STORED "labels.csv . && cp " STORED
+                "checkpoint-2 m.checkpoint");
+    expect_exit("riemopt-spdnet train --out m --resume --epochs 9", 0, "epoch 9, rate 0.05");
+    cr_expect_null(strstr(text_of("err"), "epoch 3,"));
+#define MEASURE " && riemopt-spdnet evaluate --model m --matrices matrices.npy --labels labels.csv"
+    expect_done("true" MEASURE);
+    const double resumed = printed("loss");
+    expect_done("riemopt-spdnet train --matrices matrices.npy --labels labels.csv --out m --rate "
+                "0.05 --epochs 9 --patience 99" MEASURE);
+    cr_expect_float_eq(printed("loss"), resumed, 1e-3);
+}

@@ -25,7 +25,8 @@ typedef struct {
     }
 #define FLAG_FEATURES(in)                                                                          \
     {                                                                                              \
-        "features", "FILE", "feature maps in place of images: count x C x H x W, as .npy or .mat", \
+        "features", "FILE",                                                                        \
+            "feature maps in place of images: count x C x H x W, or vectors, one a row",           \
             .text = &(in).features                                                                 \
     }
 #define FLAG_MATRICES(in)                                                                          \
