@@ -22,6 +22,7 @@ from library import BUILD, Array, Result, as_c, call
 from tasks import PROBLEMS, Task, make_task
 
 jax.config.update("jax_enable_x64", True)
+jax.config.update("jax_cpu_enable_async_dispatch", False)  # a call then ends with its results
 
 callbacks = ctypes.CDLL(str(BUILD / "bench" / "formula" / ".libs" / "callbacks.so"))
 
@@ -51,6 +52,12 @@ def python_cost(task: Task, xp: Any, logsumexp: Callable[..., Any]) -> Callable[
     return cost
 
 
+def finished(compiled: Callable[..., Any], *arguments: Any) -> Any:
+    results = compiled(*arguments)
+    results[0].block_until_ready()
+    return results
+
+
 def checked(work: Callable[[], Any], want: Array) -> Work:
     """JAX and autograd give the conjugate of a complex gradient."""
     cost, gradient = work()
@@ -76,7 +83,7 @@ def gradients(name: str, task: Task, large: bool, budget: float) -> dict[str, fl
     by_hand()
     assert np.linalg.norm(got - want) <= 1e-9 * np.linalg.norm(want)
     peers = {
-        "JAX": checked(lambda: jax.block_until_ready(compiled(*on_device)), want),
+        "JAX": checked(partial(finished, compiled, *on_device), want),
         "callback": by_hand,
     }
     if not large:
