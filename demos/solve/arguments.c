@@ -33,7 +33,7 @@ static ro_status check_output(const arguments *a, const char *output)
     char path[PATH_MAX];
     for (size_t k = 0; k < 2; k++)
         for (size_t i = 0; i < inputs[k]->count; i++) {
-            split_source(file_of(inputs[k]->items[i]), path);
+            data_split_source(file_of(inputs[k]->items[i]), path);
             TRY(output_check_distinct(output, path));
         }
     return RO_OK;

@@ -18,7 +18,7 @@ ro_status split_name(const char *text, char name[NAME_SIZE], const char **rest)
     return RO_OK;
 }
 
-const char *split_source(const char *source, char path[PATH_MAX])
+const char *data_split_source(const char *source, char path[PATH_MAX])
 {
     const char *colon = access(source, F_OK) == 0 ? NULL : strrchr(source, ':');
     snprintf(path, PATH_MAX, "%.*s", (int)(colon ? (size_t)(colon - source) : strlen(source)),
@@ -26,10 +26,10 @@ const char *split_source(const char *source, char path[PATH_MAX])
     return colon ? colon + 1 : NULL;
 }
 
-ro_status read_source(const char *source, read_request request, array *a)
+ro_status data_read(const char *source, read_request request, array *a)
 {
     char path[PATH_MAX];
-    const char *part = split_source(source, path);
+    const char *part = data_split_source(source, path);
     const bool numpy = text_contains(path_name(path), ".np");
     if (part)
         *(numpy || text_contains(path_name(path), ".mat") ? &request.variable : &request.columns) =
@@ -54,7 +54,7 @@ ro_status data_add(data_set *data, const char *name, const char *source,
     char *end;
     const double number = strtod(source, &end);
     if (*end || end == source || !isfinite(number))
-        return read_source(source, *request, &d->array);
+        return data_read(source, *request, &d->array);
     TRY(resize_numbers(&d->array.values, 1));
     *d->array.values = number;
     return RO_OK;

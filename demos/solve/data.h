@@ -26,10 +26,10 @@ ro_status split_name(const char *text, char name[NAME_SIZE], const char **rest);
 
 /* A source is FILE or FILE:PART, where PART is a variable of the file or columns of its table. Sets
  * `path`, and returns the part or NULL. */
-const char *split_source(const char *source, char path[PATH_MAX]);
+const char *data_split_source(const char *source, char path[PATH_MAX]);
 
 /* One row or one column is a vector, unless the file is NumPy's and so says which it is. */
-ro_status read_source(const char *source, read_request request, array *a);
+ro_status data_read(const char *source, read_request request, array *a);
 
 /* Adds a number, or the array of a source. */
 ro_status data_add(data_set *data, const char *name, const char *source,

@@ -49,7 +49,7 @@ static ro_status load(program *p, const flag_list *list, bool indices)
         request.sparse = !indices;
         TRY(data_add(&p->data, name, source, &request));
         TRY(indices ? data_make_indices(&p->data, p->arguments.first_index) : RO_OK);
-        split_source(source, path);
+        data_split_source(source, path);
         TRY(ranks_compare_input(data_find(&p->data, name)->rank ? path : NULL));
     }
     return RO_OK;

@@ -11,6 +11,7 @@
 /* Exactly one of the constructors is set. */
 typedef struct {
     const char *name, *sizes;
+    ro_status (*of_none)(ro_manifold **, const char *);
     ro_status (*of_one)(ro_manifold **, size_t, const char *);
     ro_status (*of_two)(ro_manifold **, size_t, size_t, const char *);
     ro_status (*of_three)(ro_manifold **, size_t, size_t, size_t, const char *);
@@ -36,6 +37,7 @@ static const kind kinds[] = {
     {"generalized-grassmann", "N,P,B", .with_matrix = ro_generalized_grassmann_create},
     {"rotations", "N", .of_one = ro_rotations_create},
     {"unitary", "N", .of_one = ro_unitary_create},
+    {"quaternions", "", .of_none = ro_quaternions_create},
     {"rigid-motions", "N", .of_one = ro_rigid_motions_create},
     {"spd", "N", .of_one = ro_spd_create},
     {"hpd", "N", .of_one = ro_hpd_create},
@@ -53,7 +55,8 @@ void print_manifold_help(void)
 {
     char text[2048] = "";
     for (const kind *k = kinds; k->name; k++)
-        snprintf(strchr(text, 0), sizeof text - strlen(text), "%s:%s ", k->name, k->sizes);
+        snprintf(strchr(text, 0), sizeof text - strlen(text), "%s%s%s ", k->name,
+                 *k->sizes ? ":" : "", k->sizes);
     puts("\nManifolds:");
     print_help_row("KIND:SIZES", text);
     print_help_row("spd:5,metric=log-euclidean", "options follow the sizes; B is a name of --data");
@@ -88,9 +91,9 @@ static ro_status describe(description *d, char *words)
     const kind *k = d->kind;
     if (!k->name)
         return FAIL(RO_BAD_OPTION, "no manifold is named '%s'; --help lists them", name);
-    const size_t wanted = k->of_one ? 1 : k->of_three ? 3 : 2;
+    const size_t wanted = k->of_none ? 0 : k->of_one ? 1 : k->of_three ? 3 : 2;
     bool fits = true;
-    while (words && fits) {
+    while (words && *words && fits) {
         const char *word = text_cut(&words, ",");
         if (strchr(word, '='))
             snprintf(strchr(d->options, 0), sizeof d->options - strlen(d->options), " %s", word);
@@ -109,7 +112,8 @@ static ro_status create_factor(ro_manifold **m, const description *d, const data
     const kind *k = d->kind;
     const size_t *n = d->sizes;
     if (!k->with_matrix)
-        return k->of_one   ? k->of_one(m, n[d->count - 1], d->options)
+        return k->of_none  ? k->of_none(m, d->options)
+               : k->of_one ? k->of_one(m, n[d->count - 1], d->options)
                : k->of_two ? k->of_two(m, n[0], n[1], d->options)
                            : k->of_three(m, n[0], n[1], n[2], d->options);
     const array *b = data_find(data, d->matrix);
@@ -210,7 +214,7 @@ ro_status unknown_read(const unknown *u, const ro_layout *layout, const char *so
                        const read_request *request, double *x)
 {
     array a;
-    TRY(read_source(source, *request, &a));
+    TRY(data_read(source, *request, &a));
     const ro_status status = blame(source, place(u, layout, &a, x));
     array_free(&a);
     return status;

@@ -1,0 +1,4 @@
+if HAVE_CRITERION
+test_programs_SOURCES += \
+    tests/demos/solve/test_program.c
+endif
