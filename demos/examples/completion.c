@@ -5,11 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct {
-    size_t row, column;
-    double value;
-} entry;
-
 static size_t n = 200, rank = 3, count = 8000;
 
 /* x holds the rows of L and then those of V, for the matrix L V^T. */
@@ -21,44 +16,34 @@ static double entry_of(const double *x, size_t row, size_t column)
     return sum;
 }
 
-static int cost(const ro_batch *b, double *f, double *grad, void *entries)
-{
-    for (size_t t = 0; t < b->count; t++) {
-        const entry e = ((const entry *)entries)[ro_batch_index(b, t)];
-        const double miss = entry_of(b->x, e.row, e.column) - e.value;
-        *f += miss * miss / 2;
-        for (size_t k = 0; grad && k < rank; k++) {
-            grad[e.row * rank + k] += miss * b->x[(n + e.column) * rank + k];
-            grad[(n + e.column) * rank + k] += miss * b->x[e.row * rank + k];
-        }
-    }
-    return 0;
-}
-
-static entry draw(const double *truth)
-{
-    const size_t row = (size_t)lrand48() % n, column = (size_t)lrand48() % n;
-    return (entry){row, column, entry_of(truth, row, column)};
-}
-
-static int complete(const ro_manifold *m, double *truth, double *x, entry *entries)
+static int complete(const ro_manifold *m, double *truth, double *x, size_t *rows, double *values)
 {
     if (ro_random_point(m, 1, truth) || ro_random_point(m, 2, x))
         return 1;
-    for (size_t t = 0; t < count; t++)
-        entries[t] = draw(truth);
+    size_t *columns = rows + count;
+    for (size_t t = 0; t < count; t++) {
+        rows[t] = (size_t)lrand48() % n;
+        columns[t] = (size_t)lrand48() % n;
+        values[t] = entry_of(truth, rows[t], columns[t]);
+    }
+    ro_formula *f = NULL;
     ro_problem *p = NULL;
     ro_result result;
-    const int failed = ro_problem_create(&p, m, count, cost, entries, 0) ||
-                       ro_solve(p, "cg", "tol=1e-8", x, &result);
+    const int failed =
+        ro_formula_create(&f, "mean((sum(X.L[i] * X.V[j], axis=1) - a)**2)") ||
+        ro_formula_set_unknown(f, "X", m) || ro_formula_set_indices(f, "i", count, rows) ||
+        ro_formula_set_indices(f, "j", count, columns) ||
+        ro_formula_set_array(f, "a", 1, &count, values) || ro_formula_problem_create(&p, f, NULL) ||
+        ro_solve(p, "cg", NULL, x, &result);
     ro_problem_destroy(p);
+    ro_formula_destroy(f);
     if (failed)
         return 1;
     double error = 0, size = 0;
     for (int t = 0; t < 1000; t++) {
-        const entry e = draw(truth);
-        error = hypot(error, entry_of(x, e.row, e.column) - e.value);
-        size = hypot(size, e.value);
+        const size_t row = (size_t)lrand48() % n, column = (size_t)lrand48() % n;
+        error = hypot(error, entry_of(x, row, column) - entry_of(truth, row, column));
+        size = hypot(size, entry_of(truth, row, column));
     }
     printf("error on new entries %.1e, after %zu iterations\n", error / size, result.iterations);
     return error > 1e-5 * size;
@@ -73,9 +58,12 @@ int main(int argc, char **argv)
     int failed = ro_fixed_rank_create(&m, n, n, rank, NULL) != RO_OK;
     if (!failed) {
         double *points = calloc(2 * ro_point_size(m), sizeof *points);
-        entry *entries = calloc(count, sizeof *entries);
-        failed = !points || !entries || complete(m, points, points + ro_point_size(m), entries);
-        free(entries);
+        double *values = calloc(count, sizeof *values);
+        size_t *places = calloc(2 * count, sizeof *places);
+        failed = !points || !values || !places ||
+                 complete(m, points, points + ro_point_size(m), places, values);
+        free(places);
+        free(values);
         free(points);
     }
     if (failed)

@@ -8,44 +8,17 @@
 
 enum { COUNT = 300, FIRST = 100 }; /* samples, and those of them in the first cluster */
 
-/* A point of the product is its factors, one after another. */
+/* A point is the unknowns, in the order in which they are set. */
 typedef struct {
     double weights[2], means[2][2], precisions[2][4];
 } mixture;
 
 static double samples[COUNT][2];
 
-/* Minus the log likelihood. */
-static int cost(const ro_batch *b, double *f, double *grad, void *data)
-{
-    (void)data;
-    const mixture *x = (const mixture *)b->x;
-    mixture *g = (mixture *)grad;
-    for (size_t t = 0; t < b->count; t++) {
-        const double *a = samples[ro_batch_index(b, t)];
-        double d[2][2], det[2], logs[2];
-        for (int c = 0; c < 2; c++) {
-            const double *p = x->precisions[c];
-            const double u = d[c][0] = a[0] - x->means[c][0], v = d[c][1] = a[1] - x->means[c][1];
-            det[c] = p[0] * p[3] - p[1] * p[2];
-            logs[c] = log(x->weights[c] * sqrt(det[c])) -
-                      (p[0] * u * u + (p[1] + p[2]) * u * v + p[3] * v * v) / 2;
-        }
-        const double total = fmax(logs[0], logs[1]) + log1p(exp(-fabs(logs[0] - logs[1])));
-        *f -= total;
-        for (int c = 0; g && c < 2; c++) {
-            const double share = exp(logs[c] - total), *p = x->precisions[c];
-            const double adjugate[] = {p[3], -p[1], -p[2], p[0]};
-            g->weights[c] -= share / x->weights[c];
-            for (int e = 0; e < 4; e++) {
-                g->means[c][e / 2] -= share * p[e] * d[c][e % 2];
-                g->precisions[c][e] +=
-                    share * (d[c][e / 2] * d[c][e % 2] - adjugate[e] / det[c]) / 2;
-            }
-        }
-    }
-    return 0;
-}
+static const char minus_log_likelihood[] =
+    "D = A - M[:, None]\n"
+    "c = log(w) + logdet(P) / 2\n"
+    "-mean(logsumexp(c[:, None] - sum((D @ P) * D, axis=2) / 2, axis=0))";
 
 /* At the answer the first cluster's offsets d have the mean 0, and d^T P d the mean 2. */
 static double misfit(const mixture *x)
@@ -67,21 +40,27 @@ int main(void)
         samples[i][1] = 2 * drand48() + samples[i][0] / 2;
     }
     mixture x = {{0.5, 0.5}, {{0, 0}, {8, 5}}, {{1, 0, 0, 1}, {1, 0, 0, 1}}};
-    ro_manifold *simplex = NULL, *means = NULL, *spd = NULL, *all = NULL;
+    ro_manifold *simplex = NULL, *plane = NULL, *means = NULL, *spd = NULL, *precisions = NULL;
+    ro_formula *f = NULL;
     ro_problem *p = NULL;
     const int failed =
-        ro_simplex_create(&simplex, 2, NULL) || ro_euclidean_create(&means, 4, NULL) ||
-        ro_spd_create(&spd, 2, NULL) ||
-        ro_product_create(&all, 4, (ro_manifold *[]){simplex, means, spd, spd}, NULL) ||
-        ro_problem_create(&p, all, COUNT, cost, NULL, RO_REENTRANT) ||
+        ro_simplex_create(&simplex, 2, NULL) || ro_euclidean_create(&plane, 2, NULL) ||
+        ro_power_create(&means, plane, 2, NULL) || ro_spd_create(&spd, 2, NULL) ||
+        ro_power_create(&precisions, spd, 2, NULL) || ro_formula_create(&f, minus_log_likelihood) ||
+        ro_formula_set_unknown(f, "w", simplex) || ro_formula_set_unknown(f, "M", means) ||
+        ro_formula_set_unknown(f, "P", precisions) ||
+        ro_formula_set_array(f, "A", 2, (size_t[]){COUNT, 2}, *samples) ||
+        ro_formula_problem_create(&p, f, "terms=A") ||
         ro_solve(p, "auto", NULL, (double *)&x, NULL);
     if (failed)
         fprintf(stderr, "%s\n", ro_last_error());
     printf("weights %.4f and %.4f, misfit %.1e\n", x.weights[0], x.weights[1], misfit(&x));
     ro_problem_destroy(p);
-    ro_manifold_destroy(all);
+    ro_formula_destroy(f);
+    ro_manifold_destroy(precisions);
     ro_manifold_destroy(spd);
     ro_manifold_destroy(means);
+    ro_manifold_destroy(plane);
     ro_manifold_destroy(simplex);
     return failed || !(misfit(&x) < 1e-6);
 }

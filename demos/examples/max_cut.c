@@ -8,32 +8,15 @@
 
 enum { NODES = 10, EDGES = 15, RANK = 4 };
 
-static const int edges[EDGES][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 0}, {0, 5}, {1, 6}, {2, 7},
-                                    {3, 8}, {4, 9}, {5, 7}, {7, 9}, {9, 6}, {6, 8}, {8, 5}};
-
-/* Minus the relaxed cut, sum (1 - y_i . y_j) / 2. */
-static int cost(const ro_batch *b, double *f, double *grad, void *data)
-{
-    (void)data;
-    *f = -EDGES / 2.0;
-    for (int e = 0; e < EDGES; e++)
-        for (int k = 0; k < RANK; k++) {
-            const int i = edges[e][0] * RANK + k, j = edges[e][1] * RANK + k;
-            *f += b->x[i] * b->x[j] / 2;
-            if (grad) {
-                grad[i] += b->x[j] / 2;
-                grad[j] += b->x[i] / 2;
-            }
-        }
-    return 0;
-}
+static const size_t from[EDGES] = {0, 1, 2, 3, 4, 0, 1, 2, 3, 4, 5, 7, 9, 6, 8};
+static const size_t to[EDGES] = {1, 2, 3, 4, 0, 5, 6, 7, 8, 9, 7, 9, 6, 8, 5};
 
 /* The larger of `best` and the cut between the nodes whose bit is set and the others. */
 static int better(int best, int side)
 {
     int cut = 0;
     for (int e = 0; e < EDGES; e++)
-        cut += (side >> edges[e][0] ^ side >> edges[e][1]) & 1;
+        cut += (side >> from[e] ^ side >> to[e]) & 1;
     return cut > best ? cut : best;
 }
 
@@ -55,11 +38,15 @@ int main(void)
 {
     double y[NODES * RANK] = {0};
     ro_manifold *m = NULL;
+    ro_formula *f = NULL;
     ro_problem *p = NULL;
     ro_result result = {0};
-    const int failed = ro_elliptope_create(&m, NODES, RANK, NULL) || ro_random_point(m, 1, y) ||
-                       ro_problem_create(&p, m, 1, cost, NULL, 0) ||
-                       ro_solve(p, "auto", NULL, y, &result);
+    const int failed =
+        ro_elliptope_create(&m, NODES, RANK, NULL) || ro_random_point(m, 1, y) ||
+        ro_formula_create(&f, "sum(1 - sum(Y[i] * Y[j], axis=1)) / 2") ||
+        ro_formula_set_unknown(f, "Y", m) || ro_formula_set_indices(f, "i", EDGES, from) ||
+        ro_formula_set_indices(f, "j", EDGES, to) ||
+        ro_formula_problem_create(&p, f, "value=gain") || ro_solve(p, "auto", NULL, y, &result);
     if (failed)
         fprintf(stderr, "%s\n", ro_last_error());
     int found = 0, largest = 0;
@@ -69,6 +56,7 @@ int main(void)
         largest = better(largest, side);
     printf("bound %.9g, cut %d, largest cut %d\n", -result.cost, found, largest);
     ro_problem_destroy(p);
+    ro_formula_destroy(f);
     ro_manifold_destroy(m);
     return failed || fabs(result.cost + 12.5) > 1e-9 || found != largest;
 }

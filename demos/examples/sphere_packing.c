@@ -5,38 +5,25 @@
 #include <stdio.h>
 
 enum { COUNT = 12 };
-static const double sharpness = 10;
+
+/* The diagonal is pushed out of the way. */
+static const char soft_maximum[] = "logsumexp(10 * (X @ X.T - 10 * eye(X.shape[0]))) / 10";
 
 static double inner(const double *x, size_t i, size_t j)
 {
     return x[3 * i] * x[3 * j] + x[3 * i + 1] * x[3 * j + 1] + x[3 * i + 2] * x[3 * j + 2];
 }
 
-static int cost(const ro_batch *b, double *f, double *grad, void *data)
-{
-    (void)data;
-    double sum = 0;
-    for (size_t i = 0; i < COUNT; i++)
-        for (size_t j = 0; j < COUNT; j++) {
-            const double term = i == j ? 0 : exp(sharpness * inner(b->x, i, j));
-            sum += term;
-            for (size_t k = 0; grad && k < 3; k++)
-                grad[3 * i + k] += 2 * term * b->x[3 * j + k];
-        }
-    *f = log(sum) / sharpness;
-    for (int e = 0; grad && e < 3 * COUNT; e++)
-        grad[e] /= sum;
-    return 0;
-}
-
 int main(void)
 {
     double x[3 * COUNT] = {0}, nearest = -1;
     ro_manifold *spheres = NULL;
+    ro_formula *f = NULL;
     ro_problem *p = NULL;
-    const int failed = ro_oblique_create(&spheres, COUNT, 3, NULL) ||
-                       ro_problem_create(&p, spheres, 1, cost, NULL, RO_REENTRANT) ||
-                       ro_problem_start(p, 1, x) || ro_multistart(p, "auto", NULL, 6, x, NULL);
+    const int failed =
+        ro_oblique_create(&spheres, COUNT, 3, NULL) || ro_formula_create(&f, soft_maximum) ||
+        ro_formula_set_unknown(f, "X", spheres) || ro_formula_problem_create(&p, f, NULL) ||
+        ro_problem_start(p, 1, x) || ro_multistart(p, "auto", NULL, 6, x, NULL);
     if (failed)
         fprintf(stderr, "%s\n", ro_last_error());
     for (size_t i = 0; i < COUNT; i++)
@@ -44,6 +31,7 @@ int main(void)
             nearest = fmax(nearest, inner(x, i, j));
     printf("least angle %.6f degrees\n", acos(nearest) * 180 / M_PI);
     ro_problem_destroy(p);
+    ro_formula_destroy(f);
     ro_manifold_destroy(spheres);
     return failed || fabs(nearest - 1 / sqrt(5)) > 1e-8;
 }

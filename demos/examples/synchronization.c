@@ -4,9 +4,10 @@
 #include <riemopt.h>
 #include <stdio.h>
 
-enum { COUNT = 12, NEIGHBOURS = 4 };
+enum { COUNT = 12, NEIGHBOURS = 4, PAIRS = COUNT * NEIGHBOURS };
 
-static double measured[COUNT][NEIGHBOURS][9]; /* between i and the few that follow it */
+static size_t first[PAIRS], second[PAIRS]; /* each rotation, and the few that follow it */
+static double measured[PAIRS][9];
 
 static void relative(const double *rotations, size_t i, size_t j, double h[9])
 {
@@ -16,40 +17,24 @@ static void relative(const double *rotations, size_t i, size_t j, double h[9])
     }
 }
 
-static int cost(const ro_batch *b, double *f, double *grad, void *data)
-{
-    (void)data;
-    for (size_t t = 0; t < b->count; t++) {
-        const size_t i = ro_batch_index(b, t) / NEIGHBOURS, k = ro_batch_index(b, t) % NEIGHBOURS;
-        const size_t j = (i + 1 + k) % COUNT;
-        for (size_t e = 0; e < 9; e++) {
-            const double *row = measured[i][k] + e / 3 * 3, *column = b->x + 9 * j + e % 3;
-            const double miss =
-                b->x[9 * i + e] - row[0] * column[0] - row[1] * column[3] - row[2] * column[6];
-            *f += miss * miss;
-            if (!grad)
-                continue;
-            grad[9 * i + e] += 2 * miss;
-            for (size_t l = 0; l < 3; l++)
-                grad[9 * j + 3 * l + e % 3] -= 2 * miss * row[l];
-        }
-    }
-    return 0;
-}
-
 int main(void)
 {
     double truth[COUNT * 9] = {0}, x[COUNT * 9] = {0}, want[9], got[9], error = 0;
     ro_manifold *one = NULL, *all = NULL;
+    ro_formula *f = NULL;
     ro_problem *p = NULL;
     int failed = ro_rotations_create(&one, 3, NULL) || ro_power_create(&all, one, COUNT, NULL) ||
                  ro_random_point(all, 1, truth) || ro_random_point(all, 2, x);
-    for (size_t i = 0; i < COUNT; i++)
-        for (size_t k = 0; k < NEIGHBOURS; k++)
-            relative(truth, i, (i + 1 + k) % COUNT, measured[i][k]);
-    failed = failed ||
-             ro_problem_create(&p, all, (size_t)COUNT * NEIGHBOURS, cost, NULL, RO_REENTRANT) ||
-             ro_multistart(p, "auto", NULL, 4, x, NULL);
+    for (size_t k = 0; k < PAIRS; k++) {
+        first[k] = k / NEIGHBOURS;
+        second[k] = (first[k] + 1 + k % NEIGHBOURS) % COUNT;
+        relative(truth, first[k], second[k], measured[k]);
+    }
+    failed = failed || ro_formula_create(&f, "sum((R[i] - H @ R[j])**2)") ||
+             ro_formula_set_unknown(f, "R", all) || ro_formula_set_indices(f, "i", PAIRS, first) ||
+             ro_formula_set_indices(f, "j", PAIRS, second) ||
+             ro_formula_set_array(f, "H", 3, (size_t[]){PAIRS, 3, 3}, *measured) ||
+             ro_formula_problem_create(&p, f, NULL) || ro_multistart(p, "auto", NULL, 4, x, NULL);
     if (failed)
         fprintf(stderr, "%s\n", ro_last_error());
     relative(truth, 0, COUNT / 2, want);
@@ -58,6 +43,7 @@ int main(void)
         error = hypot(error, got[e] - want[e]);
     printf("error across the ring %.1e\n", error);
     ro_problem_destroy(p);
+    ro_formula_destroy(f);
     ro_manifold_destroy(all);
     ro_manifold_destroy(one);
     return failed || error > 1e-7;

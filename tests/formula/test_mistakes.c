@@ -111,11 +111,11 @@ Test(formula, long_and_deep_texts_have_limits)
     for (size_t i = 0; i < LENGTH(pieces); i++)
         assert_refused(ro_formula_create(&f, repeated("", pieces[i], 4000, "x")), RO_BAD_ARGUMENT,
                        "nested too deeply");
-    setting s = setting_of(repeated("sum(x", " * cos(x[0])", 1000, ")"), small);
+    setting s = setting_of(repeated("sum(x", " * cos(x[0])", 300, ")"), small);
     double cost;
     assert_ok(ro_formula_problem_create(&s.problem, s.formula, NULL));
     assert_ok(ro_problem_evaluate(s.problem, (double[]){0.01, 1, 2, 3}, &cost, doubles(4)));
-    cr_assert_float_eq(cost, 6.01 * pow(cos(0.01), 1000), 1e-11);
+    cr_assert_float_eq(cost, 6.01 * pow(cos(0.01), 300), 1e-11);
     setting_free(&s);
 }
 

@@ -52,6 +52,11 @@ static double solve(const char *options, const char *solver, double *x)
     return result.cost;
 }
 
+static void assert_near(double got, double want, double tolerance)
+{
+    cr_assert_float_eq(got, want, tolerance, "%.15g is not %.15g", got, want);
+}
+
 static double *random_point(const ro_manifold *m, uint64_t seed)
 {
     double *x = doubles(ro_point_size(m));
@@ -88,7 +93,7 @@ Test(formula_problems, invariant_subspace)
 {
     begin("-trace(X.T @ A @ X)", "X", MANIFOLD(grassmann, 8, 3));
     GIVE("A", with_spectrum(8, spectrum), 8, 8);
-    cr_assert_float_eq(solve(NULL, NULL, random_point(*manifolds, 1)), -21, 1e-10);
+    assert_near(solve(NULL, NULL, random_point(*manifolds, 1)), -21, 1e-10);
     assert_ok(ro_check_hessian(problem, NULL, NULL, NULL));
 }
 
@@ -97,7 +102,7 @@ Test(formula_problems, brockett)
     begin("trace(X.T @ A @ X @ diag(w))", "X", MANIFOLD(stiefel, 8, 3));
     GIVE("A", with_spectrum(8, spectrum), 8, 8);
     GIVE("w", spectrum, 3);
-    cr_assert_float_eq(solve(NULL, NULL, random_point(*manifolds, 1)), 3 + 4 + 3, 1e-10);
+    assert_near(solve(NULL, NULL, random_point(*manifolds, 1)), 3 + 4 + 3, 1e-10);
 }
 
 Test(formula_problems, procrustes_by_batches)
@@ -117,8 +122,8 @@ Test(formula_problems, max_cut)
     size_t *i, *j;
     begin("sum(1 - sum(Y[i] * Y[j], axis=1)) / 2", "Y", MANIFOLD(oblique, 7, 4));
     give_ring(7, 1, &i, &j);
-    cr_assert_float_eq(solve("value=gain", NULL, random_point(*manifolds, 1)),
-                       -3.5 * (1 + cos(M_PI / 7)), 1e-10);
+    assert_near(solve("value=gain", NULL, random_point(*manifolds, 1)), -3.5 * (1 + cos(M_PI / 7)),
+                1e-10);
 }
 
 Test(formula_problems, completion)
@@ -149,7 +154,7 @@ Test(formula_problems, joint_diagonalization)
     for (size_t e = 0; e < 160; e++)
         squares += d[e] * d[e];
     GIVE("C", c, 40, 4, 4);
-    cr_assert_float_eq(solve(NULL, NULL, random_point(*manifolds, 1)), -squares, 1e-9);
+    assert_near(solve(NULL, NULL, random_point(*manifolds, 1)), -squares, 1e-9);
 }
 
 /* Every pair of values of two spiky signals, so that they are exactly independent. */
@@ -261,7 +266,7 @@ Test(formula_problems, hyperbolic_embedding)
     solve(NULL, NULL, x);
     assert_ok(ro_dist(disc, truth, truth + 12, &want));
     assert_ok(ro_dist(disc, x, x + 12, &got));
-    cr_assert_float_eq(got, want, 1e-6);
+    assert_near(got, want, 1e-6);
 }
 
 /* The nearest point of the simplex to (1, 0.5, -1), whose multipliers follow from its gradient. */
@@ -288,7 +293,7 @@ Test(formula_problems, complex_manifolds)
     begin("real(trace(conj(X).T @ H @ X))", "X", MANIFOLD(complex_stiefel, 2, 1));
     static const double h[] = {2, 0, 0, 1, 0, -1, 2, 0}; /* with the eigenvalues 1 and 3 */
     assert_ok(ro_formula_set_complex_array(f, "H", 2, (size_t[]){2, 2}, h));
-    cr_assert_float_eq(solve(NULL, NULL, random_point(*manifolds, 1)), 1, 1e-10);
+    assert_near(solve(NULL, NULL, random_point(*manifolds, 1)), 1, 1e-10);
     assert_ok(ro_check_hessian(problem, NULL, NULL, NULL));
 }
 
