@@ -19,7 +19,7 @@ typedef struct {
 } ro_check_report;
 
 /* f(R(t u)) - f - t <grad, u> falls as t^2, and grad is tangent. The derivatives of a problem's
- * residuals and constraints are checked too. */
+ * residuals and constraints are checked too, and the Jacobians of each of its residual blocks. */
 ro_status ro_check_gradient(const ro_problem *p, const double *x, const char *options,
                             ro_check_report *report);
 

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* Of the size that the cost suggests for a derivative: a smaller one is judged beside this. */
+static const double least_share = 1e-3;
+
 /* The cost, plus a combination of the constraints if there are weights for them. */
 static ro_status evaluate(ro_probe *c, ro_iterate *at)
 {
@@ -59,10 +62,11 @@ static ro_status prepare_gradient(ro_probe *c)
         c->weights = ro_scratch(c->w, p->constraints.count);
         ro_random_normal(c->w, p->constraints.count, c->weights);
     }
+    RO_TRY(ro_blame("at x", ro_probe_blocks(c)));
     ro_iterate at = {.point = &c->x, .grad = c->first};
     RO_TRY(expand(c, &at));
     /* At a critical point the gradient is all rounding: judge it beside a vector of fair size. */
-    ro_vec_add(c->size, 1, at.grad, 1e-3 * c->magnitude / c->scale, c->v, at.grad);
+    ro_vec_add(c->size, 1, at.grad, least_share * c->magnitude / c->scale, c->v, at.grad);
     if (p->flags & RO_RIEMANNIAN)
         ro_probe_tangent(c, &c->x, at.grad);
     return p->residuals.derivative && p->residuals.adjoint ? compare_jacobians(c) : RO_OK;
@@ -94,7 +98,7 @@ static ro_status prepare_hessian(ro_probe *c)
     c->taylor[2] = ro_point_inner(&c->x, c->first, c->u, c->w);
     const double size = ro_point_norm(&c->x, c->first, c->w) +
                         ro_point_norm(&c->x, c->second, c->w) +
-                        1e-3 * c->magnitude / c->scale / c->scale;
+                        least_share * c->magnitude / c->scale / c->scale;
     const double skew =
         ro_point_inner(&c->x, c->first, c->v, c->w) - ro_point_inner(&c->x, c->second, c->u, c->w);
     ro_probe_note(c, skew == 0 ? 0 : fabs(skew) / size, "is not symmetric");

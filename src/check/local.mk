@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+    src/check/blocks.c \
     src/check/conformance.c \
     src/check/conformance.h \
     src/check/conformance_algebra.c \

@@ -41,7 +41,7 @@ ro_status ro_check_retraction(const ro_manifold *m, const double *x, const char 
     return check_manifold(&check, m, x, options, report);
 }
 
-static ro_status carry(ro_probe *c, const double *u, double *out)
+static ro_status transport(ro_probe *c, const double *u, double *out)
 {
     return ro_point_transport(&c->x, &c->y, u, out, c->w);
 }
@@ -52,15 +52,15 @@ static ro_status prepare_transport(ro_probe *c)
     c->magnitude = 1;
     ro_vec_scale(c->size, c->scale / 10, c->u, c->step);
     RO_TRY(ro_point_retract(&c->x, c->step, &c->y, c->w));
-    RO_TRY(carry(c, c->u, c->first));
-    RO_TRY(carry(c, c->v, c->second));
+    RO_TRY(transport(c, c->u, c->first));
+    RO_TRY(transport(c, c->v, c->second));
     ro_probe_tangent(c, &c->y, c->first);
     ro_vec_add(c->size, 2, c->first, -3, c->second, c->first);
     ro_vec_add(c->size, 2, c->u, -3, c->v, c->step);
-    RO_TRY(carry(c, c->step, c->second));
+    RO_TRY(transport(c, c->step, c->second));
     ro_probe_equal(c, c->first, c->second, "is not linear");
     ro_point_copy(&c->x, &c->y);
-    RO_TRY(carry(c, c->v, c->first));
+    RO_TRY(transport(c, c->v, c->first));
     ro_probe_equal(c, c->first, c->v, "changes a vector that stays where it is");
     return RO_OK;
 }
@@ -69,7 +69,7 @@ static ro_status transport_error(ro_probe *c, double t, double *error)
 {
     (void)t;
     RO_TRY(ro_point_retract(&c->x, c->step, &c->y, c->w));
-    RO_TRY(carry(c, c->v, c->first));
+    RO_TRY(transport(c, c->v, c->first));
     RO_TRY(ro_point_transport(&c->y, &c->x, c->first, c->second, c->w));
     ro_vec_add(c->size, 1, c->second, -1, c->v, c->second);
     *error = ro_point_norm(&c->x, c->second, c->w);

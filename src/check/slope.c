@@ -11,6 +11,15 @@
 enum { PER_DECADE = 5, LENGTHS = 10 * PER_DECADE + 1, WINDOW = PER_DECADE + 1 };
 static const double most_defect = 1e-6;
 
+/* Well under the 1 by which a mistake lowers the slope, and over what the next order adds. */
+static const double slope_tolerance = 0.3;
+
+/* An error this many times the noise is measured to a percent. */
+static const double clear_of_noise = 100;
+
+/* Of the scale: under the shortest step, and no round number, at which sums might be exact. */
+static const double noise_step = 1.37e-11;
+
 typedef struct {
     uint64_t seed;
     char plot[RO_TEXT_SIZE];
@@ -77,7 +86,7 @@ static ro_status measure_noise(const ro_slope_check *check, ro_probe *c, double 
     double e[SAMPLES];
     *noise = DBL_EPSILON * c->magnitude;
     for (int k = 0; k < SAMPLES; k++) {
-        RO_TRY(error_at(check, c, (k + 1) * 1.37e-11 * c->scale, e + k));
+        RO_TRY(error_at(check, c, (k + 1) * noise_step * c->scale, e + k));
         *noise = k < 2 ? *noise : fmax(*noise, fabs(e[k] - 2 * e[k - 1] + e[k - 2]));
     }
     return RO_OK;
@@ -95,9 +104,9 @@ static ro_status measure(const ro_slope_check *check, ro_probe *c, curve *out, d
         if (isnan(error))
             continue;
         out->lengths[out->count] = log10(t);
-        out->errors[out->count++] = log10(fmax(fabs(error), fmax(noise / 100, DBL_MIN)));
+        out->errors[out->count++] = log10(fmax(fabs(error), fmax(noise / clear_of_noise, DBL_MIN)));
         if (clear < WINDOW) {
-            clear = fabs(error) > 100 * noise ? clear + 1 : 0;
+            clear = fabs(error) > clear_of_noise * noise ? clear + 1 : 0;
             out->first = out->count - clear;
         }
     }
@@ -114,7 +123,7 @@ static ro_status draw(const char *path, const char *name, const curve *c, const 
 {
     FILE *file = fopen(path, "we");
     if (!file)
-        return ro_fail(RO_IO_ERROR, "cannot write the plot %s: %m", path);
+        return ro_cannot_write("the plot", path);
     const bool fitted = isfinite(r->slope);
     const size_t anchor = fitted ? c->first : 0;
     bool written = ro_print(file, "$errors << END\n");
@@ -134,7 +143,7 @@ static ro_status draw(const char *path, const char *name, const curve *c, const 
         name, r->slope, r->expected, pow(10, c->lengths[anchor] - 1), pow(10, c->errors[anchor]),
         pow(10, c->lengths[anchor]), r->expected, r->expected);
     if (fclose(file) != 0 || !written)
-        return ro_fail(RO_IO_ERROR, "cannot write the plot %s: %m", path);
+        return ro_cannot_write("the plot", path);
     return RO_OK;
 }
 
@@ -143,7 +152,7 @@ static ro_status verdict(const char *name, const ro_probe *c, const ro_check_rep
     if (r->defect > most_defect)
         return ro_fail(RO_BAD_ARGUMENT, "the %s %s: it is off by %.2g of its size", name, c->flaw,
                        r->defect);
-    if (r->slope < r->expected - 0.3)
+    if (r->slope < r->expected - slope_tolerance)
         return ro_fail(RO_BAD_ARGUMENT,
                        "the %s is wrong: its error falls with slope %.2f, not %g%s", name, r->slope,
                        r->expected, c->doubt ? c->doubt : "");

@@ -22,7 +22,8 @@ typedef struct {
     const char *doubt; /* ends the message of a wrong slope */
 
     double defect;
-    const char *flaw; /* what the defect is of */
+    const char *flaw;   /* what the defect is of */
+    char own_flaw[192]; /* room for one that is not a constant */
 } ro_probe;
 
 typedef struct {
@@ -40,5 +41,9 @@ ro_status ro_check_slope(const ro_slope_check *check, const ro_problem *p, const
 void ro_probe_note(ro_probe *c, double defect, const char *flaw);
 void ro_probe_equal(ro_probe *c, double *a, const double *b, const char *flaw);
 void ro_probe_tangent(ro_probe *c, const ro_point *at, const double *u);
+
+/* For a problem of residual blocks: notes the worst of their Jacobians, and keeps u off the fixed
+ * factors. Other problems pass. */
+ro_status ro_probe_blocks(ro_probe *c);
 
 #endif

@@ -3,8 +3,8 @@
 #include "solvers/driver/method.h"
 
 extern const ro_method ro_sgd, ro_nag, ro_adam, ro_svrg, ro_vrnag, ro_srg, ro_descent, ro_bb, ro_cg,
-    ro_lbfgs, ro_trust_regions, ro_arc, ro_levenberg_marquardt, ro_augmented_lagrangian,
-    ro_proximal, ro_subgradient, ro_nelder_mead, ro_particle_swarm;
+    ro_lbfgs, ro_trust_regions, ro_arc, ro_levenberg_marquardt, ro_sparse_levenberg_marquardt,
+    ro_augmented_lagrangian, ro_proximal, ro_subgradient, ro_nelder_mead, ro_particle_swarm;
 
 static const ro_method automatic = {.name = "auto",
                                     .summary = "picks one of the others to suit the problem"};
@@ -77,7 +77,8 @@ const ro_method *ro_method_for(const ro_problem *p)
 
 const ro_method *ro_method_form(const ro_method *named, const ro_problem *p)
 {
-    return named->step ? named : ro_method_for(p);
+    const ro_method *method = named->step ? named : ro_method_for(p);
+    return method == &ro_levenberg_marquardt && p->normal ? &ro_sparse_levenberg_marquardt : method;
 }
 
 static ro_status check(const ro_method *method, const ro_problem *p, const void *state)

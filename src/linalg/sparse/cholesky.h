@@ -1,0 +1,28 @@
+/* A = L L^T for a sparse matrix of blocks. */
+#ifndef RO_LINALG_SPARSE_CHOLESKY_H
+#define RO_LINALG_SPARSE_CHOLESKY_H
+
+#include "linalg/sparse/suitesparse.h"
+
+typedef struct {
+    const ro_sparse *A;
+    ro_supernodal *supernodal; /* if it is NULL, the rest serves */
+    ro_sparse L;
+    ro_factor_work work;
+} ro_cholesky;
+
+/* The time of a factorization, in that of one entry in a product with a vector. */
+double ro_cholesky_time(ro_fill fill);
+
+/* For the matrix of that graph and ordering, which it borrows. Free c whatever the status. */
+ro_status ro_cholesky_init(ro_cholesky *c, const ro_sparse *A, const ro_graph *g, const int *place,
+                           ro_fill fill);
+void ro_cholesky_free(ro_cholesky *c);
+
+/* Factors the matrix's present values. RO_UNDEFINED if they are not positive definite. */
+ro_status ro_cholesky_factor(ro_cholesky *c);
+
+/* y = L^-1 x, or y = L^-T x. They must not overlap. */
+ro_status ro_cholesky_solve(ro_cholesky *c, bool transposed, const double *x, double *y);
+
+#endif

@@ -1,0 +1,112 @@
+/* The equations, solved. Where the residuals are not small, Gauss-Newton steps converge only
+ * linearly, and on a long chain very slowly. So near the answer an undamped step takes in more of
+ * the Hessian: exactly, where that is the manifold's curvature, and else by secants. */
+#include "problem/blocks/normal.h"
+
+#include "linalg/vector.h"
+
+#include <math.h>
+
+/* Of a step, in the norm of J. */
+static const double step_accuracy = 0.03;
+
+/* |J u| / |r|, below which the Hessian is steady enough for secants. */
+static const double secant_offset = 0.03;
+
+/* After a failure of the model with curvature, and after each success. */
+static const double caution_growth = 10, caution_decay = 0.3;
+
+/* The least share that is held back: rounding in the gradient moves a gauge by eps over it. */
+static const double least_offset = 1e-6;
+
+static const double zero_unit = 0.01; /* see largest_move */
+
+/* A curved leaf has the unit 1. A flat entry has its own size; or, where that is near 0, a share of
+ * the move that would double the cost. A move that rounding explains does not count. */
+static double largest_move(const ro_block_normal *n, const ro_iterate *at)
+{
+    const double least_unit = 2 * zero_unit * zero_unit * at->cost;
+    double largest = 0; /* squared */
+    for (size_t i = 0; i < n->blocks->factors.count; i++) {
+        const ro_block_factor *f = &n->blocks->factors.list[i];
+        for (size_t l = 0; f->node >= 0 && l < f->type->leaf_count; l++) {
+            const ro_factor_leaf *leaf = &f->type->leaves[l];
+            const size_t row = ro_factor_row(n, f) + leaf->coordinate;
+            const double *x = ro_leaf_point(f, leaf, at->point).values;
+            for (size_t k = 0; k < leaf->dimension; k++) {
+                const double d = n->system.scale[row + k], u = n->solution[row + k];
+                const double unit = leaf->flat ? d * x[k] * x[k] + least_unit : d;
+                if (d * u * u > largest * unit && (!leaf->flat || d * u * u > 2 * n->rounding))
+                    largest = d * u * u / unit;
+            }
+        }
+    }
+    return sqrt(largest);
+}
+
+/* Solves with a share of the curvature, and the secants. Conjugate gradients leave
+ * u . (H + damping D) u = -g . u however early they stop, which gives the decrease. */
+static ro_status solve(ro_block_normal *n, const ro_point *x, double damping, double share,
+                       double *u, ro_normal_step *step, ro_workspace *w)
+{
+    const size_t order = n->system.H.order;
+    RO_TRY(ro_curvature_set_share(n, x, share, w));
+    const double *b = ro_secant_begin(&n->secant, n->gradient);
+    RO_TRY(ro_system_solve(&n->system, damping, step_accuracy, b, n->solution));
+    ro_secant_finish(&n->secant, n->gradient, n->solution);
+    step->square = 0;
+    for (size_t k = 0; k < order; k++)
+        step->square += n->system.scale[k] * n->solution[k] * n->solution[k];
+    step->decrease = (damping * step->square - ro_vec_dot(order, n->gradient, n->solution)) / 2;
+    ro_block_normal_expand(n, n->solution, u);
+    return RO_OK;
+}
+
+static ro_status solve_plainly(ro_block_normal *n, const ro_point *x, double damping, double *u,
+                               ro_normal_step *step, ro_workspace *w)
+{
+    ro_secant_forget(&n->secant);
+    const ro_status status = solve(n, x, damping, 0, u, step, w);
+    ro_secant_forget(&n->secant);
+    return status;
+}
+
+/* A share of the curvature is held back, in proportion to the last step. Else a gauge direction
+ * would have a little negative curvature everywhere but at the answer. */
+static ro_status solve_undamped(ro_block_normal *n, const ro_iterate *at, double *u,
+                                ro_normal_step *step, ro_workspace *w)
+{
+    if (n->offset > secant_offset)
+        ro_secant_forget(&n->secant);
+    n->caution = fmax(caution_decay * n->caution, 1);
+    ro_status status;
+    while ((status = solve(n, at->point, 0, fmax(1 - n->caution * n->offset, 0), u, step, w)) ==
+               RO_UNDEFINED &&
+           n->system.indefinite)
+        n->caution *= caution_growth;
+    RO_TRY(status);
+    n->offset = fmax(sqrt(step->decrease / at->cost), least_offset);
+    return RO_OK;
+}
+
+ro_status ro_block_normal_step(void *state, const ro_iterate *at, double damping, double *u,
+                               ro_normal_step *step, ro_workspace *w)
+{
+    ro_block_normal *n = state;
+    if (damping > 0)
+        n->caution = fmin(caution_growth * n->caution, 1 / n->offset);
+    RO_TRY(damping > 0 ? solve_plainly(n, at->point, damping, u, step, w)
+                       : solve_undamped(n, at, u, step, w));
+    step->rounding = n->rounding;
+    step->largest = largest_move(n, at);
+    return RO_OK;
+}
+
+ro_status ro_block_normal_correct(void *state, const ro_iterate *at, double damping, double *u,
+                                  double *decrease, ro_workspace *w)
+{
+    ro_normal_step step = {0};
+    RO_TRY(solve_plainly(state, at->point, damping, u, &step, w));
+    *decrease = step.decrease;
+    return RO_OK;
+}
