@@ -2,22 +2,17 @@
 #ifndef MEAN_SAMPLES_H
 #define MEAN_SAMPLES_H
 
-#include "io/array.h"
-#include "io/paths.h"
+#include "compare/sample_set.h"
+#include "mean/forms.h"
 
-/* Start from {0}, and free after a failure too. */
-typedef struct {
-    array matrices;   /* count x n x n */
-    text_list images; /* that they describe, if these came from a folder */
-} samples;
+/* Adds the paths in a text file, which are relative to its folder. */
+ro_status add_listed_files(const char *list, text_list *files);
 
-/* `path` is a file of matrices, a stack of images, an image or a folder of them; or NULL for the
- * built-in example. With `as_images` a stack holds images, whatever it looks like. */
-ro_status load_samples(const char *path, const read_request *request, bool as_images, samples *s);
+/* Makes s->data count x n x n. The samples are s->files, each of which may be a folder, if any are
+ * listed; or else s->path; or else the built-in example. */
+ro_status load_samples(const job *j, form f, sample_set *s);
 
-/* Symmetrizes and shrinks each matrix. Refuses, by its index, one that is then not definite. */
-ro_status prepare_samples(samples *s, double shrinkage);
-
-void samples_free(samples *s);
+/* A weight for each sample, none negative. */
+ro_status load_weights(const char *path, const sample_set *s, array *weights);
 
 #endif

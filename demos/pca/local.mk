@@ -9,4 +9,6 @@ riemopt_pca_SOURCES = \
     demos/pca/example.h \
     demos/pca/main.c \
     demos/pca/samples.c \
-    demos/pca/samples.h
+    demos/pca/samples.h \
+    demos/pca/scale.c \
+    demos/pca/scale.h

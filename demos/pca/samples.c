@@ -1,20 +1,14 @@
 #include "pca/samples.h"
 
 #include "cli/parallel.h"
-#include "compare/job.h"
 #include "io/image.h"
 #include "pca/example.h"
 
-typedef struct {
-    text_list images;
-    array *samples;
-} folder;
-
 static ro_status load_image(size_t index, void *data)
 {
-    const folder *f = data;
-    const array *a = f->samples;
-    const char *path = f->images.items[a->first + index];
+    const sample_set *s = data;
+    const array *a = &s->data;
+    const char *path = s->files.items[a->first + index];
     image im;
     TRY(image_read(path, IMAGE_GREY, &im));
     const bool fits = im.height == a->shape[1] && im.width == a->shape[2];
@@ -24,41 +18,47 @@ static ro_status load_image(size_t index, void *data)
     image_free(&im);
     if (!fits)
         return FAIL(RO_BAD_ARGUMENT, "%s has %zu rows of %zu pixels, but %s has %zu of %zu", path,
-                    im.height, im.width, f->images.items[0], a->shape[1], a->shape[2]);
+                    im.height, im.width, s->files.items[0], a->shape[1], a->shape[2]);
     return RO_OK;
 }
 
-static ro_status load_folder(const char *path, const read_request *request, folder *f)
+static ro_status load_images(const job *j, sample_set *s)
 {
-    array *a = f->samples;
-    TRY(list_image_samples(path, request, &f->images, a));
+    array *a = &s->data;
+    if (s->request.samples_last == YES)
+        return FAIL(RO_BAD_OPTION, "%s: each image is a sample, so nothing can be transposed",
+                    s->path);
+    TRY(path_is_folder(s->path) ? list_images(s->path, &s->files)
+                                : text_list_add(&s->files, s->path));
+    if (s->files.count == 0)
+        return FAIL(RO_IO_ERROR, "%s: the folder holds no images", s->path);
+    TRY(take_files_as_samples(j, s));
     image first;
-    TRY(image_read(f->images.items[0], IMAGE_GREY, &first));
+    TRY(image_read(s->files.items[0], IMAGE_GREY, &first));
     a->rank = 3;
     a->shape[1] = first.height;
     a->shape[2] = first.width;
     image_free(&first);
-    TRY(blame(path, array_allocate(a)));
-    return for_each_sample("reading", a->shape[0], load_image, f);
+    TRY(blame(s->path, array_allocate(a)));
+    return for_each_sample("reading", a->shape[0], load_image, s);
 }
 
-ro_status load_samples(const char *path, const read_request *request, array *a)
+ro_status load_samples(const job *j, sample_set *s)
 {
-    if (!path) {
+    array *a = &s->data;
+    if (!s->path) {
         TRY(make_example(a));
         note("no input, so the built-in example: %zu generated images of %zu x %zu", a->shape[0],
              a->shape[1], a->shape[2]);
-        array_keep_shard(a, request);
+        array_keep_shard(a, &s->request);
         return RO_OK;
     }
-    folder f = {.samples = a};
-    const ro_status status =
-        path_holds_images(path) ? load_folder(path, request, &f) : array_read(path, request, a);
-    text_list_free(&f.images);
-    TRY(status);
+    s->request.sparse = true;
+    TRY(path_holds_images(s->path) ? load_images(j, s) : array_read(s->path, &s->request, a));
     char shape[SHAPE_TEXT_SIZE];
     const size_t n = array_sample_size(a);
-    note("%s: read %s: %zu sample%s of %zu number%s", input_name(path), array_shape_text(a, shape),
-         a->total, a->total == 1 ? "" : "s", n, n == 1 ? "" : "s");
+    note("%s: read %s: %zu %ssample%s of %zu number%s", input_name(s->path),
+         array_shape_text(a, shape), a->total, a->row_starts ? "sparse " : "",
+         a->total == 1 ? "" : "s", n, n == 1 ? "" : "s");
     return RO_OK;
 }

@@ -2,10 +2,10 @@
 #ifndef PCA_SAMPLES_H
 #define PCA_SAMPLES_H
 
-#include "io/array.h"
+#include "compare/sample_set.h"
 
-/* `path` is an array or a folder of images of one size, which are read as grey from 0 to 1; or
- * NULL for the built-in example. Free `a` after a failure too. */
-ro_status load_samples(const char *path, const read_request *request, array *a);
+/* s->path is an array, which stays sparse if it is; or a folder of images of one size, which are
+ * read as grey from 0 to 1; or NULL for the built-in example. */
+ro_status load_samples(const job *j, sample_set *s);
 
 #endif

@@ -90,6 +90,20 @@ static read_request shard_of(const read_request *request, size_t shard)
     return part;
 }
 
+/* Checks that the columns rise, and fills in the zeros. */
+static void make_dense(array *a)
+{
+    double *dense = calloc(array_size(a) + 1, sizeof *dense);
+    cr_assert(dense && a->row_starts && a->row_starts[0] == 0);
+    for (size_t i = 0; i < a->shape[0]; i++)
+        for (size_t k = a->row_starts[i]; k < a->row_starts[i + 1]; k++) {
+            cr_assert(k == a->row_starts[i] || a->columns[k - 1] < a->columns[k]);
+            dense[i * a->shape[1] + a->columns[k]] = a->values[k];
+        }
+    array_free(a);
+    a->values = dense;
+}
+
 void expect_array(const char *path, const read_request *request, const char *shape,
                   const double *values, double tolerance)
 {
@@ -103,6 +117,8 @@ void expect_array(const char *path, const read_request *request, const char *sha
                          shape, text_of(path));
         cr_assert(part.shards ? a.first == next : a.shape[0] == next && a.total == next);
         next += a.shape[0];
+        if (part.sparse)
+            make_dense(&a);
         const double *wanted = values + a.first * array_sample_size(&a);
         for (size_t i = 0; i < array_size(&a); i++)
             if (!(fabs(a.values[i] - wanted[i]) <= tolerance))

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool silent;
+static bool silent, paused;
 
 const char *program_name(void)
 {
@@ -32,6 +32,11 @@ void silence_notes(void)
     silent = true;
 }
 
+void pause_notes(bool pause)
+{
+    paused = pause;
+}
+
 static void print_line(const char *text)
 {
     progress_erase();
@@ -50,7 +55,7 @@ void note(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (!silent)
+    if (!silent && !paused)
         print_line(text);
 }
 

@@ -44,6 +44,9 @@ void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Drops the notes from now on, as all but one rank of an MPI job do. Failures still print. */
 void silence_notes(void);
 
+/* The same for a while, as for the second and later files of a folder. */
+void pause_notes(bool pause);
+
 /* The last call of main: prints the cause of a failure, checks that standard output was written,
  * and returns 0 (done), 1 (failed), 2 (wrong usage) or 3 (not converged, or cancelled). */
 int exit_status(ro_status status);

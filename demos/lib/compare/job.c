@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { MOST_FILES = 16 };
-
 static ro_status parse_command_line(job *j, command c, int argc, char **argv)
 {
     const flag shared[] = {
@@ -28,8 +26,9 @@ static ro_status parse_command_line(job *j, command c, int argc, char **argv)
     c.flags = join_flags(c.flags, shared, all);
     operands rest;
     TRY(parse_with_reading_flags(c, argc, argv, &j->request, &rest));
-    if (rest.count > 1)
+    if (rest.count > 1 && !j->many_inputs)
         return FAIL(RO_BAD_OPTION, "there is one input, so '%s' is one too many", rest.items[1]);
+    j->inputs = rest;
     j->input = rest.count ? rest.items[0] : NULL;
     return RO_OK;
 }
@@ -62,14 +61,16 @@ ro_status job_parse(job *j, const command *c, const ro_option *problem_table, co
     if (j->request.shards > 1 && j->input && strcmp(j->input, "-") == 0)
         return FAIL(RO_BAD_OPTION, "only one rank has the standard input: name a file");
     TRY(make_plan(j->solvers, &j->settings, problem_table, j->input, j->plot, &j->plan));
-    job_file all[MOST_FILES] = {
-        {&j->input, FILE_READ}, {&j->out, FILE_ARRAY}, {&j->plot, FILE_PICTURE}};
-    size_t count = 3;
-    while (files->path && count < MOST_FILES)
-        all[count++] = *files++;
-    TRY(is_first_rank() ? check_files(all, count) : RO_OK);
-    for (size_t i = 0; i < count; i++)
-        TRY(all[i].use == FILE_READ ? ranks_compare_input(*all[i].path) : RO_OK);
+    j->files[0] = (job_file){&j->input, FILE_READ};
+    j->files[1] = (job_file){&j->out, FILE_ARRAY};
+    j->files[2] = (job_file){&j->plot, FILE_PICTURE};
+    for (j->file_count = 3; files->path && j->file_count < MOST_FILES; files++)
+        j->files[j->file_count++] = *files;
+    TRY(is_first_rank() ? check_files(j->files, j->file_count) : RO_OK);
+    for (const job_file *f = j->files; f < j->files + j->file_count; f++)
+        TRY(f->use == FILE_READ ? ranks_compare_input(*f->path) : RO_OK);
+    for (size_t i = 1; i < j->inputs.count; i++)
+        TRY(ranks_compare_input(j->inputs.items[i]));
     return ranks_meet();
 }
 
@@ -84,15 +85,34 @@ const char *job_short_name(const job *j)
     return *path_name(name) ? path_name(name) : name;
 }
 
-ro_status list_image_samples(const char *path, const read_request *request, text_list *images,
-                             array *a)
+ro_status job_check_inputs(const job *j, const text_list *paths)
 {
-    TRY(path_is_folder(path) ? list_images(path, images) : text_list_add(images, path));
-    if (images->count == 0)
-        return FAIL(RO_IO_ERROR, "%s: the folder holds no images", path);
-    a->shape[0] = images->count;
-    array_choose_shard(a, request);
+    for (const job_file *f = j->files; f < j->files + j->file_count; f++)
+        for (size_t i = 0; f->use != FILE_READ && *f->path && i < paths->count; i++)
+            TRY(output_check_distinct(*f->path, paths->items[i]));
     return RO_OK;
+}
+
+ro_status join_shards(array *a)
+{
+    if (!ranks_cluster())
+        return RO_OK;
+    const size_t own = array_size(a), before = a->first * array_sample_size(a);
+    a->shape[0] = a->total;
+    a->first = 0;
+    TRY(array_allocate(a));
+    memmove(a->values + before, a->values, own * sizeof *a->values);
+    memset(a->values, 0, before * sizeof *a->values);
+    memset(a->values + before + own, 0, (array_size(a) - before - own) * sizeof *a->values);
+    return ranks_sum(array_size(a), a->values);
+}
+
+ro_status save_shards(const char *path, const char *name, array *a, const write_request *request)
+{
+    if (!path)
+        return RO_OK;
+    TRY(join_shards(a));
+    return is_first_rank() ? array_save(path, name, a, request) : RO_OK;
 }
 
 ro_status job_finish(const job *j, const run_set *set, const char *what)

@@ -8,19 +8,25 @@
 #include "io/array.h"
 #include "io/paths.h"
 
-typedef struct {
-    const char *input; /* NULL for the built-in example */
-    const char *solvers, *out, *plot;
-    flag_list settings;
-    read_request request;
-    plan plan;
-} job;
-
 /* A further file that a program's own flag names. */
 typedef struct {
     const char *const *path; /* the flag's field */
     enum { FILE_READ, FILE_ARRAY, FILE_PICTURE } use;
 } job_file;
+
+enum { MOST_FILES = 24 };
+
+typedef struct {
+    bool many_inputs; /* set it beforehand to allow more than one */
+    operands inputs;
+    const char *input; /* the first; NULL for the built-in example */
+    const char *solvers, *out, *plot;
+    flag_list settings;
+    read_request request;
+    plan plan;
+    size_t file_count;
+    job_file files[MOST_FILES];
+} job;
 
 /* Parses the command's flags and the shared ones, and joins any other ranks. Before any work it
  * then checks the settings, and that each output can be written and replaces no other file. `files`
@@ -32,10 +38,15 @@ ro_status job_parse(job *j, const command *c, const ro_option *problem_table, co
 const char *job_input_name(const job *j);
 const char *job_short_name(const job *j);
 
-/* Lists an image or a folder of them as samples, and sets the range of the request's shard in
- * `a`. A folder without images is an error. */
-ro_status list_image_samples(const char *path, const read_request *request, text_list *images,
-                             array *a);
+/* For inputs that no flag names, such as those in a folder: fails if an output would replace one.
+ */
+ro_status job_check_inputs(const job *j, const text_list *paths);
+
+/* Joins the ranks' shards, so that each has the whole array. It meets first. */
+ro_status join_shards(array *a);
+
+/* array_save for the joined shards, by the first rank. It does nothing without a path. */
+ro_status save_shards(const char *path, const char *name, array *a, const write_request *request);
 
 /* Draws the plot, if one is asked for, and returns the verdict on the runs. `what`
  * starts the plot's title. */

@@ -7,4 +7,6 @@ libdemo_la_SOURCES += \
     demos/lib/compare/ranks.h \
     demos/lib/compare/runs.c \
     demos/lib/compare/runs.h \
-    demos/lib/compare/runs_plot.c
+    demos/lib/compare/runs_plot.c \
+    demos/lib/compare/sample_set.c \
+    demos/lib/compare/sample_set.h

@@ -16,6 +16,8 @@ typedef struct {
     const char *flag;     /* that makes this choice, for messages; NULL for "--label-column" */
     const char *headings; /* that need no choice; NULL for "label|labels|class" */
     const annotations *samples; /* of the samples' file, whose dropped rows go here too; or NULL */
+    const text_list
+        *files; /* of the samples, or NULL; a table that names them all may have any order */
 } label_request;
 
 /* Reads a column or a row of a text table, or a vector of whole numbers or of text in any other
@@ -24,6 +26,9 @@ ro_status labels_read(const char *path, const label_request *request, label_set 
 
 /* From a label for each sample. Numbers such as 1 and 1.0 are one class. */
 ro_status labels_from_texts(const text_list *texts, label_set *l);
+
+/* From the name of the folder that each file is in. */
+ro_status labels_from_folders(const text_list *files, label_set *l);
 
 void labels_free(label_set *l);
 

@@ -4,8 +4,6 @@ libdemo_la_SOURCES += \
     demos/lib/io/image.c \
     demos/lib/io/image.h \
     demos/lib/io/labels.h \
-    demos/lib/io/matrix.c \
-    demos/lib/io/matrix.h \
     demos/lib/io/output.c \
     demos/lib/io/output.h \
     demos/lib/io/paths.c \

@@ -20,9 +20,9 @@ static const struct terminal {
                  {".pdf", "pdfcairo", "sans,14", 100}};
 
 /* The first seven are Okabe and Ito's, which colour-blind readers can tell apart. */
-static const char *const COLOURS[] = {"E69F00", "56B4E9", "009E73", "D55E00", "0072B2",
-                                      "CC79A7", "000000", "999999", "882255", "999933",
-                                      "332288", "44AA99", "AA4499", "661100"};
+static const char *const COLOURS[PLOT_COLOURS] = {"E69F00", "56B4E9", "009E73", "D55E00", "0072B2",
+                                                  "CC79A7", "000000", "999999", "882255", "999933",
+                                                  "332288", "44AA99", "AA4499", "661100"};
 
 static ro_status find_terminal(const char *picture, const struct terminal **t)
 {
@@ -86,7 +86,7 @@ static void write_preamble(FILE *script, const char *picture, const struct termi
             "set tics nomirror out scale 0.6 textcolor '#333333'\n"
             "set grid linetype 1 linewidth 1 linecolor '#e6e6e6'\n",
             t->name, width / t->pixels_per_unit, height / t->pixels_per_unit, t->font);
-    for (size_t i = 0; i < sizeof COLOURS / sizeof *COLOURS; i++)
+    for (size_t i = 0; i < PLOT_COLOURS; i++)
         fprintf(script, "set linetype %zu linecolor '#%s' linewidth 2\n", i + 1, COLOURS[i]);
     fputc('\n', script);
 }

@@ -5,6 +5,8 @@
 
 #include "io/output.h"
 
+enum { PLOT_COLOURS = 14 };
+
 typedef struct {
     output script, data; /* write commands to script.file, and columns to data.file */
     const char *picture;
@@ -13,8 +15,8 @@ typedef struct {
 /* Fails now if the picture's ending is not .png, .svg or .pdf, or it cannot be written. */
 ro_status plot_check(const char *picture);
 
-/* Starts the script with a terminal of that many pixels and the house style: line types 1 to 14,
- * a light grid, no markup in text. The script's variable `data` names the data file:
+/* Starts the script with a terminal of that many pixels and the house style: line types 1 to
+ * PLOT_COLOURS, a light grid, no markup in text. The script's variable `data` names the data file:
  *
  *     fputs("plot data using 1:2 with lines\n", p.script.file);
  */

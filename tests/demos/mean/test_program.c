@@ -72,19 +72,181 @@ Test(mean, rounding_is_forgiven_and_asymmetry_is_not)
                 "a.npy: sample 1 (counting from 0): the matrix is not sym");
 }
 
-Test(mean, singular_matrices_need_shrinkage)
+Test(mean, too_few_observations_need_shrinkage)
 {
     put_stack(2, 2, (double[]){2, 1, 1, 2, 0.1, 0.3, 0.3, 0.9});
     put_text("m.npy", "earlier");
     expect_exit("riemopt-mean a.npy --out m.npy", 1,
                 "sample 1 (counting from 0): the matrix is sin");
-    cr_expect(strstr(text_of("err"), "--shrinkage"));
+    cr_expect(strstr(text_of("err"), "--shrinkage") && !strstr(text_of("err"), "--reduce"));
     cr_expect_str_eq(text_of("m.npy"), "earlier");
     put_stack(1, 2, (double[]){1, 1, 1, 1});
     expect_exit("riemopt-mean a.npy --shrinkage 0.25 --out m.npy", 0, "");
     expect_array("m.npy", NULL, "2 x 2", (double[]){1, 0.75, 0.75, 1}, 1e-14);
     put_stack(1, 2, (double[]){1, 2, 2, 1});
     expect_exit("riemopt-mean a.npy", 1, "negative eigenvalue");
+}
+
+/* The eigenvalues are (1000, 1, 0) and (1000, 4, 0), and the null vector is (0, 0.8, -0.6). */
+Test(mean, a_shared_null_space_is_left_out_and_nothing_else_changes)
+{
+    put_stack(2, 3,
+              (double[]){1000, 0, 0, 0, 0.36, 0.48, 0, 0.48, 0.64, 1000, 0, 0, 0, 1.44, 1.92, 0,
+                         1.92, 2.56});
+    expect_exit("riemopt-mean a.npy", 1, "--reduce");
+    cr_expect_not(strstr(text_of("err"), "--shrinkage"));
+    expect_exit("riemopt-mean a.npy --reduce --out m.npy --distances d.npy", 0,
+                "span 2 of their 3");
+    expect_array("m.npy", NULL, "3 x 3", (double[]){1000, 0, 0, 0, 0.72, 0.96, 0, 0.96, 1.28},
+                 1e-10);
+    expect_array("d.npy", NULL, "2 x 2", (double[]){0, log(4), log(4), 0}, 1e-12);
+}
+
+Test(mean, triangles_and_complex_matrices)
+{
+    cr_assert_eq(array_write("u.npy", "A", 2, (size_t[]){1, 6}, (double[]){9, 1, 2, 8, 3, 7}),
+                 RO_OK);
+    put_stack(1, 3, (double[]){9, 1, 2, 0, 8, 3, 0, 0, 7});
+    for (const char **line = (const char *[]){"riemopt-mean u.npy --upper --out m.npy",
+                                              "riemopt-mean a.npy --upper --out m.npy", NULL};
+         *line; line++) {
+        expect_exit(*line, 0, "1 matrix of 3 x 3");
+        expect_array("m.npy", NULL, "3 x 3", (double[]){9, 1, 2, 1, 8, 3, 2, 3, 7}, 1e-13);
+    }
+    expect_exit("riemopt-mean a.npy", 1, "--upper");
+    put_stack(1, 2, (double[]){2, 1, 0.5, 2});
+    expect_exit("riemopt-mean a.npy --upper", 1, "would lose");
+
+    /* PAIR, with its second variable turned by i. */
+    const array z = {2,
+                     {2, 3},
+                     (double[]){2.5, 0, 0, 1.5, 2.5, 0, 12.5, 0, 0, 3.5, 12.5, 0},
+                     .is_complex = true};
+    cr_assert_eq(array_save("z.npy", "Z", &z, NULL), RO_OK);
+    expect_exit("riemopt-mean z.npy --upper --out m.npy", 0, "complex");
+    expect_array("m.npy", &(read_request){.complex_numbers = true}, "2 x 2",
+                 (double[]){5.5, 0, 0, 2.5, 0, -2.5, 5.5, 0}, 1e-13);
+}
+
+Test(mean, time_series_along_either_axis)
+{
+    const double covariance[] = {1, 0.5, 0.5, 3.5};
+    cr_assert_eq(
+        array_write("x.npy", "X", 3, (size_t[]){1, 2, 4}, (double[]){1, 3, 1, 3, 0, 3, -1, -2}),
+        RO_OK);
+    cr_assert_eq(
+        array_write("t.npy", "X", 3, (size_t[]){1, 4, 2}, (double[]){1, 0, 3, 3, 1, -1, 3, -2}),
+        RO_OK);
+    expect_exit("riemopt-mean x.npy --series --estimator sample --out m.npy", 0, "");
+    expect_array("m.npy", NULL, "2 x 2", covariance, 1e-13);
+    expect_exit("riemopt-mean t.npy --series", 1, "--channels 2");
+    expect_exit("riemopt-mean t.npy --series --channels 2 --estimator sample --out m.npy", 0, "");
+    expect_array("m.npy", NULL, "2 x 2", covariance, 1e-13);
+    double shrunk[4];
+    cr_assert_eq(ro_covariance_estimate(2, false, 1, 4, (double[]){1, 3, 1, 3, 0, 3, -1, -2},
+                                        "estimator=ledoit-wolf", shrunk, NULL),
+                 RO_OK);
+    expect_exit("riemopt-mean x.npy --series --out m.npy", 0, "");
+    expect_array("m.npy", NULL, "2 x 2", shrunk, 1e-13);
+}
+
+#if HAVE_CSV
+/* Diagonal matrices, on which the geometry is that of the logarithms of their entries. */
+static void put_diagonals(const char *path, size_t count, const double *diagonals)
+{
+    double values[4 * 4] = {0};
+    for (size_t i = 0; i < 2 * count; i++)
+        values[i / 2 * 4 + i % 2 * 3] = diagonals[i];
+    cr_assert_eq(array_write(path, "A", 3, (size_t[]){count, 2, 2}, values), RO_OK);
+}
+
+static void put_study(void)
+{
+    put_diagonals("a.npy", 4, (double[]){1, 1, 16, 1, 4, 16, 64, 16});
+    put_diagonals("b.npy", 3, (double[]){2, 3, 30, 5, 9, 4});
+    put_text("l.csv", "day,side\n1,=left\n1,right\n2,=left\n2,right\n");
+    put_text("t.csv", "side\n=left\nright\n=left\n");
+}
+
+#define STUDY "mean a.npy --labels l.csv --label-column side --test b.npy --test-labels t.csv "
+#define OUTPUTS                                                                                    \
+    "--class-means c.npy --tangent f.npy --test-tangent g.npy --distances d.npy --recentred "      \
+    "r.npy --group-column day --predictions p.csv"
+
+Test(mean, the_outputs_match_the_closed_form)
+{
+    put_study();
+    expect_exit("riemopt-" STUDY OUTPUTS, 0, "2 classes");
+    cr_expect(strstr(text_of("out"), "accuracy\t0.666667\t2 of 3\ntrue \\ "
+                                     "nearest\t'=left\tright\n'=left\t1\t1\nright\t0\t1\n"),
+              "%s", text_of("out"));
+    cr_expect_str_eq(text_of("p.csv"), "label\n'=left\nright\nright\n");
+    expect_array("c.npy", NULL, "2 x 2 x 2", (double[]){2, 0, 0, 4, 32, 0, 0, 4}, 1e-12);
+    const double h = log(2), a = 4 * h, b = sqrt(20) * h,
+                 c = sqrt(52) * h; /* the mean is diag(8, 4) */
+    expect_array("f.npy", NULL, "4 x 3",
+                 (double[]){-3 * h, 0, -2 * h, h, 0, -2 * h, -h, 0, 2 * h, 3 * h, 0, 2 * h}, 1e-12);
+    expect_array("g.npy", NULL, "3 x 3",
+                 (double[]){-2 * h, 0, log(0.75), log(3.75), 0, log(1.25), log(1.125), 0, 0},
+                 1e-12);
+    expect_array("d.npy", NULL, "4 x 4", (double[]){0, a, b, c, a, 0, b, b, b, b, 0, a, c, b, a, 0},
+                 1e-12);
+    expect_array("r.npy", NULL, "4 x 2 x 2",
+                 (double[]){0.25, 0, 0, 1, 4, 0, 0, 1, 0.25, 0, 0, 1, 4, 0, 0, 1}, 1e-12);
+
+    put_text("w.csv", "day,weight\n1,0\n1,1\n2,1\n2,0\n");
+    expect_exit("riemopt-" STUDY "--weights w.csv --class-means c.npy --recentred r.npy", 0, "");
+    expect_array("c.npy", NULL, "2 x 2 x 2", (double[]){4, 0, 0, 16, 16, 0, 0, 1}, 1e-12);
+    expect_array("r.npy", NULL, "4 x 2 x 2",
+                 (double[]){0.125, 0, 0, 0.25, 2, 0, 0, 0.25, 0.5, 0, 0, 4, 8, 0, 0, 4}, 1e-12);
+    put_text("t.csv", "side\nleft\nright\nleft\n");
+    expect_exit("riemopt-" STUDY, 1, "'left', which no fitted one has");
+    expect_exit("riemopt-mean a.npy --test b.npy", 2, "need --labels");
+}
+
+Test(mean, each_allocation_of_a_study_may_fail)
+{
+    put_study();
+    expect_to_survive_failures(STUDY OUTPUTS " --reduce --names");
+}
+
+Test(mean, a_file_for_each_matrix)
+{
+    cr_assert_eq(shell("mkdir -p f/x f/y"), 0);
+    put_text("f/x/a.csv", ",u,v\nu,2.5,1.5\nv,1.5,2.5\n");
+    put_text("f/y/b.txt", "12.5 3.5\n3.5 12.5\n");
+    put_text("list.txt", "f/y/b.txt\nf/x/a.csv\n");
+    expect_exit("riemopt-mean f --out m.csv --names --class-means c.npy", 0, "2 classes: x, y");
+    cr_expect(strstr(text_of("m.csv"), ",u,v\nu,5."));
+    expect_array("m.csv", NULL, "2 x 2", MEAN, 1e-13);
+    expect_array("c.npy", NULL, "2 x 2 x 2", PAIR, 1e-13);
+    expect_exit(
+        "riemopt-mean f/x/a.csv f/y/b.txt --out m.npy && riemopt-mean --list list.txt --out n.npy",
+        0, "2 files");
+    expect_array("m.npy", NULL, "2 x 2", MEAN, 1e-13);
+    expect_array("n.npy", NULL, "2 x 2", MEAN, 1e-13);
+    expect_exit("riemopt-mean f --out f/y/b.txt", 2, "would replace the input");
+    put_text("f/y/c.csv", ",v,u\nv,2,1\nu,1,3\n");
+    expect_exit("riemopt-mean f", 1, "f/y/c.csv: it has 'v' where the first file has 'u'");
+}
+#endif
+
+Test(mean, counts_are_not_taken_for_images)
+{
+    enum { N = 8, SIZE = 3 * N * N };
+    unsigned char triangles[SIZE], directed[SIZE], smooth[SIZE];
+    for (size_t k = 0; k < SIZE; k++) {
+        const size_t i = k / N % N, j = k % N;
+        directed[k] = (unsigned char)(1 + (37 * i * i + 111 * j * j + 53 * k) % 250);
+        triangles[k] = j >= i ? (unsigned char)(200 + j) : 0;
+        smooth[k] = (unsigned char)(25 * i + directed[k] / 16);
+    }
+    put_npy("a.npy", "|u1", false, "3, 8, 8", triangles, SIZE);
+    expect_exit("riemopt-mean a.npy", 1, "--upper");
+    put_npy("a.npy", "|u1", false, "3, 8, 8", directed, SIZE);
+    expect_exit("riemopt-mean a.npy", 1, "--images");
+    put_npy("a.npy", "|u1", false, "3, 8, 8", smooth, SIZE);
+    expect_exit("riemopt-mean a.npy", 0, "descriptor");
 }
 
 enum { SIDE = 128, PIXELS = SIDE * SIDE, INNER = (SIDE - 2) * (SIDE - 2) };
@@ -144,7 +306,10 @@ Test(mean, wrong_usage_is_found_before_the_input_is_read)
         {"--out m.doc", "must end in"},
         {"--plot m.doc", "must end in"},
         {"--out m.npy --matrices m.npy", "two outputs"},
-        {"other.npy", "one too many"}};
+        {"--series --estimator best", "best"},
+        {"--series --upper", "one of"},
+        {"--predictions p.csv", "need --test"},
+        {"--index maybe", "takes yes|no"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char line[128];
         snprintf(line, sizeof line, "riemopt-mean absent.npy %s", cases[i][0]);

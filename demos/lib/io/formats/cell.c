@@ -116,7 +116,7 @@ static cell_kind other_kind(const char *text, const char *unsigned_text)
 {
     if (!*text)
         return CELL_EMPTY;
-    if (!*unsigned_text || text_is_among(unsigned_text, ".|?|-|na|n/a|nan|null|none|<na>") ||
+    if (!text[strspn(text, ".?-*:")] || text_is_among(unsigned_text, "na|n/a|nan|null|none|<na>") ||
         starts_with_sheet_error(text))
         return CELL_MISSING;
     return text_is_among(unsigned_text, "inf|infinity") || is_dressed_number(unsigned_text)

@@ -1,6 +1,7 @@
 #include "io/formats/columns.h"
 
 #include "cli/memory.h"
+#include "io/formats/formats.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -82,24 +83,6 @@ static ro_status want_list(survey *v, const char *list)
                         "--columns: '%s' is neither a column's name nor within 1-%zu", item, width);
         while (from <= to)
             v->columns[from++ - 1].wanted = true;
-    }
-    return RO_OK;
-}
-
-/* Each search goes on from the last column found, so equal headings keep their order. */
-static ro_status pick_headings(survey *v, const text_list *headings)
-{
-    const size_t width = v->layout->width;
-    for (size_t k = 0, j = 0; k < headings->count; k++) {
-        for (size_t tried = 0;
-             v->columns[j].wanted || strcmp(heading(v->layout, j), headings->items[k]) != 0;
-             j = (j + 1) % width)
-            if (++tried > width)
-                return FAIL(RO_IO_ERROR,
-                            "no column is headed '%.60s', as one of the fitted samples is; "
-                            "--by-position pairs the columns whatever their headings",
-                            headings->items[k]);
-        v->columns[v->picked[v->picked_count++] = j].wanted = true;
     }
     return RO_OK;
 }
@@ -267,7 +250,9 @@ ro_status pick_columns(survey *v, const char *file)
     const layout *l = v->layout;
     TRY(resize_block((void **)&v->picked, l->width, sizeof *v->picked));
     if (l->request->headings && l->request->headings->count && l->names.count) {
-        TRY(pick_headings(v, l->request->headings));
+        TRY(match_headings(l->request->headings, &l->names, v->picked));
+        for (; v->picked_count < l->request->headings->count; v->picked_count++)
+            v->columns[v->picked[v->picked_count]].wanted = true;
         return check_cells(v);
     }
     TRY(l->request->columns ? want_list(v, l->request->columns) : want_data(v, file));

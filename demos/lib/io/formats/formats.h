@@ -28,6 +28,12 @@ ro_status read_text_table(source *s, const char *headings, bool ragged, text_tab
 /* The first half of read_npy: sets the rank, the shape and the type. */
 ro_status read_npy_header(source *s, const read_request *request, array *a, bool *column_major);
 
+/* Sets order[k] to the place of the k-th wanted heading among those of a file. */
+ro_status match_headings(const text_list *wanted, const text_list *headings, size_t *order);
+
+/* Keeps the a->shape[1] columns in `order` of rows that are `width` long. */
+ro_status keep_columns(array *a, size_t width, const size_t *order);
+
 void write_npy_header(FILE *file, char kind, size_t size, const array *a);
 
 static inline bool holds_text(const array *a)

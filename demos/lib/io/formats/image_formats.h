@@ -17,7 +17,7 @@ static inline void store_pixel(float colour[3], float clear, const image *out, s
             (float)(int)((1 - clear) * colour[c] + clear * levels + 0.5F) / levels;
 }
 
-/* Binary PGM and PPM, with any number of levels. Free the image after a failure too. */
+/* PGM and PPM, with any number of levels. Free the image after a failure too. */
 ro_status read_netpbm(FILE *file, size_t channels, image *out);
 
 /* Refuses a TIFF file that is not one picture from black to white. */

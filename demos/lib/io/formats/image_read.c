@@ -35,7 +35,7 @@ static const char *decoder_for(FILE *file)
 {
     static const char *const signatures[][2] = {
         {"\xFF\xD8", "JPEG"}, {"\x89PNG", "PNG"}, {"BM", "BMP"}, {"II", "TIFF"}, {"MM", "TIFF"},
-        {"GIF8", "GIF"},      {"RIFF", "WEBP"},   {"P1", "PNM"}, {"P2", "PNM"},  {"P3", "PNM"},
+        {"GIF8", "GIF"},      {"RIFF", "WEBP"},   {"P1", "PNM"}, {"P2", ""},     {"P3", ""},
         {"P4", "PNM"},        {"P5", ""},         {"P6", ""}};
     char start[4] = {0};
     if (fread(start, 1, sizeof start, file) < sizeof start || fseek(file, 0, SEEK_SET) != 0)

@@ -82,6 +82,23 @@ ro_status labels_from_texts(const text_list *texts, label_set *l)
     return check_classes(l);
 }
 
+ro_status labels_from_folders(const text_list *files, label_set *l)
+{
+    text_list names = {0};
+    ro_status status = RO_OK;
+    for (size_t i = 0; status == RO_OK && i < files->count; i++) {
+        char folder[PATH_MAX];
+        const int length = (int)(path_name(files->items[i]) - files->items[i]);
+        snprintf(folder, sizeof folder, "%.*s", length ? length - 1 : 1,
+                 length ? files->items[i] : ".");
+        status = text_list_add(&names, path_name(folder));
+    }
+    if (status == RO_OK)
+        status = classify(names.items, names.count, 1, l);
+    text_list_free(&names);
+    return status;
+}
+
 void labels_free(label_set *l)
 {
     text_list_free(&l->classes);
@@ -166,6 +183,45 @@ static ro_status pick_column(const text_table *t, size_t skipped, const label_re
                 t->lines[0], candidates ? "more than one" : "none", t->width, request->flag);
 }
 
+/* A name is the end of the file's path, with or without its ending. */
+static bool names_file(const char *name, const char *path)
+{
+    const char *dot = strrchr(path_name(path), '.'), *ends[] = {path + strlen(path), dot};
+    const size_t length = strlen(name);
+    for (size_t k = 0; k < (dot ? 2 : 1); k++) {
+        const char *start = ends[k] - size_min(length, (size_t)(ends[k] - path));
+        if (length && start + length == ends[k] && strncmp(start, name, length) == 0 &&
+            (start == path || start[-1] == '/'))
+            return true;
+    }
+    return false;
+}
+
+/* Where a column names each file, puts the labels of `column` in the files' order. One that names
+ * only some is a mistake. The rows before `first` are no data. */
+static ro_status order_by_files(text_table *t, size_t first, size_t column, const text_list *files)
+{
+    char **rows = t->cells.items + first * t->width;
+    const size_t count = t->rows - first;
+    for (size_t j = 0; j < t->width && count == files->count; j++)
+        for (size_t i = 0; j != column && i < count; i++) {
+            size_t k = i;
+            while (k < count && !names_file(rows[k * t->width + j], files->items[i]))
+                k++;
+            if (k == count && i == 0)
+                break;
+            if (k == count)
+                return FAIL(RO_BAD_ARGUMENT, "column %zu names the files, but not %s", j + 1,
+                            files->items[i]);
+            for (size_t c = 0; c < t->width; c++) {
+                char *text = rows[k * t->width + c];
+                rows[k * t->width + c] = rows[i * t->width + c];
+                rows[i * t->width + c] = text;
+            }
+        }
+    return RO_OK;
+}
+
 static ro_status take_table(source *s, const label_request *request, text_table *t, label_set *l)
 {
     const bool named = request->column && !is_number(read_cell(request->column, 0).kind);
@@ -175,6 +231,7 @@ static ro_status take_table(source *s, const label_request *request, text_table 
     size_t skipped, column;
     TRY(count_header_rows(t, request, l, &skipped));
     TRY(pick_column(t, skipped, request, l, &column));
+    TRY(request->files ? order_by_files(t, skipped, column, request->files) : RO_OK);
     return take_labels(t->cells.items + skipped * t->width + column, t->rows - skipped, t->width,
                        request, l);
 }

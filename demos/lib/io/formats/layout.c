@@ -56,6 +56,7 @@ static bool is_ordered(const row *r, bool *like_headings)
 /* The signs that a row is a header. */
 typedef struct {
     size_t words;          /* over columns of numbers */
+    bool like_gaps;        /* they are all one word, or recur below, and the rest is a sample's */
     bool known, corner;    /* it has a known heading; an empty cell over the names of the rows */
     bool ordered, pattern; /* see is_ordered; the rows below show no such pattern */
     bool far, whole;       /* its numbers are foreign to their columns; or whole, over fractions */
@@ -64,16 +65,24 @@ typedef struct {
 static signs find_signs(const preview *p, const layout *l, const row *r)
 {
     signs s = {.far = r->numbers > 0, .whole = r->numbers > 0};
-    size_t alike = 0, numbers = 0, fractions = 0;
+    size_t alike = 0, numbers = 0, fractions = 0, recurring = 0, named = 0, unnamed = 0;
+    const char *word = NULL;
     for (size_t j = 0; j < r->count; j++) {
         const cell c = r->cells[j];
         const profile b = profile_below(p, r, j);
         const double margin = FAR * (b.most - b.least);
+        const size_t words = s.words;
         s.words +=
             c.kind == CELL_TEXT && b.numbers && b.numbers >= b.texts && !(l->as_text && b.repeats);
         s.known |=
             !b.repeats && r < p->rows + TOP_ROWS && text_is_among(row_text(r, j), l->headings);
         s.corner |= j == 0 && c.kind == CELL_EMPTY && !b.repeats && !b.fractions;
+        if (s.words > words) {
+            recurring += !word || b.repeats || strcmp(word, row_text(r, j)) == 0;
+            word = row_text(r, j);
+        }
+        named += !b.numbers && b.texts && c.kind == CELL_TEXT;
+        unnamed += !b.numbers && b.texts && c.kind != CELL_TEXT;
         if (!is_number(c.kind))
             continue;
         s.far &= b.numbers >= 3 && (c.value < b.least - margin || c.value > b.most + margin);
@@ -81,6 +90,7 @@ static signs find_signs(const preview *p, const layout *l, const row *r)
         numbers += b.numbers;
         fractions += b.fractions;
     }
+    s.like_gaps = s.words && recurring == s.words && named && !unnamed;
     s.whole &= numbers > 0 && 4 * fractions >= 3 * numbers;
     for (const row *below = r + 1; below < p->rows + p->count; below++)
         alike += is_ordered(below, &s.pattern) && s.pattern;
@@ -118,13 +128,16 @@ static ro_status find_first_row(const preview *p, const layout *l, const row **f
         const bool wordy = (s.words > r->numbers || (s.known && (!r->numbers || l->as_text))) &&
                            (!headers || !r->numbers);
         answer header = (next && (title || lone)) || (wordy && (next || !headers)) ? YES : NO;
+        if (header == YES && headers && (s.like_gaps || headers > TOP_ROWS))
+            header = UNSAID;
         if (header == NO && next && r->numbers && r->count >= typical->filled && !l->as_text)
             header = is_header_of_numbers(s, r, headers > 0);
         doubt = header == UNSAID ? r : doubt;
-        headers += header == YES && full && !r->marked;
+        if (header == YES && full && !r->marked)
+            headers += !next && r[-1].count == r->count ? 2 : 1;
         if (header == YES)
             *first = r + 1;
-        else if (!s.words && 2 * r->numbers > typical->numbers)
+        else if (!s.words && !(s.whole && next && !headers) && 2 * r->numbers > typical->numbers)
             break;
     }
     if (doubt == *first)
@@ -187,7 +200,7 @@ static ro_status take_names(const preview *p, const row *names, const row *first
 }
 
 /* A row that starts as a comment does is one, unless it could be the header or a named sample. */
-static bool is_commented(const row *r, const layout *l, size_t width)
+static bool is_comment(const row *r, const layout *l, size_t width)
 {
     return r->marked && (r->count < width || r->filled > width || (r->numbers && !l->named_rows));
 }
@@ -204,7 +217,7 @@ static void drop_comments(preview *p, layout *l)
     const row typical = *p->typical;
     for (size_t i = 0; i < p->count; i++) {
         const row r = p->rows[i];
-        if (is_commented(&r, l, typical.count))
+        if (is_comment(&r, l, typical.count))
             continue;
         if (r.count == typical.count && (r.numbers == typical.numbers || p->typical >= p->rows + i))
             p->typical = p->rows + kept;
@@ -257,8 +270,7 @@ ro_status read_data_row(source *s, const layout *l, row *r)
 {
     do
         TRY(row_read(s, l->separator, l->request, r));
-    while (r->count && r->marked &&
-           (is_commented(r, l, l->width) || (!r->numbers && l->width > 1)));
+    while (r->count && r->marked && (is_comment(r, l, l->width) || (!r->numbers && l->width > 1)));
     if (r->count && r->marked && row_text(r, 0)[1 + strspn(row_text(r, 0) + 1, "0123456789")] &&
         !l->as_text)
         return FAIL(RO_IO_ERROR,

@@ -214,8 +214,16 @@ static ro_status read_samples(mat_t *file, matvar_t *v, size_t along, range samp
     }
     /* matio 1.5.23 seeks to wrong places in a slab of over three axes. */
     const bool whole = samples.count == v->dims[along] || v->rank > 3 || v->isComplex;
-    if (whole && !along && samples.count < v->dims[0])
-        return FAIL(RO_IO_ERROR, "matio reads no shard of this array: save it as .npy");
+    if (whole && !along && samples.count < v->dims[0]) {
+        const size_t size = entry_count(v) / v->dims[0] * step;
+        double *all = calloc(v->dims[0], size * sizeof *all);
+        const ro_status status =
+            all ? read_samples(file, v, 0, (range){0, v->dims[0]}, step, all) : FAIL_MEMORY();
+        if (status == RO_OK)
+            memcpy(out, all + samples.first * size, samples.count * size * sizeof *all);
+        free(all);
+        return status;
+    }
     void *slab = NULL;
     const ro_status status =
         whole ? read_whole(file, v) : read_slab(file, v, along, samples, &slab);

@@ -79,6 +79,55 @@ static ro_status move_last_axis_first(array *a, annotations *notes)
     return RO_OK;
 }
 
+/* Each search goes on from the last place found, so equal headings keep their order. */
+ro_status match_headings(const text_list *wanted, const text_list *headings, size_t *order)
+{
+    const size_t width = headings->count;
+    bool *taken = calloc(width, sizeof *taken);
+    if (!taken)
+        return FAIL_MEMORY();
+    size_t k = 0;
+    for (size_t j = 0, tried = 0; k < wanted->count && tried < width; j = (j + 1) % width) {
+        const bool found = !taken[j] && strcmp(headings->items[j], wanted->items[k]) == 0;
+        tried = found ? 0 : tried + 1;
+        if (found)
+            taken[order[k++] = j] = true;
+    }
+    free(taken);
+    if (k == wanted->count)
+        return RO_OK;
+    return FAIL(RO_IO_ERROR,
+                "it lacks '%.60s', a variable of the fitted samples; --by-position pairs the "
+                "variables whatever their names",
+                wanted->items[k]);
+}
+
+ro_status keep_columns(array *a, size_t width, const size_t *order)
+{
+    const size_t count = a->shape[1];
+    double *row = NULL;
+    TRY(resize_numbers(&row, count));
+    for (size_t i = 0; i < a->shape[0]; i++) {
+        for (size_t k = 0; k < count; k++)
+            row[k] = a->values[i * width + order[k]];
+        memcpy(a->values + i * count, row, count * sizeof *row);
+    }
+    free(row);
+    return array_allocate(a); /* gives back the spare room */
+}
+
+static ro_status reorder_columns(array *a, const text_list *wanted, const text_list *headings)
+{
+    size_t *order = NULL;
+    TRY(resize_block((void **)&order, wanted->count, sizeof *order));
+    ro_status status = match_headings(wanted, headings, order);
+    a->shape[1] = wanted->count;
+    if (status == RO_OK)
+        status = keep_columns(a, headings->count, order);
+    free(order);
+    return status;
+}
+
 static void drop_text(text_list *list, size_t index, size_t kept, bool dropped)
 {
     if (index >= list->count)
@@ -150,6 +199,8 @@ static ro_status read_and_rearrange(source *s, reader_fn reader, read_request re
         return reshape_sparse(a, &request, turned);
     if (turned && (reader != read_matlab || a->rank == 2))
         TRY(move_last_axis_first(a, request.annotations));
+    if (turned && request.headings && request.headings->count && request.annotations->columns.count)
+        TRY(reorder_columns(a, request.headings, &request.annotations->columns));
     if (request.drop_incomplete)
         TRY(drop_incomplete(a, request.annotations, s->name));
     array_keep_shard(a, &request);

@@ -32,19 +32,6 @@ typedef struct {
 ro_status row_read(source *s, int separator, const read_request *request, row *r);
 void row_free(row *r);
 
-/* For the reader of proposals, until it uses io/text_table.h. */
-#define CELL_GROUPED CELL_COMMA_GROUP
-#define is_comment(line) (*(line).data == '#')
-static inline ro_status row_split(row *r, span line, char separator, bool continued)
-{
-    (void)continued;
-    source s;
-    TRY(source_open_text(&s, line));
-    const ro_status status = row_read(&s, separator, &(read_request){0}, r);
-    source_close(&s);
-    return status;
-}
-
 static inline const char *row_text(const row *r, size_t column)
 {
     return r->text + r->cells[column].start;

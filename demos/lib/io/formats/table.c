@@ -83,21 +83,6 @@ static ro_status read_shard(source *s, table *t, array *a)
     return RO_OK;
 }
 
-/* Closes up the picked columns, by way of a spare row after the last. */
-static ro_status drop_unpicked(table *t, array *a)
-{
-    const size_t width = t->layout.width, *picked = t->survey.picked, count = a->shape[1];
-    TRY(reserve_block((void **)&a->values, &t->capacity, a->shape[0] + 1, width * sizeof(double)));
-    double *spare = a->values + a->shape[0] * width;
-    for (size_t i = 0; i < a->shape[0]; i++) {
-        for (size_t k = 0; k < count; k++)
-            spare[k] = a->values[i * width + picked[k]];
-        for (size_t k = 0; k < count; k++)
-            a->values[i * count + k] = spare[k];
-    }
-    return array_allocate(a);
-}
-
 static ro_status annotate(const table *t, annotations *notes)
 {
     if (t->survey.columns->wanted)
@@ -115,7 +100,7 @@ static ro_status fill(source *s, const read_request *request, table *t, array *a
     if (!(t->survey.columns = calloc(l->width + 1, sizeof(column))))
         return FAIL_MEMORY();
     t->label_column = request->label_column ? find_column(l, request->label_column) : SIZE_MAX;
-    if (l->width && t->label_column == l->width)
+    if (l->width && t->label_column == l->width && !request->headings)
         return FAIL(RO_IO_ERROR, "no column is headed '%s', for the labels", request->label_column);
     TRY(l->width ? take_rows(s, t, a) : RO_OK);
     if (!t->survey.rows)
@@ -136,7 +121,7 @@ static ro_status fill(source *s, const read_request *request, table *t, array *a
         TRY(source_return(s, position, line));
         TRY(read_shard(s, t, a));
     }
-    return drop_unpicked(t, a);
+    return keep_columns(a, l->width, t->survey.picked);
 }
 
 ro_status read_table(source *s, const read_request *request, array *a)

@@ -106,3 +106,30 @@ Test(binary, writing_loses_no_digit)
     }
     cr_expect_eq(array_check_output("a.xlsx"), RO_BAD_OPTION);
 }
+
+Test(binary, complex_numbers_in_both_memory_orders)
+{
+    const read_request request = {.complex_numbers = true};
+    const double values[] = {1, 2, 5, 6, 3, 4, 7, 8};
+    put_npy("a.npy", __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ">c8" : "<c8", true, "2, 2",
+            (float[]){1, 2, 3, 4, 5, 6, 7, 8}, 32);
+    expect_array("a.npy", &request, "2 x 2", values, 0);
+    const array a = {2, {2, 2}, (double *)values, .is_complex = true};
+    cr_assert_eq(array_save("b.npy", "Z", &a, NULL), RO_OK);
+    expect_array("b.npy", &request, "2 x 2", values, 0);
+#if HAVE_MATIO
+    cr_assert_eq(array_save("b.mat", "Z", &a, NULL), RO_OK);
+    expect_array("b.mat", &request, "2 x 2", values, 0);
+#endif
+    cr_assert_eq(array_save("b.csv", "Z", &a, NULL), RO_OK);
+    cr_expect_str_eq(text_of("b.csv"), "1+2j,5+6j\n3+4j,7+8j\n");
+}
+
+Test(binary, the_last_axis_may_count_the_samples_and_gaps_be_dropped)
+{
+    cr_assert_eq(array_write("a.npy", "A", 3, (size_t[]){2, 1, 3}, (double[]){1, NAN, 3, 4, 5, 6}),
+                 RO_OK);
+    expect_array("a.npy", &(read_request){.samples_last = YES, .drop_incomplete = true},
+                 "2 x 2 x 1", (double[]){1, 4, 3, 6}, 0);
+    expect_refusal("a.npy", &(read_request){.may_drop = true}, "--drop-incomplete");
+}

@@ -1,9 +1,15 @@
+#include "config.h"
+
 #include "demos/support.h"
 #include "io/image.h"
 #include "io/paths.h"
 
 #include <magick/api.h>
+#include <math.h>
 #include <string.h>
+#if HAVE_TIFF
+#include <tiffio.h>
+#endif
 
 TestSuite(images, .init = enter_scratch, .fini = leave_scratch);
 
@@ -77,6 +83,90 @@ Test(images, cut_off_and_false_images_are_errors)
         cr_expect(strstr(ro_last_error(), *path));
     }
 }
+
+enum { SIDE = 80, PIXELS = SIDE * SIDE };
+
+/* Pixel i is i modulo one more than white. The decoder widens 12 bits to 16 by a shift. */
+static void expect_ramp(const char *path, unsigned white)
+{
+    image im;
+    cr_assert_eq(image_read(path, IMAGE_GREY, &im), RO_OK, "%s", ro_last_error());
+    for (unsigned i = 0; i < PIXELS; i++)
+        if (fabs(im.pixels[i] * (double)white - i % (white + 1)) > 0.25 + i / 4096.0)
+            cr_assert_fail("%s, white %u: pixel %u is %g", path, white, i, im.pixels[i]);
+    image_free(&im);
+}
+
+Test(images, a_pgm_may_have_any_white)
+{
+    for (const unsigned *white = (unsigned[]){1, 100, 1023, 4095, 0}; *white; white++) {
+        FILE *raw = fopen("raw.pgm", "wb"), *plain = fopen("plain.pgm", "w");
+        cr_assert(raw && plain);
+        fprintf(raw, "P5\n# a comment\n%d %d\n%u\n", SIDE, SIDE, *white);
+        fprintf(plain, "P2 %d %d %u\n", SIDE, SIDE, *white);
+        for (unsigned i = 0; i < PIXELS; i++) {
+            const unsigned value = i % (*white + 1);
+            if (*white > 255)
+                fputc((int)value >> 8, raw);
+            fputc((int)value & 255, raw);
+            fprintf(plain, "%u\n", value);
+        }
+        cr_assert(fclose(raw) == 0 && fclose(plain) == 0);
+        expect_ramp("raw.pgm", *white);
+        expect_ramp("plain.pgm", *white);
+    }
+}
+
+#if HAVE_TIFF
+static void put_tiff(int format, int bits, int bands, int pages)
+{
+    static unsigned char row[SIDE * 16];
+    TIFF *tiff = TIFFOpen("a.tif", "w");
+    cr_assert(tiff);
+    while (pages--) {
+        const int tags[][2] = {
+            {TIFFTAG_IMAGEWIDTH, SIDE},
+            {TIFFTAG_IMAGELENGTH, SIDE},
+            {TIFFTAG_BITSPERSAMPLE, bits},
+            {TIFFTAG_SAMPLEFORMAT, format},
+            {TIFFTAG_SAMPLESPERPIXEL, bands},
+            {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
+            {TIFFTAG_PHOTOMETRIC, bands > 1 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK}};
+        for (size_t i = 0; i < sizeof tags / sizeof *tags; i++)
+            TIFFSetField(tiff, (uint32_t)tags[i][0], tags[i][1]);
+        for (unsigned y = 0; y < SIDE; y++) {
+            for (unsigned x = 0; x < SIDE; x += 2) { /* two pixels of 12 bits */
+                const unsigned first = (y * SIDE + x) % 4096, pair = first << 12 | (first + 1);
+                memcpy(row + (size_t)x / 2 * 3, (unsigned char[]){pair >> 16, pair >> 8, pair}, 3);
+            }
+            TIFFWriteScanline(tiff, row, y, 0);
+        }
+        TIFFWriteDirectory(tiff);
+    }
+    TIFFClose(tiff);
+}
+
+Test(images, a_tiff_is_read_rightly_or_refused)
+{
+    put_tiff(SAMPLEFORMAT_UINT, 12, 1, 1);
+    expect_ramp("a.tif", 4095);
+    static const struct {
+        int format, bits, bands, pages;
+        const char *cause;
+    } cases[] = {{SAMPLEFORMAT_IEEEFP, 32, 1, 1, "floats"},
+                 {SAMPLEFORMAT_INT, 16, 1, 1, "signed"},
+                 {SAMPLEFORMAT_UINT, 32, 1, 1, "32 bits"},
+                 {SAMPLEFORMAT_UINT, 8, 4, 1, "a band"},
+                 {SAMPLEFORMAT_UINT, 8, 1, 2, "several pages"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        put_tiff(cases[i].format, cases[i].bits, cases[i].bands, cases[i].pages);
+        image im;
+        cr_expect(image_read("a.tif", IMAGE_GREY, &im) != RO_OK &&
+                      strstr(ro_last_error(), cases[i].cause),
+                  "%s", cases[i].cause);
+    }
+}
+#endif
 
 Test(images, resizing_keeps_a_ramp)
 {

@@ -1,4 +1,5 @@
 #include "demos/support.h"
+#include "io/labels.h"
 
 #include <matio.h>
 
@@ -48,6 +49,8 @@ static void check_version(enum mat_ft version, enum matio_compression compressio
     expect_array("a.mat", &(read_request){.variable = "s.X"}, "2 x 3", (double[]){1, 3, 5, 2, 4, 6},
                  0);
     expect_array("a.mat", &(read_request){.variable = "S"}, "2 x 2", (double[]){0, 2, 1, 0}, 0);
+    expect_array("a.mat", &(read_request){.variable = "S", .sparse = true}, "2 x 2",
+                 (double[]){0, 2, 1, 0}, 0);
     expect_refusal("a.mat", NULL, "--variable");
     expect_refusal("a.mat", &(read_request){.variable = "B"}, "A (3 x 2 x 2)");
     cr_assert_eq(shell("head -c -9 a.mat > cut.mat"), 0);
@@ -101,4 +104,33 @@ Test(matlab, a_sparse_matrix_of_level_4)
     cr_assert(file && fwrite(header, sizeof header, 1, file) && fwrite("S", 2, 1, file) &&
               fwrite(triples, sizeof triples, 1, file) && fclose(file) == 0);
     expect_array("a.mat", NULL, "2 x 2", (double[]){0, 8, 7, 0}, 0);
+}
+
+Test(matlab, complex_numbers_and_labels_of_text)
+{
+    mat_complex_split_t parts = {counting, counting + 4};
+    matvar_t *cells = Mat_VarCreate("y", MAT_C_CELL, MAT_T_CELL, 2, (size_t[]){2, 1}, NULL, 0);
+    for (int i = 0; i < 2; i++)
+        Mat_VarSetCell(cells, i,
+                       Mat_VarCreate(NULL, MAT_C_CHAR, MAT_T_UINT8, 2, (size_t[]){1, 3},
+                                     i ? "elm" : "oak", 0));
+    put_mat(MAT_FT_MAT5, MAT_COMPRESSION_ZLIB,
+            (matvar_t *[]){
+                Mat_VarCreate("Z", MAT_C_DOUBLE, MAT_T_DOUBLE, 2, (size_t[]){2, 2}, &parts,
+                              MAT_F_COMPLEX),
+                cells,
+                Mat_VarCreate("rows", MAT_C_CHAR, MAT_T_UINT8, 2, (size_t[]){2, 4}, "oealkm  ", 0),
+                NULL});
+    expect_array("a.mat", &(read_request){.complex_numbers = true}, "2 x 2",
+                 (double[]){1, 5, 3, 7, 2, 6, 4, 8}, 0);
+    expect_refusal("a.mat", NULL, "complex");
+    label_set l = {0};
+    cr_expect_neq(labels_read("a.mat", &(label_request){.count = 2}, &l), RO_OK);
+    for (const char **name = (const char *[]){"y", "rows", NULL}; *name; name++) {
+        cr_assert_eq(labels_read("a.mat", &(label_request){2, .column = *name}, &l), RO_OK, "%s",
+                     ro_last_error());
+        cr_expect_str_eq(l.classes.items[l.of[0]], "oak");
+        cr_expect_str_eq(l.classes.items[l.of[1]], "elm");
+    }
+    labels_free(&l);
 }

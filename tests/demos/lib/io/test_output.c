@@ -1,9 +1,12 @@
 #include "demos/support.h"
 #include "io/plot.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 TestSuite(output, .init = enter_scratch, .fini = leave_scratch);
@@ -43,6 +46,36 @@ Test(output, the_check_finds_bad_places_and_leaves_nothing)
     cr_expect_str_eq(text_of("out"), "err\nout\n");
 }
 
+#ifdef O_TMPFILE
+Test(output, a_killed_run_leaves_nothing)
+{
+    const int probe = open(".", O_WRONLY | O_TMPFILE, 0600);
+    if (probe < 0 || close(probe) != 0)
+        cr_skip_test("this file system has no unnamed files");
+    const pid_t child = fork();
+    output o;
+    if (child == 0 && (output_open(&o, "a.csv") != RO_OK || raise(SIGKILL) != 0))
+        _exit(1);
+    int outcome;
+    cr_assert(waitpid(child, &outcome, 0) == child && WIFSIGNALED(outcome));
+    shell("ls -A");
+    cr_expect_str_eq(text_of("out"), "err\nout\n");
+}
+#endif
+
+Test(output, names_stay_text_in_tables)
+{
+    const text_list rows = {4, .items = (char *[]){"=SUM(A1)", "-1", "a\tb\nc", "\"x\", y"}};
+    const write_request names = {&rows, .columns = &(text_list){1, .items = (char *[]){"@z"}}};
+    const array a = {1, {4}, .values = (double[]){1, 2, 3, 4}};
+    cr_assert(array_save("a.csv", "x", &a, &names) == RO_OK &&
+              array_save("a.tsv", "x", &a, &names) == RO_OK);
+    cr_expect_str_eq(text_of("a.csv"),
+                     ",'@z\n'=SUM(A1),1\n-1,2\n\"a\tb\nc\",3\n\"\"\"x\"\", y\",4\n");
+    cr_expect_str_eq(text_of("a.tsv"),
+                     "\t'@z\n'=SUM(A1)\t1\n-1\t2\na\\tb\\nc\t3\n\"\"\"x\"\", y\"\t4\n");
+}
+
 static ro_status draw_line(const char *picture, const char *title)
 {
     plot p;
@@ -50,7 +83,9 @@ static ro_status draw_line(const char *picture, const char *title)
     fputs("1 1\n2 3\n", p.data.file);
     fputs("set title ", p.script.file);
     plot_quote(p.script.file, title);
-    fputs("\nplot data with lines\n", p.script.file);
+    fputs("\nset xtics (", p.script.file);
+    plot_quote_tic(p.script.file, "5% off");
+    fputs(" 1.5)\nplot data with lines\n", p.script.file);
     return plot_close(&p);
 }
 
@@ -60,7 +95,7 @@ Test(output, names_stay_text_in_gnuplot)
         cr_skip_test("gnuplot is not installed");
     const char *name = "|a_b 'c' \"1\" `touch ran` @d #e \\1.svg";
     cr_assert_eq(draw_line(name, name), RO_OK, "%s", ro_last_error());
-    cr_expect(strstr(text_of(name), name));
+    cr_expect(strstr(text_of(name), name) && strstr(text_of(name), ">5% off<"));
     cr_expect_neq(access("ran", F_OK), 0);
     cr_assert_eq(shell("rm ./*.svg && gnuplot ./*.gp"), 0);
     cr_expect(strstr(text_of(name), name), "the script draws the picture again");

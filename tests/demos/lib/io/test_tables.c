@@ -115,6 +115,19 @@ Test(tables, sparse_matrices_are_mirrored)
     expect_array("m.mtx", NULL, "2 x 2", (double[]){4, 0.5, 0.5, 0}, 0);
     put_text("m.mtx", "%%MatrixMarket matrix array integer skew-symmetric\n2 2\n3\n");
     expect_array("m.mtx", NULL, "2 x 2", (double[]){0, -3, 3, 0}, 0);
+    put_text("m.mtx", "%%MatrixMarket matrix coordinate complex hermitian\n2 2 1\n2 1 3 4\n");
+    expect_array("m.mtx", &(read_request){.complex_numbers = true}, "2 x 2",
+                 (double[]){0, 0, 3, -4, 3, 4, 0, 0}, 0);
+    put_text("m.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 2 4\n2 1 4\n");
+    expect_refusal("m.mtx", NULL, "both triangles");
+    put_text("m.mtx", "2 2 1\n1 2 4\n");
+    expect_refusal("m.mtx", NULL, "does not start as a .mtx");
+    put_text("m.txt",
+             "%matrixmarket matrix coordinate real general\n2 3 4\n2 3 4\n2 1 5\n1 2 6\n2 3 1\n");
+    expect_array("m.txt", &(read_request){.sparse = true}, "2 x 3", (double[]){0, 6, 0, 5, 0, 5},
+                 0);
+    expect_array("m.txt", &(read_request){.sparse = true, .samples_last = YES}, "3 x 2",
+                 (double[]){0, 5, 6, 0, 0, 5}, 0);
     put_text("m.mtx", "%%MatrixMarket matrix coordinate pattern general\n1 2 1\n1 2\n");
     expect_array("m.mtx", NULL, "1 x 2", (double[]){0, 1}, 0);
 }
