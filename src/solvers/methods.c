@@ -1,6 +1,6 @@
 /* The table of solvers. */
 #include "base/options.h"
-#include "solvers/driver/method.h"
+#include "solvers/line_search/lbfgs.h"
 
 extern const ro_method ro_sgd, ro_nag, ro_adam, ro_svrg, ro_vrnag, ro_srg, ro_descent, ro_bb, ro_cg,
     ro_lbfgs, ro_trust_regions, ro_arc, ro_levenberg_marquardt, ro_sparse_levenberg_marquardt,
@@ -56,8 +56,8 @@ ro_status ro_method_find(const char *name, const ro_method **method)
     return RO_BAD_OPTION;
 }
 
-/* docs/solvers.md has the measurements. L-BFGS takes the fewest evaluations, which pays where they
- * are expensive; conjugate gradients do the least work beside them. */
+/* docs/solvers.md has the measurements. L-BFGS takes about half the evaluations of conjugate
+ * gradients, which win only where those are cheap beside transporting a history. */
 const ro_method *ro_method_for(const ro_problem *p)
 {
     if (p->constraints.count)
@@ -72,7 +72,10 @@ const ro_method *ro_method_for(const ro_problem *p)
         return p->preconditioner ? &ro_cg : &ro_lbfgs;
     if (p->hessian)
         return &ro_trust_regions;
-    return p->terms > 1 || p->flags & RO_COST_ONLY ? &ro_lbfgs : &ro_cg;
+    enum { CHEAP_TO_CARRY = 256 }; /* doubles in a tangent vector */
+    const bool light =
+        ro_lbfgs_stays_in_place(p->manifold) || ro_tangent_size(p->manifold) <= CHEAP_TO_CARRY;
+    return light || p->terms > 1 || p->flags & RO_COST_ONLY ? &ro_lbfgs : &ro_cg;
 }
 
 const ro_method *ro_method_form(const ro_method *named, const ro_problem *p)

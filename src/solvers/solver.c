@@ -10,14 +10,16 @@
 
 static const ro_option shared_options[] = {
     {"tol", RO_OPTION_REAL, FIELD(tol), "auto", 0, INFINITY,
-     .help = "stop at this error; 0 goes as far as rounding allows"},
+     .help = "stop at this error; 0 goes as far as rounding allows; by default 1e-8, 1e-7 for a "
+             "search, 1e-4 for sgd, nag and adam, or a ready-made problem's own"},
     {"gradient_tol", RO_OPTION_REAL, FIELD(gradient_tol), "0", 0, INFINITY,
      .help =
          "stop at this gradient norm, and not before unless tol is set too; 0 for no such test"},
     {"target", RO_OPTION_REAL, FIELD(target), "-inf", -INFINITY, INFINITY,
      .help = "stop at this cost"},
     {"max_iterations", RO_OPTION_COUNT, FIELD(max_iterations), "auto", 1, INFINITY,
-     .help = "limit on iterations, which are epochs for a stochastic solver"},
+     .help = "limit on iterations; by default 10000, or 1000 + 100000 / batches epochs of a "
+             "stochastic solver"},
     {"max_evaluations", RO_OPTION_COUNT, FIELD(max_evaluations), "auto", 1, INFINITY,
      .help = "limit on the batches evaluated; by default none"},
     {"max_passes", RO_OPTION_REAL, FIELD(max_passes), "inf", 0, INFINITY,
@@ -66,28 +68,43 @@ ro_status ro_settings_read(const char *options, const ro_option *problem_options
 {
     const ro_method *method = NULL;
     RO_TRY(find_method(NULL, options, settings, &method));
-    return read_options(options, method, NULL, problem_options, settings);
+    if (method->step)
+        return read_options(options, method, NULL, problem_options, settings);
+    /* What "auto" picks for a ready-made problem is known only once the problem is made. */
+    static const char *const picks[] = {"trust-regions", "lbfgs", "cg"};
+    ro_status status = RO_BAD_OPTION;
+    for (size_t i = 0; i < sizeof picks / sizeof *picks && status == RO_BAD_OPTION; i++)
+        status = read_options(options, ro_method_named(picks[i]), NULL, problem_options, settings);
+    return status;
 }
 
-static ro_status configure(ro_solver *s, const char *name, const char *options,
+/* A method by its name, which may be NULL, or by a user's table. */
+typedef struct {
+    const char *name;
+    const ro_method_ops *own;
+} request;
+
+static ro_status configure(ro_solver *s, request wanted, const char *options,
                            const ro_option *problem_options)
 {
-    const ro_method *named = NULL;
-    RO_TRY(find_method(name, options, &s->next_settings, &named));
+    const ro_method *named = &s->own_method;
+    RO_TRY(wanted.own ? ro_method_adopt(s, wanted.own)
+                      : find_method(wanted.name, options, &s->next_settings, &named));
     s->method = ro_method_form(named, s->problem);
     s->state = calloc(1, s->method->state_size);
     s->next_state = calloc(1, s->method->state_size);
     if (!s->state || !s->next_state)
         return ro_no_memory();
-    if (named != s->method) /* "auto" takes no option of a method that it might not pick */
-        RO_TRY(ro_options_parse(s->method->options, NULL, s->next_state));
-    RO_TRY(read_options(options, named->step ? s->method : named, s->next_state, problem_options,
-                        &s->next_settings));
+    const ro_status status =
+        read_options(options, s->method, s->next_state, problem_options, &s->next_settings);
+    if (status == RO_BAD_OPTION && !named->step)
+        return ro_fail(status, "%s (auto picked %s)", ro_last_error(), s->method->name);
+    RO_TRY(status);
     RO_TRY(ro_method_check(s->method, s->problem, s->next_state));
     return ro_problem_workspace(s->problem, 0, &s->w);
 }
 
-static ro_status create(ro_solver **s, const ro_problem *p, const char *name, const char *options,
+static ro_status create(ro_solver **s, const ro_problem *p, request wanted, const char *options,
                         const ro_option *problem_options)
 {
     RO_NEED(s);
@@ -103,7 +120,7 @@ static ro_status create(ro_solver **s, const ro_problem *p, const char *name, co
     created->size = ro_tangent_size(p->manifold);
     created->store.manifold = p->manifold;
     const ro_status status =
-        ro_cluster_agree(p->shard.cluster, configure(created, name, options, problem_options));
+        ro_cluster_agree(p->shard.cluster, configure(created, wanted, options, problem_options));
     if (status == RO_OK)
         *s = created;
     else
@@ -114,7 +131,16 @@ static ro_status create(ro_solver **s, const ro_problem *p, const char *name, co
 ro_status ro_solver_create(ro_solver **s, const ro_problem *p, const char *name,
                            const char *options)
 {
-    return create(s, p, name, options, NULL);
+    return create(s, p, (request){.name = name}, options, NULL);
+}
+
+ro_status ro_solver_create_own(ro_solver **s, const ro_problem *p, const ro_method_ops *ops,
+                               const char *options)
+{
+    RO_NEED(s);
+    *s = NULL;
+    RO_NEED(ops);
+    return create(s, p, (request){.own = ops}, options, NULL);
 }
 
 void ro_solver_destroy(ro_solver *s)
@@ -165,6 +191,25 @@ void ro_solver_set_monitor(ro_solver *s, ro_monitor_fn fn, void *data)
     s->monitor_data = data;
 }
 
+void ro_solver_set_stopping_test(ro_solver *s, ro_monitor_fn fn, void *data)
+{
+    s->stopping_test = fn;
+    s->stopping_data = data;
+}
+
+ro_status ro_solver_set_line_search(ro_solver *s, ro_line_search_fn fn, void *data)
+{
+    RO_NEED(s);
+    const ro_option *o = s->method == &s->own_method ? NULL : s->method->options;
+    while (o && o->name && strcmp(o->name, "line_search") != 0)
+        o++;
+    if (!o || !o->name)
+        return ro_fail(RO_UNSUPPORTED, "%s has no line search to replace", s->method->name);
+    s->line_search = fn;
+    s->line_search_data = data;
+    return RO_OK;
+}
+
 const double *ro_solver_point(const ro_solver *s)
 {
     return s->started ? s->now.point->values : NULL;
@@ -202,7 +247,7 @@ ro_status ro_solve_from_start(const ro_problem *p, const char *options,
                               const ro_option *problem_options, double *x, ro_result *result)
 {
     ro_solver *s;
-    RO_TRY(create(&s, p, NULL, options, problem_options));
+    RO_TRY(create(&s, p, (request){0}, options, problem_options));
     double *start = ro_scratch(s->w, ro_point_size(p->manifold));
     ro_workspace_seed(s->w, s->next_settings.seed);
     s->w->threads = s->next_settings.threads;

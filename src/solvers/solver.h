@@ -12,6 +12,9 @@ ro_status ro_settings_read(const char *options, const ro_option *problem_options
 ro_status ro_solve_from_start(const ro_problem *p, const char *options,
                               const ro_option *problem_options, double *x, ro_result *result);
 
+/* Makes s->own_method of a user's table. */
+ro_status ro_method_adopt(ro_solver *s, const ro_method_ops *ops);
+
 /* Does x hold an answer after this status? */
 static inline bool ro_has_answer(ro_status status)
 {

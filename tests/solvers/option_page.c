@@ -2,6 +2,7 @@
 #include <math.h>
 #include <riemopt.h>
 #include <stdio.h>
+#include <string.h>
 
 static void print_values(const ro_option *o)
 {
@@ -17,15 +18,59 @@ static void print_values(const ro_option *o)
                o->type == RO_OPTION_COUNT ? "whole, " : "", o->min, o->max);
 }
 
+/* The rule for an automatic default ends the help, and goes in the default's column. */
+static void print_rest(const ro_option *o)
+{
+    static const char mark[] = "; by default ";
+    const char *rule = strcmp(o->initial, "auto") == 0 ? strstr(o->help, mark) : NULL;
+    printf("%s | ", rule ? rule + strlen(mark) : *o->initial ? o->initial : "none");
+    print_values(o);
+    printf(" | %.*s |\n", rule ? (int)(rule - o->help) : (int)strlen(o->help), o->help);
+}
+
 static void print_table(const ro_option *o)
 {
     puts(o->name ? "| Option | Default | Values | Meaning |\n| --- | --- | --- | --- |"
                  : "No options of its own.");
     for (; o->name; o++) {
-        printf("| `%s` | %s | ", o->name, *o->initial ? o->initial : "none");
-        print_values(o);
-        printf(" | %s |\n", o->help);
+        printf("| `%s` | ", o->name);
+        print_rest(o);
     }
+}
+
+static const ro_option *twin_in(const char *solver, const ro_option *o)
+{
+    for (const ro_option *other = ro_solver_options(solver); other->name; other++)
+        if (!strcmp(o->name, other->name) && !strcmp(o->initial, other->initial) &&
+            !strcmp(o->help, other->help))
+            return other;
+    return NULL;
+}
+
+/* An option that several solvers share stands once, at the first of them. */
+static void print_solvers_option(size_t solver, const ro_option *o)
+{
+    for (size_t i = 0; i < solver; i++)
+        if (twin_in(ro_solver_list(i), o))
+            return;
+    printf("| `%s` | ", o->name);
+    for (size_t i = solver; ro_solver_list(i); i++)
+        if (twin_in(ro_solver_list(i), o))
+            printf("%s`%s`", i > solver ? ", " : "", ro_solver_list(i));
+    printf(" | ");
+    print_rest(o);
+}
+
+static void print_solvers(void)
+{
+    puts("\n## Each solver\n\n`auto` takes the options of the solver that it picks.\n\n"
+         "| Solver | Method |\n| --- | --- |");
+    for (size_t i = 0; ro_solver_list(i); i++)
+        printf("| `%s` | %s |\n", ro_solver_list(i), ro_solver_summary(ro_solver_list(i)));
+    puts("\n| Option | Solvers | Default | Values | Meaning |\n| --- | --- | --- | --- | --- |");
+    for (size_t i = 0; ro_solver_list(i); i++)
+        for (const ro_option *o = ro_solver_options(ro_solver_list(i)); o->name; o++)
+            print_solvers_option(i, o);
 }
 
 int main(void)
@@ -48,11 +93,7 @@ int main(void)
          "page\n"
          "from the library's tables.\n\n## Every solver\n");
     print_table(ro_shared_options());
-    for (size_t i = 0; ro_solver_list(i); i++) {
-        const char *name = ro_solver_list(i);
-        printf("\n### `%s`: %s\n\n", name, ro_solver_summary(name));
-        print_table(ro_solver_options(name));
-    }
+    print_solvers();
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         printf("\n## %s\n\n", others[i].title);
         print_table(others[i].table);

@@ -63,6 +63,10 @@ static void keep_best(ro_solver *s)
 
 static ro_status report(ro_solver *s)
 {
+    if (s->stopping_test && !is_success(s->result.stop) &&
+        ro_cluster_any(s->problem->shard.cluster,
+                       s->stopping_test(&s->result, s->now.point->values, s->stopping_data) != 0))
+        s->result.stop = RO_STOP_CALLBACK;
     if (s->trace)
         RO_TRY(ro_trace_write(s->trace, s->settings.trace, &s->result));
     if (s->monitor && s->monitor(&s->result, s->now.point->values, s->monitor_data) != 0 &&
@@ -180,6 +184,8 @@ static ro_status prepare(ro_solver *s, const double *x)
 {
     RO_NEED(x);
     RO_TRY(ro_method_check(s->method, s->problem, s->state));
+    if (s->settings.gradient_tol > 0 && s->method->kind == RO_SOLVER_DERIVATIVE_FREE)
+        return ro_fail(RO_BAD_OPTION, "%s has no gradient for gradient_tol", s->method->name);
     RO_TRY(allocate(s));
     RO_TRY(ro_problem_reserve_threads(s->problem, s->w));
     return ro_blame("the start", ro_point_set(s->now.point, x, s->w));

@@ -86,7 +86,7 @@ static void announce(ro_solver *s, const ro_iterate *at)
     s->w->stamp = at->stamp;
 }
 
-static ro_status evaluate(ro_solver *s, ro_terms terms, ro_iterate *at)
+ro_status ro_solver_evaluate_terms(ro_solver *s, ro_terms terms, ro_iterate *at)
 {
     RO_TRY(charge(s, terms.count));
     at->stamp = ++s->stamps;
@@ -98,7 +98,7 @@ static ro_status evaluate(ro_solver *s, ro_terms terms, ro_iterate *at)
 
 ro_status ro_solver_evaluate(ro_solver *s, ro_iterate *at)
 {
-    RO_TRY(evaluate(s, ro_all_terms(s->problem), at));
+    RO_TRY(ro_solver_evaluate_terms(s, ro_all_terms(s->problem), at));
     if (!at->grad)
         return RO_OK;
     at->grad_norm = ro_point_norm(at->point, at->grad, s->w);
@@ -134,7 +134,7 @@ ro_status ro_solver_try(ro_solver *s, const double *u, ro_iterate *trial)
 
 ro_status ro_solver_gradient(ro_solver *s, ro_terms terms, ro_point *x, double *grad)
 {
-    return evaluate(s, terms, &(ro_iterate){.point = x, .grad = grad});
+    return ro_solver_evaluate_terms(s, terms, &(ro_iterate){.point = x, .grad = grad});
 }
 
 /* ---- Hessian products. */
@@ -170,7 +170,8 @@ static ro_status euclidean_quotient(ro_solver *s, ro_terms terms, const double *
                                     const double *u, double t, double *out)
 {
     double *there = s->probe.egrad;
-    RO_TRY(evaluate(s, terms, &(ro_iterate){.point = s->probe.point, .egrad = there}));
+    RO_TRY(
+        ro_solver_evaluate_terms(s, terms, &(ro_iterate){.point = s->probe.point, .egrad = there}));
     ro_vec_add(ro_ambient_size(s->problem->manifold), 1 / t, there, -1 / t, egrad, there);
     return convert(s, there, u, out);
 }

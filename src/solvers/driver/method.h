@@ -8,7 +8,7 @@
 #include "solvers/driver/units.h"
 
 #include <math.h>
-#include <riemopt/solver.h>
+#include <riemopt/method.h>
 #include <stdio.h>
 
 typedef struct ro_rule ro_rule;
@@ -130,8 +130,11 @@ struct ro_solver {
     ro_status status;
     char message[RO_MESSAGE_SIZE];
     double clock_origin;
-    ro_monitor_fn monitor;
-    void *monitor_data;
+    ro_monitor_fn monitor, stopping_test;
+    ro_line_search_fn line_search;
+    void *monitor_data, *stopping_data, *line_search_data;
+    ro_method_ops own_ops; /* of a user's method */
+    ro_method own_method;
     FILE *trace;
 };
 
@@ -164,7 +167,8 @@ void ro_solver_move_to(ro_solver *s, const ro_iterate *to);
 /* The same at the point R_now(u). */
 ro_status ro_solver_try(ro_solver *s, const double *u, ro_iterate *trial);
 
-/* The gradient of some terms. */
+/* The cost and gradient of some terms; or the gradient alone. */
+ro_status ro_solver_evaluate_terms(ro_solver *s, ro_terms terms, ro_iterate *at);
 ro_status ro_solver_gradient(ro_solver *s, ro_terms terms, ro_point *x, double *grad);
 
 /* The Hessian at s->now applied to u: the problem's, or a difference of gradients. */

@@ -37,6 +37,7 @@ static const ro_option options[] = {
 static void allocate(ro_solver *s, void *state)
 {
     cg *c = state;
+    ro_line_default_flatness(&c->options, 0.1); /* Nocedal and Wright, 2006, 3.1 */
     c->line = ro_line_allocate(s);
     c->direction = ro_store_vector(&s->store);
     c->preconditioned = ro_store_vector(&s->store);
@@ -108,6 +109,7 @@ const ro_method ro_cg = {.name = "cg",
                          .summary = "conjugate gradients, with the problem's preconditioner",
                          .options = options,
                          .state_size = sizeof(cg),
+                         .check = ro_line_check,
                          .allocate = allocate,
                          .start = restart,
                          .restart = restart,

@@ -14,6 +14,7 @@ static const ro_option options[] = {RO_LINE_OPTIONS("armijo", "0.5"), {0}};
 static void allocate(ro_solver *s, void *state)
 {
     descent *d = state;
+    ro_line_default_flatness(&d->options, 0.5);
     d->line = ro_line_allocate(s);
     d->direction = ro_store_vector(&s->store);
 }
@@ -45,6 +46,7 @@ const ro_method ro_descent = {.name = "descent",
                               .summary = "steepest descent with a line search",
                               .options = options,
                               .state_size = sizeof(descent),
+                              .check = ro_line_check,
                               .allocate = allocate,
                               .restart = restart,
                               .step = step};

@@ -23,6 +23,15 @@ ro_line ro_line_allocate(ro_solver *s)
                      .trial_carried = ro_store_vector(&s->store)};
 }
 
+ro_status ro_line_check(const ro_problem *p, const void *state)
+{
+    (void)p;
+    const ro_line_options *options = state;
+    if (options->search == RO_ARMIJO && !isnan(options->flatness))
+        return ro_fail(RO_BAD_OPTION, "line_search=armijo would ignore flatness");
+    return RO_OK;
+}
+
 ro_status ro_line_downhill(ro_solver *s, double *d, double *slope)
 {
     RO_TRY(ro_solver_precondition(s, s->now.grad, d));
@@ -53,11 +62,12 @@ static ro_status take_sample(ro_solver *s, ro_line *line, const double *d, doubl
     *out = (sample){t, INFINITY, NAN};
     ro_vec_scale(s->size, t, d, line->trial_carried);
     ro_status status = ro_solver_try(s, line->trial_carried, trial);
-    if (status == RO_OK)
+    if (status == RO_OK && !line->in_place)
         status = ro_point_transport(s->now.point, trial->point, d, line->trial_carried, s->w);
     if (status != RO_OK)
         return status == RO_UNDEFINED ? RO_OK : status;
-    out->slope = ro_point_inner(trial->point, trial->grad, line->trial_carried, s->w);
+    out->slope =
+        ro_point_inner(trial->point, trial->grad, line->in_place ? d : line->trial_carried, s->w);
     out->change = ro_solver_change(s, trial, t * slope, t * out->slope);
     return RO_OK;
 }
@@ -144,6 +154,35 @@ ro_status ro_line_armijo(ro_solver *s, ro_line *line, const double *d, double sl
     return RO_OK;
 }
 
+/* The line keeps the last sample, so that a search which ends on it needs no other. */
+ro_status ro_line_sample(ro_line *line, double t, double *change, double *slope)
+{
+    sample at;
+    line->t = 0;
+    RO_TRY(take_sample(line->solver, line, line->direction, line->first_slope, t, &at));
+    RO_SWAP(ro_iterate, line->end, line->trial);
+    RO_SWAP(double *, line->carried, line->trial_carried);
+    line->t = at.change < INFINITY ? t : 0;
+    *change = line->change = at.change;
+    *slope = line->slope = at.slope;
+    return RO_OK;
+}
+
+static ro_status users_search(ro_solver *s, ro_line *line, const double *d, double slope)
+{
+    double t = line->t, change;
+    line->solver = s;
+    line->direction = d;
+    line->first_slope = slope;
+    line->t = 0;
+    RO_TRY(s->line_search(line, slope, &t, s->line_search_data));
+    if (!(t >= 0 && t < INFINITY))
+        return ro_fail(RO_BAD_ARGUMENT, "the line search gave the step %g", t);
+    if (t == 0)
+        line->t = 0;
+    return t == line->t ? RO_OK : ro_line_sample(line, t, &change, &slope);
+}
+
 ro_status ro_line_search(ro_solver *s, ro_line *line, const double *d, double slope,
                          const ro_line_options *options)
 {
@@ -151,6 +190,8 @@ ro_status ro_line_search(ro_solver *s, ro_line *line, const double *d, double sl
         line->t = 0;
         return RO_OK;
     }
+    if (s->line_search)
+        return users_search(s, line, d, slope);
     return options->search == RO_ARMIJO ? ro_line_armijo(s, line, d, slope, 0)
                                         : ro_line_wolfe(s, line, d, slope, options->flatness);
 }

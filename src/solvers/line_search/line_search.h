@@ -17,11 +17,12 @@ typedef struct {
 #define RO_LINE_OPTIONS(kind, share)                                                               \
     {"line_search", RO_OPTION_CHOICE, offsetof(ro_line_options, search), kind,                     \
      .choices = "wolfe|armijo", .help = "the strong Wolfe conditions, or backtracking"},           \
-    {"flatness", RO_OPTION_REAL, offsetof(ro_line_options, flatness), share, 1e-3, 0.99,           \
-     .help = "the share of the slope that a Wolfe search may leave"}
+    {"flatness", RO_OPTION_REAL, offsetof(ro_line_options, flatness), "auto", 1e-3, 0.99,           \
+     .help = "the share of the slope that a Wolfe search may leave; by default " share}
 /* clang-format on */
 
-typedef struct {
+struct ro_line {
+    bool in_place;   /* tangent vectors are not transported, and `carried` is not set */
     double t;        /* in: the first to try; out: the one taken, or 0 if none lowers the cost */
     ro_iterate end;  /* out: R_now(t d), evaluated */
     double *carried; /* out: d, transported there */
@@ -30,7 +31,20 @@ typedef struct {
 
     ro_iterate trial;
     double *trial_carried;
-} ro_line;
+
+    /* For a user's search. */
+    ro_solver *solver;
+    const double *direction;
+    double first_slope;
+};
+
+/* Refuses `flatness` beside a search that would ignore it. For ro_method. */
+ro_status ro_line_check(const ro_problem *p, const void *state);
+
+static inline void ro_line_default_flatness(ro_line_options *options, double flatness)
+{
+    options->flatness = isnan(options->flatness) ? flatness : options->flatness;
+}
 
 ro_line ro_line_allocate(ro_solver *s);
 

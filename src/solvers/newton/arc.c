@@ -5,7 +5,7 @@
  * and the weight falls while the model is good. */
 #include "solvers/newton/model.h"
 
-static const ro_option options[] = {RO_MODEL_OPTIONS, {0}};
+static const ro_option options[] = {RO_MODEL_OPTIONS, RO_WEIGHT_OPTIONS, {0}};
 
 static void allocate(ro_solver *s, void *state)
 {
@@ -18,9 +18,9 @@ static ro_status start(ro_solver *s, void *state)
     double length, slope;
     RO_TRY(ro_model_first_step(s, p, &length, &slope));
     /* Near a saddle the slope is small, and the curvature tells how far a step will go. */
-    const double length_scale = ro_solver_length_scale(s) / 2;
-    p->bound = fmax(1, s->progress.curvature * length_scale / s->now.grad_norm / 10) * slope /
-               length / length;
+    const double length_scale = length * ro_solver_norm(s, p->krylov.direction) / slope;
+    const double stiffening = fmax(1, s->progress.curvature * length_scale / s->now.grad_norm / 10);
+    p->bound = ro_model_first_bound(p, stiffening * slope / length / length);
     return RO_OK;
 }
 
@@ -33,7 +33,7 @@ static ro_status step(ro_solver *s, void *state)
     if (!(ratio > ro_poor_ratio)) /* enough for the regularizer to be felt at this length */
         p->bound = 4 * fmax(p->bound, m.decrease / m.length / m.length / m.length);
     else if (ratio > ro_good_ratio)
-        p->bound = fmax(p->bound / (fabs(ratio - 1) < 0.05 ? 32 : 4), 1e-300);
+        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? 32 : 4), p->extreme_bound);
     return RO_OK;
 }
 

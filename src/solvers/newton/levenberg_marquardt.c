@@ -9,7 +9,7 @@
 /* The share of a column's norm that its unknown keeps in an iteration. */
 static const double memory = 0.8;
 
-static const ro_option options[] = {RO_MODEL_OPTIONS, {0}};
+static const ro_option options[] = {RO_MODEL_OPTIONS, RO_WEIGHT_OPTIONS, {0}};
 
 static void allocate(ro_solver *s, void *state)
 {
@@ -22,7 +22,7 @@ static ro_status start(ro_solver *s, void *state)
     double length, slope;
     RO_TRY(ro_survey_columns(s, 0));
     RO_TRY(ro_model_first_step(s, p, &length, &slope));
-    p->bound = slope / length / 2;
+    p->bound = ro_model_first_bound(p, slope / length / 2);
     return RO_OK;
 }
 
@@ -36,7 +36,7 @@ static ro_status step(ro_solver *s, void *state)
     if (!(ratio > ro_poor_ratio)) /* enough for the damping to be felt at this length */
         p->bound = fmax(4 * p->bound, m.decrease / m.length / m.length);
     else if (ratio > ro_good_ratio)
-        p->bound = fmax(p->bound / (fabs(ratio - 1) < 0.05 ? 10 : 3), 1e-300);
+        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? 10 : 3), p->extreme_bound);
     return RO_OK;
 }
 

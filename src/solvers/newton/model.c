@@ -5,8 +5,6 @@
 
 #include <float.h>
 
-static const double least_ratio = 0.1; /* of a step that is taken, as in Manopt */
-
 void ro_model_allocate(ro_solver *s, ro_model *m, ro_restraint restraint)
 {
     m->trial = ro_solver_new_iterate(s);
@@ -35,18 +33,19 @@ ro_status ro_model_first_step(ro_solver *s, ro_model *m, double *length, double 
     return RO_OK;
 }
 
-/* The share of the gradient that the inner solve may leave. It falls with the root of the gradient,
+/* The share of the gradient that the inner solve may leave. It falls with the gradient,
  * for superlinear convergence (Nocedal and Wright, 2006, 7.1), but no further than the tolerance
  * needs. */
 static double forcing(const ro_solver *s, const ro_model *m)
 {
-    static const double loosest = 0.1, tightest = 1e-8;
+    static const double tightest = 1e-8;
     if (ro_keeps_jacobian(s->problem) && m->krylov.hessian == ro_solver_gauss_newton)
         return 1e3 * DBL_EPSILON;
     const double share =
-        nearly_quadratic(s) ? s->now.grad_norm / 100
-                            : sqrt(fmin(sqrt(m->krylov.square / m->first_square), s->result.error));
-    return fmin(loosest, fmax(share, fmax(s->progress.tol / s->result.error / 3, tightest)));
+        nearly_quadratic(s)
+            ? s->now.grad_norm / 100
+            : pow(fmin(sqrt(m->krylov.square / m->first_square), s->result.error), m->theta);
+    return fmin(m->kappa, fmax(share, fmax(s->progress.tol / s->result.error / 3, tightest)));
 }
 
 static ro_status minimize(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_model_step *out)
@@ -93,7 +92,7 @@ ro_status ro_model_step_once(ro_solver *s, ro_model *m, ro_product_fn hessian, r
     *ratio = -change / step->decrease;
     if (change < INFINITY && step->decrease < ro_solver_cost_noise(s) && step->solved)
         count_futile(s, m);
-    if (*ratio > least_ratio)
+    if (*ratio > m->least_ratio)
         RO_SWAP(ro_iterate, s->now, m->trial);
     return RO_OK;
 }

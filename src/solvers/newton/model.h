@@ -9,6 +9,8 @@
 /* The first member of the method's state. */
 typedef struct {
     uint64_t max_inner;
+    double least_ratio, kappa, theta;
+    double first_bound, extreme_bound; /* the largest radius, or the least weight */
 
     bool trusted;        /* a solved step keeps the model's promise, but for rounding */
     int futile;          /* Newton steps in a row that rounding made useless */
@@ -22,7 +24,20 @@ typedef struct {
 /* clang-format off */
 #define RO_MODEL_OPTIONS                                                                           \
     {"max_inner", RO_OPTION_COUNT, offsetof(ro_model, max_inner), "auto", 1, INFINITY,             \
-     .help = "limit on Hessian products in an iteration; by default the dimension"}
+     .help = "limit on Hessian products in an iteration; by default twice the dimension"},        \
+    {"least_ratio", RO_OPTION_REAL, offsetof(ro_model, least_ratio), "0.1", 0, 0.25,               \
+     .help = "a step is taken if the cost falls by this share of the model's promise"},            \
+    {"kappa", RO_OPTION_REAL, offsetof(ro_model, kappa), "0.1", 0, 0.99,                           \
+     .help = "the largest share of the gradient that an inner solve may leave"},                   \
+    {"theta", RO_OPTION_REAL, offsetof(ro_model, theta), "0.5", 0, 1,                              \
+     .help = "that share falls as this power of the gradient, for convergence of order 1 + theta"}
+
+/* For a regularizer. */
+#define RO_WEIGHT_OPTIONS                                                                          \
+    {"weight", RO_OPTION_REAL, offsetof(ro_model, first_bound), "auto", 1e-300, 1e300,             \
+     .help = "the regularizer's first weight; by default for a step of half the point's size"},    \
+    {"min_weight", RO_OPTION_REAL, offsetof(ro_model, extreme_bound), "1e-300", 1e-300, 1e300,     \
+     .help = "its least weight"}
 /* clang-format on */
 
 typedef struct {
@@ -35,6 +50,14 @@ typedef struct {
 /* The true decrease over the model's, below which a step is poor and above which it is good
  * (Absil, Baker and Gallivan, 2007). */
 static const double ro_poor_ratio = 0.25, ro_good_ratio = 0.75;
+/* A ratio this near 1 shows that the restraint is far too strong, and eases it faster. */
+static const double ro_close_ratio = 0.05;
+
+/* The user's first bound, or else this one. */
+static inline double ro_model_first_bound(const ro_model *m, double otherwise)
+{
+    return isnan(m->first_bound) ? otherwise : m->first_bound;
+}
 
 void ro_model_allocate(ro_solver *s, ro_model *m, ro_restraint restraint);
 

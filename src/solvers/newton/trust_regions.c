@@ -2,7 +2,16 @@
  * truncated conjugate gradients, within a radius in the norm of the inverse preconditioner. */
 #include "solvers/newton/model.h"
 
-static const ro_option options[] = {RO_MODEL_OPTIONS, {0}};
+/* A ratio this near 1 shows that the radius is far too small. */
+static const double exact_ratio = 0.01;
+
+static const ro_option options[] = {
+    RO_MODEL_OPTIONS,
+    {"radius", RO_OPTION_REAL, offsetof(ro_model, first_bound), "auto", 1e-300, 1e300,
+     .help = "the first radius; by default half the point's size"},
+    {"max_radius", RO_OPTION_REAL, offsetof(ro_model, extreme_bound), "inf", 1e-300, INFINITY,
+     .help = "the largest radius"},
+    {0}};
 
 static void allocate(ro_solver *s, void *state)
 {
@@ -13,7 +22,10 @@ static ro_status start(ro_solver *s, void *state)
 {
     ro_model *r = state;
     r->trusted = s->problem->hessian != NULL;
-    return ro_model_first_step(s, r, &r->bound, &(double){0});
+    double length;
+    RO_TRY(ro_model_first_step(s, r, &length, &(double){0}));
+    r->bound = fmin(ro_model_first_bound(r, length), r->extreme_bound);
+    return RO_OK;
 }
 
 static ro_status step(ro_solver *s, void *state)
@@ -25,7 +37,7 @@ static ro_status step(ro_solver *s, void *state)
     if (!(ratio > ro_poor_ratio))
         r->bound = m.length / 4;
     else if (ratio > ro_good_ratio && m.restrained)
-        r->bound *= fabs(ratio - 1) < 0.01 ? 8 : 2;
+        r->bound = fmin(r->bound * (fabs(ratio - 1) < exact_ratio ? 8 : 2), r->extreme_bound);
     return RO_OK;
 }
 

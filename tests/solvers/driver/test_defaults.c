@@ -102,7 +102,7 @@ Test(defaults, a_solution_is_recognized_at_once)
 Test(defaults, auto_picks_what_the_manual_says)
 {
     fixture *fixtures[] = {brockett(6, 2, 1), small_pca(20, 5, 2, 1), rayleigh(1)};
-    static const char *const picks[] = {"trust-regions", "lbfgs", "cg"};
+    static const char *const picks[] = {"trust-regions", "lbfgs", "lbfgs"};
     for (size_t i = 0; i < LENGTH(picks); i++) {
         ro_solver *s;
         assert_ok(ro_solver_create(&s, fixtures[i]->problem, "auto", NULL));
