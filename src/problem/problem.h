@@ -41,6 +41,7 @@ typedef struct {
     double square;   /* <u, D u> */
     double rounding; /* the cost of moving every unknown by its rounding error */
     double largest;  /* of the unknowns' moves, each in its own unit */
+    bool balanced;   /* some part of g has been exactly 0 from the start, as symmetry leaves it */
 } ro_normal_step;
 
 /* A problem that forms and solves its own Gauss-Newton equations, H = J^T J. */
@@ -56,6 +57,8 @@ typedef struct {
     /* A plain Gauss-Newton step, from the end of one that fell short of its promise. */
     ro_status (*correct)(void *state, const ro_iterate *at, double damping, double *u,
                          double *decrease, ro_workspace *w);
+    /* A short random step of the unknowns that move. */
+    void (*perturb)(void *state, const ro_iterate *at, double *u, ro_workspace *w);
 } ro_normal_equations;
 
 /* Work that belongs to one point. */
