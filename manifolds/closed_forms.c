@@ -174,6 +174,16 @@ static void gather_block(const packing *p, size_t first, size_t packs)
             p->kernels->gather(packs, o->size, ro_item(o->array, first), o->array.stride, o->packs);
 }
 
+/* The transpositions read in bursts, with no work to hide their wait: ask for a later pack now. */
+static inline void prefetch_pack(const packing *p, size_t first)
+{
+    for (const operand *o = p->operands; o < p->operands + OPERANDS; o++)
+        for (size_t e = 0;
+             o->size > 1 && e < p->kernels->lanes * o->array.stride && e < 2 * o->step;
+             e += RO_ARENA_ALIGNMENT)
+            __builtin_prefetch(o->array.values + first * o->array.stride + e);
+}
+
 static inline bool run_pack(const packing *p, size_t pack)
 {
 #define PACK(index) (p->operands[index].packs + pack * p->operands[index].step)
@@ -204,8 +214,11 @@ static ro_status run_in_lanes(ro_operation op, const ro_many *b, ro_workspace *w
         const size_t packs = ro_min((whole - first) / lanes, p.block);
         bool done[MOST_PACKS];
         gather_block(&p, first, packs);
-        for (size_t k = 0; k < packs; k++)
+        for (size_t k = 0, ahead = first + packs * lanes; k < packs; k++, ahead += lanes) {
+            if (ahead < whole)
+                prefetch_pack(&p, ahead);
             done[k] = run_pack(&p, k);
+        }
         if (out->size)
             p.kernels->scatter(packs, out->size, out->packs, ro_item(out->array, first),
                                out->array.stride);

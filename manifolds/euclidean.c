@@ -1,7 +1,7 @@
 /* Vector spaces with the Frobenius metric: R^n, C^n, and the symmetric and skew matrices. */
+#include "geometry/chords.h"
 #include "geometry/group_law.h"
 #include "geometry/many.h"
-#include "manifolds/chords.h"
 #include "manifolds/shape.h"
 
 typedef struct {
@@ -112,13 +112,6 @@ static ro_status many_lengths(ro_operation op, const ro_many *all, ro_workspace 
     return RO_OK;
 }
 
-static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
-                               size_t count_b, const double *b, double *d, ro_workspace *w)
-{
-    const ro_embedding e = {RO_CHORD_ITSELF, m->sizes.point_size, 1, .exact = true};
-    return ro_pairwise_by_chords(&e, m, count_a, a, count_b, b, d, w);
-}
-
 static void zero(const ro_manifold *m, double *x)
 {
     ro_vec_zero(m->sizes.point_size, x);
@@ -153,7 +146,7 @@ static ro_status create(ro_manifold **m, const char *name, space s, const char *
                            .scale = ro_flat_scale,
                            .transport = ro_flat_transport,
                            .difference = difference,
-                           .pairwise_dist = pairwise_dist,
+
                            .exp = step,
                            .log = difference,
                            .dist = ro_dist_by_log,
@@ -177,7 +170,7 @@ static ro_status create(ro_manifold **m, const char *name, space s, const char *
     ops.many[RO_OP_SCALE] = ops.many[RO_OP_DIST] = size <= BLOCK_SIZE ? many_lengths : NULL;
     RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
     (*m)->law = &addition;
-    return RO_OK;
+    return ro_adopt_embedding(m, &(ro_embedding){RO_CHORD_ITSELF, size, 1, .exact = true});
 }
 
 ro_status ro_euclidean_create(ro_manifold **m, size_t n, const char *options)

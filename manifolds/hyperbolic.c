@@ -1,6 +1,6 @@
 /* Hyperbolic space of curvature -c, as the Poincaré ball of radius 1 / k and as the hyperboloid
  * with <x, x> = -1 / c, where k = sqrt c. Its maps are in linalg/kernels/geodesic_hyperbolic.h. */
-#include "manifolds/chords.h"
+#include "geometry/chords.h"
 #include "manifolds/closed_forms.h"
 
 static bool is_ball(const ro_manifold *m)
@@ -85,24 +85,34 @@ static void basis(const ro_point *x, double *vectors, ro_workspace *w)
     }
 }
 
-/* The ball's own array, or the hyperboloid's place in the unit ball. */
-static double embed(const ro_point *x, double *image)
+/* From the coordinates to the place in the unit ball. */
+static double ratio(const ro_point *x)
 {
-    const ro_space *s = ro_space_of(x->manifold);
-    const double gap = *x->factors;
-    if (is_ball(x->manifold))
-        ro_vec_copy(s->n, x->values, image);
-    else
-        ro_vec_scale(s->n, s->k * gap / 2, x->values + 1, image);
-    return (is_ball(x->manifold) ? s->k : 1) / gap;
+    return ro_space_of(x->manifold)->k * (is_ball(x->manifold) ? 1 : *x->factors / 2);
 }
 
-static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
-                               size_t count_b, const double *b, double *d, ro_workspace *w)
+static void lift(const ro_point *x, const double *image, double *v, double *u, ro_workspace *w)
+{
+    (void)image;
+    from_origin(x, v, u, w);
+}
+
+static void place(const ro_manifold *m, const double *image, double *x)
 {
     const ro_space *s = ro_space_of(m);
-    const ro_embedding e = {RO_CHORD_OF_BALL, s->n, 1 / s->k, is_ball(m), embed};
-    return ro_pairwise_by_chords(&e, m, count_a, a, count_b, b, d, w);
+    if (is_ball(m)) {
+        ro_vec_scale(s->n, s->radius, image, x);
+    } else {
+        ro_vec_scale(s->n, 2 * s->radius / (1 - ro_vec_dot(s->n, image, image)), image, x + 1);
+        x[0] = height(s, x);
+    }
+}
+
+/* Rounding moves each entry by eps times its size. */
+static double resolution(const ro_point *x, ro_workspace *w)
+{
+    (void)w;
+    return DBL_EPSILON * ro_space_of(x->manifold)->radius * (2 / *x->factors - 1);
 }
 
 static const ro_option option_table[] = {{"curvature", RO_OPTION_REAL, 0, "-1", -1e50, -1e-50,
@@ -122,7 +132,7 @@ static ro_status create(ro_manifold **m, const char *name, size_t n, ro_geometry
     double curvature = 0;
     RO_TRY(ro_shape_begin(m, &(ro_shape){RO_REAL, n, 1}, option_table, options, &curvature));
     const ro_closed c = {{RO_REAL, n + !ball, 1},
-                         {model, n, RO_SLACK, -curvature, sqrt(-curvature)},
+                         {model, n, RO_SLACK, -curvature, sqrt(-curvature), 1 / sqrt(-curvature)},
                          .general = {.size = sizeof c.general,
                                      .name = name,
                                      .contains = ball ? ro_flat_contains : refuse_height,
@@ -130,13 +140,16 @@ static ro_status create(ro_manifold **m, const char *name, size_t n, ro_geometry
                                      .project = ro_flat_project,
                                      .factor = refuse_place,
                                      .random_tangent = random_tangent,
-                                     .pairwise_dist = pairwise_dist,
+                                     .resolution = resolution,
                                      .project_point = project_point,
                                      .basis = basis,
                                      .many = {[RO_OP_CONTAINS] = flat, [RO_OP_PROJECT] = flat}}};
-    return ro_closed_create(m, &c,
-                            (ro_manifold_sizes){n, c.shape.rows, .factors_size = 1,
-                                                .scratch_size = n + RO_ARENA_ALIGNMENT});
+    const ro_manifold_sizes sizes = {n, c.shape.rows, .factors_size = 1,
+                                     .scratch_size = n + RO_ARENA_ALIGNMENT};
+    RO_TRY(ro_closed_create(m, &c, sizes));
+    const bool exact = ball && curvature == -1;
+    return ro_adopt_embedding(
+        m, &(ro_embedding){RO_CHORD_OF_BALL, n, c.space.radius, exact, NULL, ratio, lift, place});
 }
 
 ro_status ro_hyperboloid_create(ro_manifold **m, size_t n, const char *options)

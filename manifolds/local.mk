@@ -1,6 +1,4 @@
 libinternal_la_SOURCES += \
-    manifolds/chords.c \
-    manifolds/chords.h \
     manifolds/closed_forms.c \
     manifolds/closed_forms.h \
     manifolds/euclidean.c \

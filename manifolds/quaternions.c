@@ -1,7 +1,7 @@
 /* Rotations of space as unit quaternions (w, x, y, z), with Hamilton's product. q and -q are one
  * rotation, so this is the sphere in R^4 with opposite points joined, under the sphere's metric. */
+#include "geometry/chords.h"
 #include "geometry/group_law.h"
-#include "manifolds/chords.h"
 #include "manifolds/closed_forms.h"
 #include "manifolds/sphere.h"
 
@@ -39,13 +39,6 @@ static ro_status parallel_transport(const ro_point *x, const ro_point *y, const 
     RO_TRY(ro_sphere_ops.parallel_transport(x, &near, u, v, w));
     ro_vec_scale(4, sign, v, v);
     return RO_OK;
-}
-
-static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
-                               size_t count_b, const double *b, double *d, ro_workspace *w)
-{
-    const ro_embedding e = {RO_CHORD_OF_PROJECTIVE, 4, .unit = 1};
-    return ro_pairwise_by_chords(&e, m, count_a, a, count_b, b, d, w);
 }
 
 static void multiply(const double *p, const double *q, double *out)
@@ -98,11 +91,11 @@ ro_status ro_quaternions_create(ro_manifold **m, const char *options)
     c.general.log = refuse_half_turn;
     c.general.inverse_retract = inverse_retract;
     c.general.parallel_transport = parallel_transport;
-    c.general.pairwise_dist = pairwise_dist;
     c.general.basis = basis;
     RO_TRY(ro_closed_create(m, &c, (ro_manifold_sizes){3, 4, .scratch_size = 64}));
     (*m)->law = &law;
-    return RO_OK;
+    return ro_adopt_embedding(
+        m, &(ro_embedding){RO_CHORD_OF_PROJECTIVE, 4, 1, .lift = ro_sphere_lift});
 }
 
 void ro_quaternion_to_rotation(const double q[4], double r[9])
@@ -127,5 +120,8 @@ void ro_rotation_to_quaternion(const double r[9], double q[4])
     for (size_t i = 1; i < 4; i++)
         best = outer[i][i] > outer[best][best] ? i : best;
     const double *row = outer[best];
-    ro_vec_scale(4, (row[0] < 0 ? -1 : 1) / ro_vec_norm(4, row), row, q);
+    const double square = row[0] * row[0] + row[1] * row[1] + row[2] * row[2] + row[3] * row[3];
+    const double ratio = copysign(1 / sqrt(square), row[0]);
+    for (size_t i = 0; i < 4; i++)
+        q[i] = ratio * row[i];
 }

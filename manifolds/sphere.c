@@ -4,7 +4,7 @@
  */
 #include "manifolds/sphere.h"
 
-#include "manifolds/chords.h"
+#include "geometry/chords.h"
 #include "manifolds/closed_forms.h"
 
 static size_t width(const ro_manifold *m)
@@ -325,11 +325,10 @@ const ro_manifold_ops ro_sphere_ops = {.size = sizeof ro_sphere_ops,
                                        .layouts = ro_vector_layouts,
                                        .basis = basis};
 
-static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
-                               size_t count_b, const double *b, double *d, ro_workspace *w)
+void ro_sphere_lift(const ro_point *x, const double *image, double *v, double *u, ro_workspace *w)
 {
-    const ro_embedding e = {RO_CHORD_OF_SPHERE, m->sizes.point_size, .unit = 1};
-    return ro_pairwise_by_chords(&e, m, count_a, a, count_b, b, d, w);
+    (void)image;
+    project(x, v, u, w);
 }
 
 /* One sphere, where `matrix` is false and the shape has one row, may have closed forms. */
@@ -342,11 +341,12 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, bool matr
     ro_closed c = {s, {RO_SPHERE, size, .slack = RO_SLACK}, .general = ro_sphere_ops};
     c.general.name = name;
     c.general.layouts = matrix ? ro_matrix_layouts : ro_vector_layouts;
-    c.general.pairwise_dist = s.rows == 1 ? pairwise_dist : NULL;
     const ro_manifold_sizes sizes = {size - s.rows, size, .scratch_size = size + s.rows + 16};
-    if (!matrix && s.rows == 1 && size <= LARGEST_CLOSED)
-        return ro_closed_create(m, &c, sizes);
-    return ro_manifold_create(m, &c.general, &sizes, &s, sizeof s);
+    RO_TRY(!matrix && s.rows == 1 && size <= LARGEST_CLOSED
+               ? ro_closed_create(m, &c, sizes)
+               : ro_manifold_create(m, &c.general, &sizes, &s, sizeof s));
+    const ro_embedding itself = {RO_CHORD_OF_SPHERE, size, 1, .lift = ro_sphere_lift};
+    return s.rows == 1 ? ro_adopt_embedding(m, &itself) : RO_OK;
 }
 
 ro_status ro_sphere_create(ro_manifold **m, size_t n, const char *options)

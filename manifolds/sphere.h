@@ -7,4 +7,7 @@
 /* The operations read the shape that begins a manifold's data. */
 extern const ro_manifold_ops ro_sphere_ops;
 
+/* For the embedding of one sphere in its own space. */
+void ro_sphere_lift(const ro_point *x, const double *image, double *v, double *u, ro_workspace *w);
+
 #endif

@@ -34,6 +34,9 @@ double ro_point_norm(const ro_point *x, const double *u, ro_workspace *w);
 /* The length against which a step from x is large or small: |x| in a vector space, else 1. */
 double ro_point_scale(const ro_point *x, ro_workspace *w);
 
+/* About how far the rounding of its entries moves x. */
+double ro_point_resolution(const ro_point *x, ro_workspace *w);
+
 void ro_point_random_tangent(const ro_point *x, double *u, ro_workspace *w);
 void ro_point_basis(const ro_point *x, double *basis, ro_workspace *w);
 void ro_point_project(const ro_point *x, const double *z, double *u, ro_workspace *w);

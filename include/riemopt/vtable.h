@@ -51,6 +51,7 @@ typedef enum {
     RO_OP_RANDOM_TANGENT,
     RO_OP_BASIS,
     RO_OP_SCALE,
+    RO_OP_RESOLUTION,
     RO_OP_INNER,
     RO_OP_PROJECT,
     RO_OP_CONVERT_GRADIENT,
@@ -162,6 +163,9 @@ typedef struct {
     size_t (*layouts)(const ro_manifold *m, ro_layout *layouts);
     /* As ro_tangent_basis. Default: Gram and Schmidt's process on seeded tangent vectors. */
     void (*basis)(const ro_point *x, double *basis, ro_workspace *w);
+    /* As ro_point_resolution. Default: the length of the projection of a rounding error, and at
+     * least eps times the scale. */
+    double (*resolution)(const ro_point *x, ro_workspace *w);
     /* `convert_hessian` in two steps, for many products at one point. The first keeps what the
      * second needs of egrad, in up to ambient_size doubles. Give both or neither.
      * Defaults: a copy, and `convert_hessian`. */

@@ -1,10 +1,10 @@
 /* Square frames. A tangent vector is X A for a skew A, and the geodesics are X exp(t A). */
 #include "manifolds/frames/stiefel.h"
 
+#include "geometry/chords.h"
 #include "geometry/group_law.h"
 #include "linalg/exponential.h"
 #include "linalg/solve.h"
-#include "manifolds/chords.h"
 #include "manifolds/closed_forms.h"
 
 #include <riemopt/group.h>
@@ -139,26 +139,38 @@ static void rotation_basis(const ro_point *x, double *e, ro_workspace *w)
 }
 
 /* (cos t, sin t) in the plane, and the quaternion in space. */
-static double embed_rotation(const ro_point *x, double *image)
+static void rotation_image(const ro_point *x, double *image)
 {
     const double *r = x->values;
-    if (ro_matrix(x).rows == 3)
+    if (ro_matrix(x).rows == 3) {
         ro_rotation_to_quaternion(r, image);
-    else
-        ro_vec_copy(2, (const double[]){r[0] + r[3], r[2] - r[1]}, image);
-    return 1;
+        return;
+    }
+    const double c = r[0] + r[3], s = r[2] - r[1], length = sqrt(c * c + s * s);
+    image[0] = c / length;
+    image[1] = s / length;
+}
+
+/* The coordinates of v along i q, or along q i, q j and q k, are those of u in rotation_basis. */
+static void lift_rotation(const ro_point *x, const double *q, double *v, double *u, ro_workspace *w)
+{
+    const ro_manifold_sizes *sizes = &x->manifold->sizes;
+    double along[3] = {q[0] * v[1] - q[1] * v[0]}, basis[3 * 9];
+    for (size_t k = 1; sizes->dimension == 3 && k <= 3; k++) {
+        const size_t i = k % 3 + 1, j = i % 3 + 1;
+        along[k - 1] = q[0] * v[k] - q[k] * v[0] - q[i] * v[j] + q[j] * v[i];
+    }
+    rotation_basis(x, basis, w);
+    ro_mat_mul(1, ro_mat_real(along, 1, sizes->dimension),
+               ro_mat_real(basis, sizes->dimension, sizes->point_size), 0,
+               ro_mat_real(u, 1, sizes->point_size));
 }
 
 /* A turn by t has the length sqrt 2 t, and moves a quaternion by t / 2. */
-static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
-                               size_t count_b, const double *b, double *d, ro_workspace *w)
-{
-    static const ro_embedding plane = {RO_CHORD_OF_SPHERE, 2, M_SQRT2, false, embed_rotation};
-    static const ro_embedding space = {RO_CHORD_OF_PROJECTIVE, 4, 2 * M_SQRT2, false,
-                                       embed_rotation};
-    return ro_pairwise_by_chords(ro_space_of(m)->n == 2 ? &plane : &space, m, count_a, a, count_b,
-                                 b, d, w);
-}
+static const ro_embedding plane = {RO_CHORD_OF_SPHERE,   2, M_SQRT2, false, rotation_image,
+                                   .lift = lift_rotation};
+static const ro_embedding space = {RO_CHORD_OF_PROJECTIVE, 4, 2 * M_SQRT2, false, rotation_image,
+                                   .lift = lift_rotation};
 
 static void identity(const ro_manifold *m, double *x)
 {
@@ -193,9 +205,9 @@ ro_status ro_matrix_group_create(ro_manifold **m, ro_manifold_ops ops, ro_manifo
         ops.basis = rotation_basis;
     }
     if (s.field == RO_REAL && (n == 2 || n == 3)) {
-        ops.pairwise_dist = pairwise_dist;
         const ro_closed c = {s, {n == 2 ? RO_SO2 : RO_SO3, n, .slack = RO_SLACK}, !qr, ops};
         RO_TRY(ro_closed_create(m, &c, sizes));
+        RO_TRY(ro_adopt_embedding(m, n == 2 ? &plane : &space));
     } else {
         RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
     }

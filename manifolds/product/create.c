@@ -1,5 +1,6 @@
 /* Products and powers. */
 #include "geometry/group_law.h"
+#include "geometry/stand_in.h"
 #include "manifolds/product/operations.h"
 #include "manifolds/shape.h"
 
@@ -22,7 +23,7 @@ static ro_status assemble(ro_manifold **m, const char *name, ro_tree *tree)
     ro_manifold_ops ops = ro_product_operations();
     ro_manifold_sizes sizes = {0, tree->total.point, tree->total.tangent, tree->total.ambient,
                                .factors_size = tree->total.factors};
-    bool factored = false, group = true;
+    bool factored = false, group = true, stands_in = false;
     ops.name = name;
     ops.traits = RO_FLAT | RO_DOT_METRIC | RO_COMPACT;
     for (const ro_run *r = tree->runs; r < tree->runs + tree->run_count; r++) {
@@ -30,6 +31,7 @@ static ro_status assemble(ro_manifold **m, const char *name, ro_tree *tree)
         if (r->weight != 1)
             ops.traits &= RO_COMPACT;
         group = group && r->manifold->law;
+        stands_in = stands_in || r->manifold->stand_ins;
         factored = factored || r->manifold->ops.factor;
         sizes.dimension += r->count * r->manifold->sizes.dimension;
         sizes.scratch_size = ro_max(sizes.scratch_size, ro_workspace_size(r->manifold));
@@ -43,6 +45,7 @@ static ro_status assemble(ro_manifold **m, const char *name, ro_tree *tree)
     }
     RO_TRY(ro_manifold_create(m, &ops, &sizes, NULL, 0));
     (*m)->tree = tree;
+    (*m)->stand_ins = stands_in ? &ro_product_stand_ins : NULL;
     (*m)->law = group ? &ro_product_law : NULL;
     return RO_OK;
 }

@@ -36,7 +36,7 @@ static ro_status gather(ro_operation op, const ro_many *b, ro_workspace *w)
 
 static ro_status run(ro_operation op, const ro_many *b, ro_workspace *w)
 {
-    if (op == RO_OP_INNER || op == RO_OP_DIST || op == RO_OP_SCALE)
+    if (op == RO_OP_INNER || op == RO_OP_DIST || op == RO_OP_SCALE || op == RO_OP_RESOLUTION)
         return gather(op, b, w);
     RO_TRY(ro_leaves_run(op, b, w));
     if (op == RO_OP_CONVERT_GRADIENT || op == RO_OP_CONVERT_HESSIAN || op == RO_OP_APPLY_HESSIAN ||
@@ -153,6 +153,13 @@ static double scale(const ro_point *x, ro_workspace *w)
     return whole;
 }
 
+static double resolution(const ro_point *x, ro_workspace *w)
+{
+    double whole = 0;
+    run_single(RO_OP_RESOLUTION, x, NULL, NULL, &whole, w);
+    return whole;
+}
+
 /* The bases of the factors, one after another. */
 static void basis(const ro_point *x, double *vectors, ro_workspace *w)
 {
@@ -201,6 +208,7 @@ ro_manifold_ops ro_product_operations(void)
                            .convert_hessian = run_convert_hessian,
                            .project_point = project_point,
                            .basis = basis,
+                           .resolution = resolution,
                            .prepare_hessian = run_prepare_hessian,
                            .apply_hessian = run_apply_hessian};
     for (size_t op = 0; op <= RO_OP_PARALLEL_TRANSPORT; op++)

@@ -68,8 +68,9 @@ typedef struct {
     unsigned needs;
 } ro_law_rule;
 
-/* The laws that are exact but for rounding, and those that take finite differences. A rule with
+/* The laws that are exact but for rounding, those that take finite differences, and those
+ * of the descriptive and batched entries. A rule with
  * no operation ends a table. */
-extern const ro_law_rule ro_algebraic_laws[], ro_differential_laws[];
+extern const ro_law_rule ro_algebraic_laws[], ro_differential_laws[], ro_structural_laws[];
 
 #endif

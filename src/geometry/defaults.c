@@ -3,11 +3,25 @@
 #include "geometry/point_set.h"
 #include "linalg/vector.h"
 
+#include <float.h>
 #include <math.h>
 
 static double default_norm(const ro_point *x, const double *u, ro_workspace *w)
 {
     return sqrt(fabs(ro_point_inner(x, u, u, w)));
+}
+
+static double default_resolution(const ro_point *x, ro_workspace *w)
+{
+    const ro_manifold_sizes *sizes = &x->manifold->sizes;
+    const double least = DBL_EPSILON * ro_point_scale(x, w);
+    if (sizes->point_size != sizes->ambient_size)
+        return least;
+    double *change = ro_scratch(w, sizes->point_size), *u = ro_scratch(w, sizes->tangent_size);
+    for (size_t i = 0; i < sizes->point_size; i++) /* signs with no period */
+        change[i] = (__builtin_parityl(i) ? -DBL_EPSILON : DBL_EPSILON) * x->values[i];
+    ro_point_project(x, change, u, w);
+    return fmax(ro_point_norm(x, u, w), least);
 }
 
 static void default_random_tangent(const ro_point *x, double *u, ro_workspace *w)
@@ -120,6 +134,7 @@ void ro_fill_defaults(ro_manifold_ops *ops, ro_manifold_sizes *sizes)
     DEFAULT(sizes->ambient_size, sizes->point_size);
     fill_batched(ops, sizes);
     DEFAULT(ops->probe, ops->contains);
+    DEFAULT(ops->resolution, default_resolution);
     DEFAULT(ops->basis, ro_default_basis);
     DEFAULT(ops->prepare_hessian, default_prepare_hessian);
     DEFAULT(ops->apply_hessian, ops->convert_hessian);

@@ -3,6 +3,9 @@ pkginclude_HEADERS += include/riemopt/group.h
 libinternal_la_SOURCES += \
     src/geometry/arrays.c \
     src/geometry/basis.c \
+    src/geometry/chord_sums.c \
+    src/geometry/chords.c \
+    src/geometry/chords.h \
     src/geometry/cloud.h \
     src/geometry/defaults.c \
     src/geometry/defaults.h \
@@ -20,6 +23,8 @@ libinternal_la_SOURCES += \
     src/geometry/point.c \
     src/geometry/point_set.c \
     src/geometry/point_set.h \
+    src/geometry/stand_in.c \
+    src/geometry/stand_in.h \
     src/geometry/thread_pool.c \
     src/geometry/thread_pool.h \
     src/geometry/tree.c \

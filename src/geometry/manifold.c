@@ -72,6 +72,7 @@ void ro_manifold_destroy(ro_manifold *m)
     if (m->ops.destroy)
         m->ops.destroy(m->data);
     ro_tree_destroy(m->tree);
+    free(m->embedding);
     ro_workspace_destroy(atomic_load(m->spare));
     free(m);
 }

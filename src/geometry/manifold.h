@@ -20,6 +20,8 @@ struct ro_point {
 };
 
 typedef struct ro_tree ro_tree;
+typedef struct ro_embedding ro_embedding;
+typedef struct ro_stand_ins ro_stand_ins;
 typedef struct ro_group_law ro_group_law;
 
 struct ro_manifold {
@@ -29,7 +31,10 @@ struct ro_manifold {
     void *data;
     ro_tree *tree; /* the factors of a product or a power; else NULL */
     ro_run itself;
-    const ro_group_law *law; /* NULL unless it is a group */
+    ro_embedding *embedding;       /* NULL unless its distances follow from chords */
+    const ro_group_law *law;       /* NULL unless it is a group */
+    const ro_stand_ins *stand_ins; /* NULL for none; see stand_in.h */
+    const ro_manifold *original;   /* for which it stands in, or NULL */
 };
 
 /* Of points that lie one after another from x, the one at `index`. */
@@ -51,7 +56,6 @@ struct ro_workspace {
     double term_seconds;         /* what a term last took */
     const ro_point *stamped;     /* the point whose ro_batch_stamp is known */
     uint64_t stamp;
-    double least_scale; /* below which differences do not follow a point toward the origin */
 };
 
 /* Refuses a matrix shape with a zero, or with more entries than RO_MOST_ENTRIES. */

@@ -30,6 +30,9 @@ ro_status ro_many_item(ro_operation op, const ro_many *b, size_t index, ro_works
     case RO_OP_SCALE:
         *out = ro_point_scale(&x, w);
         return RO_OK;
+    case RO_OP_RESOLUTION:
+        *out = ops->resolution(&x, w);
+        return RO_OK;
     case RO_OP_INNER:
         *out = ops->inner(&x, u, v, w);
         return RO_OK;

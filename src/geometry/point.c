@@ -109,6 +109,12 @@ double ro_point_scale(const ro_point *x, ro_workspace *w)
     return ops(x)->scale ? ops(x)->scale(x, w) : 1;
 }
 
+double ro_point_resolution(const ro_point *x, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    return ops(x)->resolution(x, w);
+}
+
 void ro_point_random_tangent(const ro_point *x, double *u, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);

@@ -34,33 +34,45 @@ void ro_point_set_free(ro_checked_points *set)
     free(set->points.factors.values);
 }
 
-typedef struct {
-    ro_checked_points set;
-    const double *weights;
-    ro_thread_pool *pool;
-    const ro_batch *batch; /* of the sum in progress */
-    double radius;         /* of the median; NaN for the mean */
-} weighted_set;
-
 static ro_status create(void **created, const ro_manifold *m, size_t count, const double *points,
                         const double *weights, ro_workspace *w)
 {
     RO_TRY(ro_manifold_require(m, RO_HAS_LOG));
-    weighted_set *c = *created = calloc(1, sizeof *c);
+    ro_log_sums *c = *created = calloc(1, sizeof *c);
     if (!c)
         return ro_no_memory();
     c->weights = weights;
     RO_TRY(ro_point_set_wrap(&c->set, m, count, points, "sample", w));
     return ro_thread_pool_create(&c->pool, ro_workspace_threads(w), ro_block_scratch(m),
-                                 m->sizes.tangent_size + 2);
+                                 m->sizes.tangent_size + RO_CHORD_PULL);
 }
 
 static void destroy(void *created)
 {
-    weighted_set *c = created;
+    ro_log_sums *c = created;
     ro_point_set_free(&c->set);
     ro_thread_pool_destroy(c->pool);
     free(c);
+}
+
+/* Moves x by a share of the way to a. Under negative curvature a long step magnifies the rounding
+ * of its direction, so it goes in legs, and each is aimed anew. */
+static void pull(ro_point *x, const ro_point *a, double share, ro_workspace *w)
+{
+    enum { MOST_LEGS = 8, LONGEST_LEG = 4 /* in units of the scale */ };
+    RO_ARENA_FRAME(&w->arena);
+    const ro_manifold *m = x->manifold;
+    ro_point moved = ro_point_scratch(m, w);
+    double *u = ro_scratch(w, m->sizes.tangent_size);
+    for (int legs = MOST_LEGS; share > 0 && ro_point_log(x, a, u, w) == RO_OK; legs--) {
+        const double safe = LONGEST_LEG * ro_point_scale(x, w) / ro_point_norm(x, u, w);
+        const double t = fmin(share, fmax(safe, share / legs));
+        ro_vec_scale(m->sizes.tangent_size, t, u, u);
+        if ((m->ops.exp ? ro_point_exp : ro_point_retract)(x, u, &moved, w) != RO_OK)
+            return;
+        ro_point_copy(&moved, x);
+        share = t < share ? (share - t) / (1 - t) : 0;
+    }
 }
 
 /* The inductive mean of some of the points: each pulls x toward it by its share of the weight so
@@ -68,22 +80,19 @@ static void destroy(void *created)
 static ro_status estimate(void *created, double *out, ro_workspace *w)
 {
     enum { MOST_POINTS = 32 };
-    const weighted_set *c = created;
+    const ro_log_sums *c = created;
     const ro_manifold *m = c->set.manifold;
     RO_ARENA_FRAME(&w->arena);
-    ro_point x = ro_point_scratch(m, w), moved = ro_point_scratch(m, w);
-    double *u = ro_scratch(w, m->sizes.tangent_size), seen = 0;
+    ro_point x = ro_point_scratch(m, w);
+    double seen = 0;
     for (size_t i = 0, skip = c->set.count / MOST_POINTS; i < c->set.count; i++) {
         if (c->weights[i] == 0)
             continue;
         const ro_point a = ro_point_set_at(&c->set, i);
-        if (seen == 0) {
+        if (seen == 0)
             ro_point_copy(&a, &x);
-        } else if (ro_point_log(&x, &a, u, w) == RO_OK) {
-            ro_vec_scale(m->sizes.tangent_size, c->weights[i] / (seen + c->weights[i]), u, u);
-            if ((m->ops.exp ? ro_point_exp : ro_point_retract)(&x, u, &moved, w) == RO_OK)
-                ro_point_copy(&moved, &x);
-        }
+        else
+            pull(&x, &a, c->weights[i] / (seen + c->weights[i]), w);
         seen += c->weights[i];
         i += skip;
     }
@@ -92,7 +101,7 @@ static ro_status estimate(void *created, double *out, ro_workspace *w)
 }
 
 /* The most terms from the k-th that lie one after another and have weight, up to `most`. */
-static size_t count_consecutive(const weighted_set *c, size_t k, size_t most)
+static size_t count_consecutive(const ro_log_sums *c, size_t k, size_t most)
 {
     const size_t *indices = c->batch->indices, first = ro_batch_index(c->batch, k);
     size_t count = 0;
@@ -103,7 +112,7 @@ static size_t count_consecutive(const weighted_set *c, size_t k, size_t most)
 }
 
 /* sum holds the gradient, the cost, and the weight held at x. */
-static ro_status add_block(const weighted_set *c, size_t first, size_t count, double *sum,
+static ro_status add_block(const ro_log_sums *c, size_t first, size_t count, double *sum,
                            ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
@@ -137,7 +146,7 @@ static ro_status add_block(const weighted_set *c, size_t first, size_t count, do
 
 static ro_status sum_chunk(void *context, size_t begin, size_t end, double *sum, ro_workspace *w)
 {
-    const weighted_set *c = context;
+    const ro_log_sums *c = context;
     const size_t block = ro_block_count(c->set.manifold);
     for (size_t k = begin; k < end;) {
         const size_t count = count_consecutive(c, k, ro_min(block, end - k));
@@ -151,7 +160,7 @@ static ro_status sum_chunk(void *context, size_t begin, size_t end, double *sum,
 static ro_status median(void *created, const ro_batch *b, double radius, double *cost, double *held,
                         double *grad)
 {
-    weighted_set *c = created;
+    ro_log_sums *c = created;
     const ro_manifold *m = c->set.manifold;
     const size_t size = m->sizes.tangent_size;
     double *total = ro_scratch(b->workspace, size + 2);

@@ -25,6 +25,15 @@ static inline ro_point ro_point_set_at(const ro_checked_points *set, size_t inde
 ro_status ro_distances_from(const ro_checked_points *a, size_t i, const ro_checked_points *b,
                             size_t j, size_t count, double *d, ro_workspace *w);
 
+/* What ro_cloud_by_log creates. Its pool has room for a tangent vector and three numbers. */
+typedef struct {
+    ro_checked_points set;
+    const double *weights;
+    ro_thread_pool *pool;
+    const ro_batch *batch; /* of the sum in progress */
+    double radius;         /* of the median; NaN for the mean */
+} ro_log_sums;
+
 extern const ro_cloud_ops ro_cloud_by_log;
 
 ro_status ro_pairwise_by_dist(const ro_manifold *m, size_t count_a, const double *a, size_t count_b,

@@ -1,9 +1,11 @@
 if HAVE_CRITERION
 test_manifolds_SOURCES += \
     tests/manifolds/test_cases.c \
+    tests/manifolds/test_closed_forms.c \
     tests/manifolds/test_conformance.c \
     tests/manifolds/test_docs.c \
     tests/manifolds/test_frames.c \
+    tests/manifolds/test_groups.c \
     tests/manifolds/test_hyperbolic.c \
     tests/manifolds/test_input.c \
     tests/manifolds/test_low_rank.c \

@@ -57,3 +57,62 @@ Test(hyperbolic, the_distance_is_that_of_minkowski_space)
     expect_near(2, (double[]){d, want}, (double[]){7, 7}, 1e-13, "dist");
     ro_manifold_destroy(m);
 }
+
+/* Curvature -c is the unit space with all its coordinates and lengths over sqrt c. */
+Test(hyperbolic, curvature_sets_the_scale)
+{
+    ro_manifold *ball, *hyperboloid;
+    assert_ok(ro_poincare_create(&ball, 2, "curvature=-4"));
+    assert_ok(ro_hyperboloid_create(&hyperboloid, 1, "curvature=-4"));
+    double d, y[2];
+    assert_ok(ro_dist(ball, (double[]){0, 0}, (double[]){0.3, 0}, &d));
+    cr_expect_float_eq(d, atanh(0.6), 1e-15);
+    assert_ok(ro_exp(ball, (double[]){0, 0}, (double[]){0, 2}, y));
+    expect_near(2, y, (double[]){0, tanh(4) / 2}, 1e-15, "ball");
+    assert_ok(ro_exp(hyperboloid, (double[]){0.5, 0}, (double[]){0, 3}, y));
+    expect_near(2, y, (double[]){cosh(6) / 2, sinh(6) / 2}, 1e-15, "hyperboloid");
+    assert_refused(ro_dist(ball, y, y, &d), RO_NOT_ON_MANIFOLD, "not under 0.5");
+    ro_manifold_destroy(ball);
+    ro_manifold_destroy(hyperboloid);
+    assert_refused(ro_poincare_create(&ball, 2, "curvature=1"), RO_BAD_OPTION, "curvature");
+}
+
+/* The point at the distance r and the angle a from the one that is c out, off every axis. */
+static void on_circle(double c, double r, double a, double *x)
+{
+    const long double along = sinhl(c) * coshl(r) + coshl(c) * sinhl(r) * cosl(a);
+    const long double across = sinhl(r) * sinl(a);
+    x[0] = (double)sqrtl(1 + along * along + across * across);
+    x[1] = (double)(0.6L * along - 0.8L * across);
+    x[2] = (double)(0.8L * along + 0.6L * across);
+}
+
+Test(hyperbolic, maps_are_as_accurate_as_the_coordinates_in_any_direction)
+{
+    enum { COUNT = 9 };
+    ro_manifold *m, *power;
+    assert_ok(ro_hyperboloid_create(&m, 2, NULL));
+    assert_ok(ro_power_create(&power, m, COUNT, NULL));
+    static const double radii[] = {1e-6, 0.5, 1.9, 2.1, 5};
+    for (int c = 0; c <= 24; c += 3)
+        for (size_t k = 0; k < LENGTH(radii); k++) {
+            double x[COUNT][3], y[COUNT][3], u[COUNT][3], kept[COUNT][3], end[COUNT][3], d, length;
+            const double r = radii[k], resolved = 2e-15 * exp(c + r);
+            for (size_t i = 0; i < COUNT; i++) {
+                on_circle(c, 0, 0, x[i]);
+                on_circle(c, r, 0.4 * (double)i, y[i]);
+            }
+            assert_ok(ro_log(power, *x, *y, *u));
+            assert_ok(ro_project(power, *x, *u, *kept));
+            assert_ok(ro_exp(power, *x, *kept, *end));
+            for (size_t i = 0; i < COUNT; i++) {
+                assert_ok(ro_dist(m, x[i], y[i], &d));
+                assert_ok(ro_norm(m, x[i], u[i], &length));
+                cr_assert_leq(fabs(d - r) + fabs(length - r), resolved, "%d, %g", c, r);
+                assert_ok(ro_dist(m, end[i], y[i], &d));
+                cr_assert_leq(d, resolved * (1 + r), "exp of log at %d, %g: %g", c, r, d);
+            }
+        }
+    ro_manifold_destroy(power);
+    ro_manifold_destroy(m);
+}

@@ -19,9 +19,9 @@ typedef enum {
 
 typedef struct {
     ro_geometry geometry;
-    size_t n;     /* the entries of a unit vector, or the dimension of a hyperbolic space */
-    double slack; /* by which a point may miss its constraints */
-    double c, k;  /* of a hyperbolic space: the curvature is -c, and k = sqrt c */
+    size_t n;            /* the entries of a unit vector, or the dimension of a hyperbolic space */
+    double slack;        /* by which a point may miss its constraints */
+    double c, k, radius; /* of a hyperbolic space: the curvature is -c = -k^2 = -1 / radius^2 */
 } ro_space;
 
 /* The operands of ro_many, as arrays of lanes. A point has at most one factor. `work` has room for
@@ -55,6 +55,26 @@ typedef struct {
     const double *squares, *weights;
 } ro_chord_row;
 
+/* The image from which chords start, with its gap in the ball, and the median's radius or NaN. */
+typedef struct {
+    ro_chord chord;
+    size_t n;
+    const double *image;
+    double gap, radius;
+} ro_chord_sum;
+
+/* Where they end: at the vectors times their ratios. */
+typedef struct {
+    size_t count;
+    ro_strided vectors;
+    const double *ratios, *gaps, *weights;
+} ro_chord_terms;
+
+/* The sums over the terms, for chords c and distances d, where the logarithm is f c plus a multiple
+ * of f |c|^2 image. For the mean: w d^2 / 2; 0; w f |c|^2; and the vector w f c. For the median:
+ * w d; w within the radius; and the last two over d, outside it. */
+enum { RO_CHORD_COST, RO_CHORD_HELD, RO_CHORD_INWARD, RO_CHORD_PULL };
+
 struct ro_geodesic_kernels {
     size_t lanes;
     ro_closed_form *forms[RO_GEOMETRIES][RO_MOST_OPERATIONS]; /* NULL where there is none */
@@ -70,6 +90,9 @@ struct ro_geodesic_kernels {
     /* Turns inner products into distances, or into -1 where too many digits would cancel. Returns
      * whether none does. */
     bool (*chords)(const ro_chord_row *row, size_t count, double *d);
+
+    /* Adds to those sums. False if a point is on the cut locus, or too far out. */
+    bool (*pull)(const ro_chord_sum *s, const ro_chord_terms *terms, double *sums);
 };
 
 #endif

@@ -196,11 +196,11 @@ INLINE void add_mobius(const ro_space *s, place x, lane *e, lane square, lane *v
     const mask still = square < TINY_SQUARE;
     const lane shrink = x.gap / dot(x.n, e, e), step = choose(still, 0.5 * x.gap, shrink * pull);
     if (x.ball) {
-        combine(x.n, splat(1), x.v, step * (1 / s->k), e, v);
+        combine(x.n, splat(1), x.v, step * s->radius, e, v);
         return;
     }
     combine(x.n, x.ratio, x.v, step, e, v);
-    scale(x.n, (2 / s->k) / choose(still, x.gap, shrink * square * secant2), v, v);
+    scale(x.n, (2 * s->radius) / choose(still, x.gap, shrink * square * secant2), v, v);
 }
 
 static bool ball_exp(const ro_space *s, const ro_lane_operands *o)
@@ -229,7 +229,7 @@ INLINE bool hyperboloid_exp_of(size_t n, const ro_space *s, const ro_lane_operan
     } else {
         add_mobius(s, x, e, square, y + 1);
     }
-    y[0] = height_over(s, n, y + 1) * (1 / s->k);
+    y[0] = height_over(s, n, y + 1) * s->radius;
     return true;
 }
 
@@ -244,8 +244,12 @@ INLINE void find_chord(place x, place y, lane *chord, lane *sum)
 {
     const lane least = lane_min(x.ratio, y.ratio), excess = y.ratio - x.ratio;
     const mask inward = excess > 0;
-    for (size_t i = 0; i < x.n; i++)
-        chord[i] = least * (y.v[i] - x.v[i]) + excess * choose(inward, y.v[i], x.v[i]);
+    subtract(x.n, y.v, x.v, chord);
+    if (all(inward) || all(excess <= 0))
+        combine(x.n, least, chord, excess, all(inward) ? y.v : x.v, chord);
+    else
+        for (size_t i = 0; i < x.n; i++)
+            chord[i] = least * chord[i] + excess * choose(inward, y.v[i], x.v[i]);
     const mask near = lane_max(x.gap, y.gap) > FAR_GAP;
     if (x.ball || all(near))
         return;
@@ -266,7 +270,7 @@ static bool hyperbolic_dist(const ro_space *s, const ro_lane_operands *o)
     const place x = place_of(s, o->x, o->x_factor), y = place_of(s, o->y, o->y_factor);
     find_chord(x, y, o->work, work_vector(s, o, 1));
     const lane length = length_of(x.n, o->work), gaps = x.gap * y.gap;
-    *(lane *)o->out = span(length, lane_sqrt(gaps + length * length), gaps) * (1 / s->k);
+    *(lane *)o->out = span(length, lane_sqrt(gaps + length * length), gaps) * s->radius;
     return true;
 }
 
@@ -278,10 +282,11 @@ static bool hyperbolic_log(const ro_space *s, const ro_lane_operands *o)
     lane *chord = o->work;
     find_chord(x, y, chord, work_vector(s, o, 1));
     const lane square = dot(x.n, chord, chord), length = lane_sqrt(square), gaps = x.gap * y.gap;
-    const lane root = lane_sqrt(gaps + square), distance = span(length, root, gaps) * (1 / s->k);
+    const lane root = lane_sqrt(gaps + square), distance = span(length, root, gaps) * s->radius;
     const mask apart = square > TINY_SQUARE;
     combine(x.n, x.gap, chord, -square * x.ratio, x.v, chord);
-    from_origin(s, x, choose(apart, distance, splat(2 / s->k)) / choose(apart, length * root, gaps),
+    from_origin(s, x,
+                choose(apart, distance, splat(2 * s->radius)) / choose(apart, length * root, gaps),
                 chord, o->out);
     *(lane *)o->work = distance;
     return true;

@@ -49,6 +49,12 @@ INLINE void combine(size_t n, lane a, const lane *x, lane b, const lane *y, lane
 
 INLINE void scale(size_t n, lane a, const lane *x, lane *out)
 {
+#if LANES == 1
+    if (n >= LONG_VECTOR) {
+        RO_KERNEL(ro_dense).scale(n, a, x, out);
+        return;
+    }
+#endif
     for (size_t i = 0; i < n; i++)
         out[i] = a * x[i];
 }

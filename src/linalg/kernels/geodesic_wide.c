@@ -1,4 +1,5 @@
 /* The closed forms with a point in each vector lane, and the way into and out of the lanes. */
+#include "linalg/kernels/geodesic_chords.h"
 #include "linalg/kernels/geodesic_forms.h"
 
 INLINE void gather_of(size_t packs, size_t size, const double *items, size_t stride, lane *to)
@@ -105,64 +106,5 @@ static void sums(size_t count, size_t size, ro_strided x, double t, ro_strided y
     }
 }
 
-/* |a - b|^2 = |a|^2 + |b|^2 - 2 a.b is trusted while it loses under three digits. On a sphere the
- * same holds for |a + b|^2 = 4 - |a - b|^2. */
-INLINE lane chord_distance(ro_chord chord, const ro_chord_row *row, lane product, lane squares,
-                           lane weights)
-{
-    const double kept = 1e-3;
-    const lane sum = row->square + squares, square = sum - 2 * product;
-    mask trusted = (square > kept * sum + row->least_square) & (sum < 1 / TINY_SQUARE);
-    lane d;
-    if (chord == RO_CHORD_ITSELF) {
-        d = lane_sqrt(square);
-    } else if (chord == RO_CHORD_OF_BALL) {
-        const lane sinh2 = lane_abs(square) * row->weight * weights; /* of half the distance */
-        d = log_of_one_plus(2 * (sinh2 + lane_sqrt(sinh2 * (1 + sinh2))));
-        trusted &= sinh2 < 1e150;
-    } else {
-        const lane opposite = 4 - square;
-        lane tangent2 = square / opposite; /* of half the angle */
-        if (chord == RO_CHORD_OF_PROJECTIVE)
-            tangent2 = lane_min(square, opposite) / lane_max(square, opposite);
-        d = 2 * lane_atan(lane_sqrt(lane_abs(tangent2)));
-        trusted &= opposite > 2 * kept;
-    }
-    return choose(trusted, row->unit * d, splat(-1));
-}
-
-INLINE bool chords_of(ro_chord chord, const ro_chord_row *row, size_t count, double *d)
-{
-    const double *squares = row->squares, *weights = row->weights;
-    lane least = splat(0);
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES) {
-        const lane found =
-            chord_distance(chord, row, load(d + i), load(squares + i), load(weights + i));
-        store(d + i, found);
-        least = lane_min(found, least);
-    }
-    const size_t rest = count - i;
-    store_part(d + i,
-               chord_distance(chord, row, load_part(d + i, rest), load_part(squares + i, rest),
-                              load_part(weights + i, rest)),
-               rest);
-    return all(lane_min(load_part(d + i, rest), least) >= 0);
-}
-
-static bool chords(const ro_chord_row *row, size_t count, double *d)
-{
-    switch (row->chord) {
-    case RO_CHORD_ITSELF:
-        return chords_of(RO_CHORD_ITSELF, row, count, d);
-    case RO_CHORD_OF_SPHERE:
-        return chords_of(RO_CHORD_OF_SPHERE, row, count, d);
-    case RO_CHORD_OF_PROJECTIVE:
-        return chords_of(RO_CHORD_OF_PROJECTIVE, row, count, d);
-    default:
-        return chords_of(RO_CHORD_OF_BALL, row, count, d);
-    }
-}
-
 const struct ro_geodesic_kernels RO_KERNEL(ro_geodesic_wide) = {
-    LANES, CLOSED_FORMS, gather, scatter, dots, sums, chords};
+    LANES, CLOSED_FORMS, gather, scatter, dots, sums, chords, pull};

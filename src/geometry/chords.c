@@ -1,9 +1,9 @@
-#include "manifolds/chords.h"
+#include "geometry/chords.h"
 
-#include "geometry/point_set.h"
 #include "linalg/matrix.h"
 #include "linalg/vector.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -26,21 +26,26 @@ typedef struct {
     double *d;
 } table;
 
-/* `reference` picks the nearer of a projective point's two images. */
+double ro_image_of(const ro_point *x, double *room, const double **vector)
+{
+    const ro_embedding *e = x->manifold->embedding;
+    *vector = e->convert ? room : x->values + x->manifold->sizes.point_size - e->n;
+    if (e->convert)
+        e->convert(x, room);
+    if (e->chord == RO_CHORD_OF_SPHERE || e->chord == RO_CHORD_OF_PROJECTIVE)
+        return e->convert ? 1 : 1 / sqrt(ro_vec_dot(e->n, *vector, *vector));
+    return e->ratio ? e->ratio(x) : 1;
+}
+
+/* `reference` picks the nearer of a projective point's two images. Returns the point's weight. */
 static double find_image(const ro_embedding *e, const ro_point *x, const double *reference,
                          double *image)
 {
-    double weight = 1;
-    if (e->embed)
-        weight = e->embed(x, image);
-    else
-        ro_vec_copy(e->n, x->values, image);
-    if (e->chord == RO_CHORD_OF_SPHERE || e->chord == RO_CHORD_OF_PROJECTIVE) {
-        const bool flip =
-            e->chord == RO_CHORD_OF_PROJECTIVE && ro_vec_dot(e->n, reference, image) < 0;
-        ro_vec_scale(e->n, (flip ? -1 : 1) / ro_vec_norm(e->n, image), image, image);
-    }
-    return weight;
+    const double *vector;
+    const double ratio = ro_image_of(x, image, &vector);
+    const bool flip = e->chord == RO_CHORD_OF_PROJECTIVE && ro_vec_dot(e->n, reference, vector) < 0;
+    ro_vec_scale(e->n, flip ? -ratio : ratio, vector, image);
+    return e->chord == RO_CHORD_OF_BALL ? 1 / *x->factors : 1;
 }
 
 /* The mean of a few of a's images. */
@@ -153,17 +158,32 @@ static ro_status fill(table *t, const ro_manifold *m, size_t count_a, const doub
         w);
 }
 
-ro_status ro_pairwise_by_chords(const ro_embedding *e, const ro_manifold *m, size_t count_a,
-                                const double *a, size_t count_b, const double *b, double *d,
-                                ro_workspace *w)
+/* Pairs whose chord would lose digits go to `dist`. */
+static ro_status pairwise_dist(const ro_manifold *m, size_t count_a, const double *a,
+                               size_t count_b, const double *b, double *d, ro_workspace *w)
 {
     if (ro_min(count_a, count_b) < LEAST_COUNT)
         return ro_pairwise_by_dist(m, count_a, a, count_b, b, d, w);
-    table t = {e, .square = !b, .d = d};
+    table t = {m->embedding, .square = !b, .d = d};
     const ro_status status = fill(&t, m, count_a, a, count_b, b, w);
     ro_point_set_free(&t.a.set);
     ro_point_set_free(&t.b.set);
     free(t.a.images);
     free(t.b.images);
     return status;
+}
+
+ro_status ro_adopt_embedding(ro_manifold **m, const ro_embedding *e)
+{
+    (*m)->embedding = malloc(sizeof *e);
+    if (!(*m)->embedding) {
+        ro_manifold_destroy(*m);
+        *m = NULL;
+        return ro_no_memory();
+    }
+    *(*m)->embedding = *e;
+    (*m)->ops.pairwise_dist = pairwise_dist;
+    if (e->lift)
+        (*m)->ops.cloud = &ro_cloud_by_chords;
+    return RO_OK;
 }
