@@ -18,7 +18,7 @@ from library import NOT_CONVERGED, Array, call, create
 SOLVERS = {"sgd": "rSGD", "nag": "rNAG", "svrg": "rSVRG"}
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#555555")
 SEEDS = (1, 2, 3)
-PASSES, SECONDS, GAP = 1, 2, 3  # columns of a trace
+ITERATION, PASSES, SECONDS, GAP = 0, 1, 2, 3  # columns of a trace
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,13 @@ class Experiment:
     decays: tuple[float, ...]
 
     def trace(self, solver: str, options: str, seed: int) -> Array:
+        # On a fixed schedule, the full pass that ends an epoch of these two only draws the curve.
+        measuring = solver in ("sgd", "nag")
+        passes = 2 * self.passes - 1 if measuring else self.passes
         x = np.empty(self.shape)
         call("ro_problem_start", self.problem, seed, x)
         with NamedTemporaryFile() as file:
-            limits = f"max_passes={self.passes} tol=1e-300 seed={seed} trace={file.name}"
+            limits = f"max_passes={passes} tol=1e-300 seed={seed} trace={file.name}"
             try:
                 call(
                     "ro_solve",
@@ -53,6 +56,7 @@ class Experiment:
             except RuntimeError:  # it diverged
                 return np.array([[0, 0, 0, np.inf]])
             rows = np.loadtxt(file.name, ndmin=2)
+        rows[:, PASSES] -= measuring * rows[:, ITERATION]
         rows[:, GAP] = np.maximum(rows[:, GAP] / self.least - 1, 1e-16)
         return rows
 
