@@ -23,7 +23,13 @@ static const double slope_drift = 4;
 /* Probes, over the size of the point: still local, and still well above rounding. */
 static const double longest_probe = 0.1, shortest_probe = 1e-10;
 
-enum { MOST_IDLE_TURNS = 20 }; /* without a step, in which rho may grow by 1e12 */
+/* A rho that is this many times what the cost now calls for is why the inner solve is slow. */
+static const double too_stiff = 1e3;
+
+enum {
+    MOST_IDLE_TURNS = 20, /* without a step, in which rho may grow by 1e12 */
+    LONG_INNER_SOLVE = 32 /* steps, after which, and after each doubling, rho is questioned */
+};
 
 typedef struct {
     ro_quasi_newton inner;
@@ -31,6 +37,7 @@ typedef struct {
 
     double first_rho; /* 0 until the penalty is switched on */
     int idle;         /* iterations since a step was taken */
+    size_t steps;     /* since the last turn */
     double *units;    /* of the unknowns at that time, in which the slopes are measured */
     double *pull;     /* sum v_i grad c_i */
     /* For each constraint. The last three are in the user's units. */
@@ -179,10 +186,7 @@ static double norm_in_units(ro_solver *s, lagrangian *l, const double *gradient)
 /* After a change of lambda or rho. */
 static ro_status evaluate_again(ro_solver *s, lagrangian *l)
 {
-    ro_iterate *again = &l->inner.line.trial;
-    ro_point_copy(s->now.point, again->point);
-    RO_TRY(ro_solver_evaluate(s, again));
-    RO_SWAP(ro_iterate, s->now, *again);
+    RO_TRY(ro_solver_reevaluate(s));
     ro_progress_forget(s);
     return take_stock(s, l);
 }
@@ -193,7 +197,7 @@ static ro_status measure_stiffness(ro_solver *s, lagrangian *l, double *stiffnes
     RO_ARENA_FRAME(&s->w->arena);
     double *u = ro_scratch(s->w, s->size), *product = ro_scratch(s->w, s->size);
     ro_point_random_tangent(s->now.point, u, s->w);
-    ro_solver_shape(s, u);
+    ro_vec_combine(RO_TIMES, s->size, u, l->units, u);
     const ro_status status = ro_solver_hessian(s, u, product);
     *stiffness = fmax(status == RO_OK ? norm_in_units(s, l, product) : 0,
                       norm_in_units(s, l, s->now.grad) / ro_solver_length_scale(s));
@@ -221,6 +225,7 @@ static ro_status switch_penalty_on(ro_solver *s, lagrangian *l)
         l->lambda[i] = l->relative_slopes[i] = 0;
         l->last_misses[i] = INFINITY;
     }
+    s->progress.surveyed_at = -INFINITY; /* a linear cost shows no units without the penalty */
     return evaluate_again(s, l);
 }
 
@@ -244,8 +249,11 @@ static ro_status renew_slopes(ro_solver *s, lagrangian *l, double distance)
     ro_vec_copy(count, l->slopes, slopes);
     RO_TRY(ro_constraint_slopes(s, &(ro_slope_request){l->values, l->units, length}, slopes));
     for (size_t i = 0; i < count; i++)
-        if (fmax(slopes[i] / l->slopes[i], l->slopes[i] / slopes[i]) > slope_drift)
+        if (fmax(slopes[i] / l->slopes[i], l->slopes[i] / slopes[i]) > slope_drift) {
+            l->lambda[i] *= slopes[i] / l->slopes[i];
             l->slopes[i] = slopes[i];
+            l->inner.count = 0;
+        }
     return RO_OK;
 }
 
@@ -255,11 +263,14 @@ static ro_status turn(ro_solver *s, lagrangian *l)
     RO_ARENA_FRAME(&s->w->arena);
     const ro_problem *p = s->problem;
     const size_t count = p->constraints.count;
-    double *misses = ro_scratch(s->w, count), distance = 0, last_distance = 0;
+    double *misses = ro_scratch(s->w, count), *slopes = ro_scratch(s->w, count);
+    double distance = 0, last_distance = 0;
     for (size_t i = 0; i < count; i++) {
         misses[i] = fabs(miss(p, l, i, l->values[i])) * l->slopes[i];
         distance = fmax(distance, misses[i] / l->slopes[i]);
+        slopes[i] = l->slopes[i];
     }
+    l->steps = 0;
     RO_TRY(measure_infeasibility(s, l));
     if (isnan(l->given_rho))
         RO_TRY(renew_slopes(s, l, distance));
@@ -269,11 +280,33 @@ static ro_status turn(ro_solver *s, lagrangian *l)
         const double v = fmin(fmax(l->multipliers[i], -l->max_multiplier), l->max_multiplier);
         l->lambda[i] = v * l->slopes[i];
         l->last_misses[i] = misses[i];
-        if (misses[i] / l->slopes[i] > l->ratio * last_distance) {
-            l->rho[i] *= l->growth;
+        if (misses[i] / l->slopes[i] > l->ratio * last_distance &&
+            misses[i] > s->progress.tol * l->relative_slopes[i]) {
+            const double steeper = fmax(1, l->slopes[i] / slopes[i]); /* is no cause to relent */
+            l->rho[i] *= l->growth * steeper * steeper;
             l->inner.count = 0;
         }
     }
+    return evaluate_again(s, l);
+}
+
+/* The start may have misled: the origin has no size, and a far point is steep. */
+static ro_status relax(ro_solver *s, lagrangian *l)
+{
+    const double first_rho = l->first_rho;
+    double stiffness;
+    l->first_rho = 0;
+    ro_status status = ro_solver_reevaluate(s);
+    if (status == RO_OK)
+        status = measure_stiffness(s, l, &stiffness);
+    l->first_rho = first_rho;
+    RO_TRY(status);
+    RO_TRY(renew_slopes(s, l, INFINITY));
+    for (size_t i = 0; stiffness > 0 && i < s->problem->constraints.count; i++)
+        if (l->rho[i] > too_stiff * first_stiffness * stiffness) {
+            l->rho[i] = first_stiffness * stiffness;
+            l->inner.count = 0;
+        }
     return evaluate_again(s, l);
 }
 
@@ -291,6 +324,10 @@ static ro_status step(ro_solver *s, void *state)
         return ro_solver_halt(s, RO_STOP_STALLED);
     if (binding && (l->idle > 0 || norm_in_units(s, l, s->now.grad) <= inner_accuracy * pull))
         RO_TRY(turn(s, l));
+    else if (p->constraints.count && isnan(l->given_rho) && l->steps >= LONG_INNER_SOLVE &&
+             (l->steps & (l->steps - 1)) == 0)
+        RO_TRY(relax(s, l));
+    l->steps++;
     RO_TRY(ro_lbfgs_advance(s, &l->inner));
     l->idle = l->inner.line.t > 0 ? 0 : l->idle + 1;
     return take_stock(s, l);

@@ -51,6 +51,43 @@ Test(any_units, constraints_with_and_without_derivatives)
     ro_manifold_destroy(m);
 }
 
+static int sum_of_both(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    const double *unit = data;
+    for (size_t j = 0; j < 2; j++) {
+        *cost += b->x[j] / unit[j];
+        if (grad)
+            grad[j] = 1 / unit[j];
+    }
+    return 0;
+}
+
+static int disc(const ro_batch *b, double *out, void *data)
+{
+    const double *unit = data;
+    *out = pow(b->x[0] / unit[0], 2) + pow(b->x[1] / unit[1], 2) - 2;
+    return 0;
+}
+
+/* Neither the cost nor the start shows a unit, and the constraint has no slope there. */
+Test(any_units, a_linear_cost_on_a_disc_from_its_centre)
+{
+    ro_manifold *m;
+    assert_ok(ro_euclidean_create(&m, 2, NULL));
+    for (int trial = 0; trial < TRIALS / 2; trial++) {
+        double unit[] = {any_unit(6), any_unit(6)}, x[] = {0, 0};
+        ro_problem *p;
+        assert_ok(ro_problem_create(&p, m, 1, sum_of_both, unit, 0));
+        assert_ok(ro_problem_set_constraints(p, &(ro_functions){.count = 1, .values = disc}, 0));
+        const ro_status status = ro_solve(p, NULL, NULL, x, NULL);
+        cr_expect(status == RO_OK && hypot(x[0] / unit[0] + 1, x[1] / unit[1] + 1) < 1e-6,
+                  "units %g, %g: %g, %g; %s", unit[0], unit[1], x[0] / unit[0], x[1] / unit[1],
+                  status ? ro_last_error() : "RO_OK");
+        ro_problem_destroy(p);
+    }
+    ro_manifold_destroy(m);
+}
+
 typedef enum { STEEP_AT_THE_START, NEVER_MET, IN_CONFLICT } kind;
 
 static double distance_squared(const double *x, kind which)
