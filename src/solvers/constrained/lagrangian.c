@@ -62,9 +62,12 @@ static const ro_option options[] = {
 static ro_status check(const ro_problem *p, const void *state)
 {
     const lagrangian *l = state;
-    if (!p->constraints.count && (!isnan(l->given_rho) || l->max_multiplier < INFINITY))
-        return ro_fail(RO_BAD_OPTION, "options penalty and max_multiplier need constraints");
-    return RO_OK;
+    lagrangian usual;
+    RO_TRY(ro_options_parse(options, NULL, &usual));
+    if (!p->constraints.count && (!isnan(l->given_rho) || l->growth != usual.growth ||
+                                  l->ratio != usual.ratio || l->max_multiplier < INFINITY))
+        return ro_fail(RO_BAD_OPTION, "the options of the penalty need a problem with constraints");
+    return ro_line_check(p, state);
 }
 
 static void allocate(ro_solver *s, void *state)

@@ -51,6 +51,34 @@ Test(constraints, the_answer_and_its_multipliers_in_any_units)
     }
 }
 
+Test(constraints, options_that_would_be_ignored_are_refused)
+{
+    static const char *const options[] = {"penalty=1", "penalty_growth=2",
+                                          "infeasibility_ratio=0.5", "max_multiplier=9",
+                                          "line_search=armijo flatness=0.5"};
+    fixture *f = rayleigh(1);
+    for (size_t i = 0; i < LENGTH(options); i++)
+        cr_expect_eq(ro_solve(f->problem, "augmented-lagrangian", options[i], f->x, NULL),
+                     RO_BAD_OPTION, "%s", options[i]);
+    release(f);
+}
+
+/* Without multipliers the answer misses x_0 = 0.6 by the multiplier, 1.2, over rho, to first order.
+ */
+Test(constraints, the_plain_penalty_method)
+{
+    fixture *f = rayleigh(1);
+    ro_result r;
+    units[0] = units[1] = 1;
+    assert_ok(ro_problem_set_constraints(f->problem,
+                                         &(ro_functions){3, bounds, bounds_adjoint, NULL}, 1));
+    cr_assert_eq(ro_solve(f->problem, "augmented-lagrangian",
+                          "penalty=1000 penalty_growth=1 max_multiplier=0", f->x, &r),
+                 RO_NOT_CONVERGED);
+    cr_assert_float_eq(r.violation, 1.2e-3, 1e-5);
+    release(f);
+}
+
 enum { N = 40 };
 
 static int toward(const ro_batch *b, double *cost, double *grad, void *a)

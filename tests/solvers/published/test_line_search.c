@@ -148,28 +148,38 @@ static vec inverse_hessian(vec x, const pair *pairs, int count, double gamma, ve
     return plus(h, times(along - p->rho * inner(x, p->y, h), p->s));
 }
 
-/* Huang, Gallivan and Absil's LRBFGS. The whole step is tried first. */
-Test(published, lbfgs)
+/* Huang, Gallivan and Absil's LRBFGS; or on the sphere by default, BFGS in the space around it,
+ * with the direction projected. The whole step is tried first. */
+static void check_lbfgs(const char *options, bool in_place)
 {
     enum { MEMORY = 3 };
-    for (space which = SPHERE; enter_space(which); which++) {
-        begin("lbfgs", "memory=3");
-        pair pairs[STEPS];
-        vec x = start;
-        double gamma = 1;
-        for (int k = 0; k < STEPS; k++) {
-            const int kept = k < MEMORY ? k : MEMORY;
-            const vec d = times(-1, inverse_hessian(x, pairs + k - kept, kept, gamma, grad(x)));
-            const vec next = iterate();
-            const double t = searched_step(x, d, next, 0.9, "lbfgs");
-            cr_assert(k == 0 || visited(retract(x, d)), "step %d on %d", k, which);
+    begin("lbfgs", options);
+    pair pairs[STEPS];
+    vec x = start;
+    double gamma = 1;
+    for (int k = 0; k < STEPS; k++) {
+        const int kept = k < MEMORY ? k : MEMORY;
+        const vec h = inverse_hessian(x, pairs + k - kept, kept, gamma, grad(x));
+        const vec d = project(x, times(-1, h)), next = iterate();
+        vec s = times(searched_step(x, d, next, 0.9, options), d), old = grad(x);
+        cr_assert(k == 0 || visited(retract(x, d)), "%s, step %d", options, k);
+        if (!in_place) {
             for (pair *p = pairs; p < pairs + k; p++)
                 *p = (pair){transport(x, next, p->s), transport(x, next, p->y), p->rho};
-            const vec s = transport(x, next, times(t, d));
-            const vec y = minus(grad(next), transport(x, next, grad(x)));
-            pairs[k] = (pair){s, y, 1 / inner(next, s, y)};
-            gamma = inner(next, s, y) / inner(next, y, y);
-            x = next;
+            s = transport(x, next, s);
+            old = transport(x, next, old);
         }
+        const vec y = minus(grad(next), old);
+        pairs[k] = (pair){s, y, 1 / inner(next, s, y)};
+        gamma = inner(next, s, y) / inner(next, y, y);
+        x = next;
+    }
+}
+
+Test(published, lbfgs)
+{
+    for (space which = SPHERE; enter_space(which); which++) {
+        check_lbfgs("memory=3 transport=always", false);
+        check_lbfgs("memory=3", which == SPHERE);
     }
 }

@@ -64,6 +64,24 @@ Test(published, trust_regions)
         }
 }
 
+/* A radius that is far too small grows after each good step, up to its bound. */
+Test(published, the_trust_region_grows)
+{
+    for (space which = SPHERE; enter_space(which); which++) {
+        begin("trust-regions", "radius=0.001 max_radius=0.1");
+        vec x = start;
+        double radius = 0.001;
+        for (int k = 0; k < STEPS; k++) {
+            const vec y = iterate(), u = inverse_retract(x, y);
+            const double ratio = agreement(x, hess, u);
+            cr_assert(fabs(norm(x, u) / radius - 1) < 1e-9 && ratio > 0.75, "step %d", k);
+            radius = fmin(0.1, radius * (fabs(ratio - 1) < 0.01 ? 8 : 2));
+            x = y;
+        }
+        cr_assert_eq(radius, 0.1);
+    }
+}
+
 /* A weight falls after a step that agrees with the model, and rises after one that does not. */
 static void assert_weight_follows(double before, double ratio, int refused, double after)
 {
