@@ -9,6 +9,7 @@
 #ifndef RIEMOPT_H
 #define RIEMOPT_H
 
+#include <riemopt/blocks.h>
 #include <riemopt/check.h>
 #include <riemopt/cluster.h>
 #include <riemopt/constraints.h>
@@ -18,6 +19,7 @@
 #include <riemopt/group.h>
 #include <riemopt/manifolds.h>
 #include <riemopt/mean.h>
+#include <riemopt/method.h>
 #include <riemopt/options.h>
 #include <riemopt/pca.h>
 #include <riemopt/point.h>

@@ -40,7 +40,8 @@ put_image() {
 put_programs() {
     fences c . "$SOURCE_DIR/README.md" "$SOURCE_DIR"/docs/{checkers,mpi,tutorial}.md
     mv README-*.c first.c
-    mv tutorial-*.c align.c
+    local steps=(tutorial-*.c)
+    mv "${steps[0]}" align.c
     mv mpi-*.c shards.c
     ln -s "$SOURCE_DIR/demos" demos
     mkdir -p build/demos/examples
