@@ -14,6 +14,7 @@
 #ifndef RIEMOPT_FORMULA_H
 #define RIEMOPT_FORMULA_H
 
+#include <riemopt/blocks.h>
 #include <riemopt/cluster.h>
 #include <riemopt/options.h>
 
@@ -63,7 +64,8 @@ ro_status ro_formula_add_constraint(ro_formula *f, const char *text);
  *                 formula is then a sum or a mean over that axis, plus a part without them.
  *   value=cost|gain|residuals
  *                 a gain is maximized, as the cost -value. Residuals are an array r, real or
- *                 complex, and the cost is sum |r|^2 / 2.
+ *                 complex, or a tuple of them, and the cost is sum |r|^2 / 2. Those that suit
+ *                 ro_formula_block_kind give a problem of blocks.
  *   max_entries   the most in any one result within the formula */
 ro_status ro_formula_problem_create(ro_problem **p, const ro_formula *f, const char *options);
 const ro_option *ro_formula_options(void);
@@ -72,6 +74,12 @@ const ro_option *ro_formula_options(void);
  * others. A sum or a mean over the terms is over those of all ranks. */
 ro_status ro_sharded_formula_problem_create(ro_problem **p, const ro_cluster *c,
                                             const ro_formula *f, const char *options);
+
+/* Sets *kind to residual blocks with exact Jacobians, for ro_blocks_problem_create on the product
+ * of the unknowns. Add weights or a loss as you like. The formula is an array, or a tuple of them,
+ * with a row for each block, as the indices have. Its unknowns are real powers, and appear only
+ * through indices, as in "R[j] - R[i] @ M". If no problem takes the kind, call its `destroy`. */
+ro_status ro_formula_block_kind(ro_block_kind *kind, const ro_formula *f);
 
 RO_END_API
 

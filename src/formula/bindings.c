@@ -17,6 +17,8 @@ static ro_span next_name(const char **list)
 
 bool ro_counts_terms(const ro_term_arrays *terms, const ro_binding *b)
 {
+    if (!terms->names)
+        return b->shape.axes > 0 && b->shape.lengths[0] == terms->held;
     for (const char *list = terms->names; *list;)
         if (ro_span_is(next_name(&list), b->name))
             return true;

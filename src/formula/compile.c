@@ -42,11 +42,6 @@ typedef struct {
     ro_instruction **tail;
 } compiler;
 
-static ptrdiff_t aligned(ptrdiff_t size)
-{
-    return (size + RO_ARENA_ALIGNMENT - 1) / RO_ARENA_ALIGNMENT * RO_ARENA_ALIGNMENT;
-}
-
 static bool has_rows(ro_tensor x)
 {
     return ro_tensor_axes_used(x) & 1;
@@ -102,7 +97,7 @@ static ptrdiff_t take_slot(compiler *c, ptrdiff_t size, size_t last_use)
         best = ro_graph_allocate(c->graph, 1, sizeof *best);
         if (!best)
             return 0;
-        *best = (slot){c->stage->chunk_size, aligned(size), 0, c->slots};
+        *best = (slot){c->stage->chunk_size, ro_aligned(size), 0, c->slots};
         c->slots = best;
         c->stage->chunk_size += best->size;
     }
@@ -124,7 +119,7 @@ static location place_result(compiler *c, const ro_step *step, bool lanes)
     if (!step->escapes)
         return take_block(c, node->is.shape, lanes, step->last_use);
     const location kept = {.home = ro_home_of(RO_BASE_FRAME, NULL, c->frame_size, node->is.shape)};
-    c->frame_size += aligned(ro_entries_from(node->is.shape, 0));
+    c->frame_size += ro_aligned(ro_entries_from(node->is.shape, 0));
     return kept;
 }
 
@@ -148,7 +143,7 @@ static ro_home place_total(compiler *c, ro_home home, ro_extent shape, bool add)
         *t = (ro_total){{home.base, home.data, home.offset, 0}, size, 0, add, c->stage->totals};
         c->stage->totals = t;
         t->partial = c->stage->chunk_size;
-        c->stage->chunk_size += c->stage->chunks > 1 ? aligned(size) : 0;
+        c->stage->chunk_size += c->stage->chunks > 1 ? ro_aligned(size) : 0;
     }
     if (t && c->stage->chunks > 1) {
         home.base = RO_BASE_CHUNK;
@@ -219,7 +214,8 @@ static location operand(compiler *c, ro_tensor x, bool lanes)
 {
     const ro_node *node = x.node;
     const location own = node->ready ? (location){.home = node->home} : c->made[node->id];
-    const bool scattered = c->listed && node->ready && node->role == RO_EACH_TERM;
+    const bool scattered =
+        c->listed && node->ready && node->role == RO_EACH_TERM && !own.home.by_term;
     if (!c->steps[c->position].looped || !ro_follows_rows(x) || own.home.strides[0] == 0 ||
         !ro_has_dense_rows(node) || !(scattered || (lanes && own.home.strides[0] != 1)))
         return own;
@@ -297,8 +293,9 @@ static void compile_step(compiler *c, const ro_step *step)
 {
     const ro_computation *o = &step->node->is;
     const bool lanes = c->uses_lanes && suits_lanes(o), sums_rows = o->reduced & 1;
+    const ro_base base = step->node->home.base;
     const bool is_output =
-        step->node->home.base == RO_BASE_VALUES || step->node->home.base == RO_BASE_VECTOR;
+        base == RO_BASE_VALUES || base == RO_BASE_VECTOR || base >= RO_BASE_JACOBIAN;
     location in[RO_OPERANDS - 1];
     for (unsigned k = 0; k < o->count; k++)
         in[k] = operand(c, o->in[k], lanes && !o->selection && !is_output);
@@ -374,7 +371,7 @@ static void size_loop(compiler *c)
     const ptrdiff_t near = larger(NEAR_ENTRIES / widest, FEWEST_BLOCK_ROWS);
     const ptrdiff_t far = FAR_ENTRIES / larger(widest_read, 4 * widest);
     stage->block = near < far ? near : larger(far, 1);
-    stage->block = aligned(stage->block < stage->rows ? stage->block : stage->rows);
+    stage->block = ro_aligned(stage->block < stage->rows ? stage->block : stage->rows);
     while (stage->chunks < RO_MOST_CHUNKS && 2 * stage->chunks * stage->block <= stage->rows &&
            work >= 2 * (double)(stage->chunks * stage->chunks) *
                        fmax(least_work, work_for_a_partial_sum * totals))
@@ -408,7 +405,7 @@ ro_program ro_compile(ro_graph *g, const bool *needed, ptrdiff_t reserved, bool 
                   .listed = listed,
                   .made = ro_graph_allocate(g, g->count, sizeof(location)),
                   .loaded = ro_graph_allocate(g, g->count, sizeof(location)),
-                  .frame_size = aligned(reserved)};
+                  .frame_size = ro_aligned(reserved)};
     ptrdiff_t chunks_size = 0;
     for (ro_stage **tail = &program.stages; c.position < count; tail = &c.stage->next) {
         c.stage = *tail = ro_graph_allocate(g, 1, sizeof(ro_stage));

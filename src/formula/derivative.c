@@ -7,7 +7,8 @@ void ro_summands_add(ro_graph *g, ro_summand **list, ro_tensor value, ro_home ho
     if (ro_is_zero(value))
         return;
     for (ro_summand *s = *list; s; s = s->next)
-        if (ro_tensor_same_view(s->value, value) && s->home.offset == home.offset) {
+        if (ro_tensor_same_view(s->value, value) && s->home.base == home.base &&
+            s->home.offset == home.offset) {
             s->value.scale += value.scale;
             return;
         }
@@ -219,7 +220,7 @@ ro_summand *ro_graph_gradient(ro_graph *g, const ro_summand *outputs, bool weigh
             continue;
         if (node->is.op == RO_NODE_LEAF) {
             ro_home home = node->home;
-            home.base = RO_BASE_VECTOR;
+            home.base = home.base == RO_BASE_POINT ? RO_BASE_VECTOR : home.base + RO_MOST_SLOTS;
             for (const ro_summand *s = b.adjoints[id]; s; s = s->next)
                 ro_summands_add(g, &gradient, s->value, home);
             continue;

@@ -15,8 +15,9 @@ typedef struct ro_summand {
 /* Puts one before *list, or adds it to one with the same view and place. */
 void ro_summands_add(ro_graph *g, ro_summand **list, ro_tensor value, ro_home home);
 
-/* The gradient of the sum of the outputs' entries, laid out in RO_BASE_VECTOR as the point is. If
- * they are `weighted`, RO_BASE_DIRECTION holds the weights, laid out as the outputs are. */
+/* The gradient of the sum of the outputs' entries, laid out in RO_BASE_VECTOR as the point is, or
+ * in the Jacobian of each slot. If they are `weighted`, RO_BASE_DIRECTION holds the weights, laid
+ * out as the outputs are. */
 ro_summand *ro_graph_gradient(ro_graph *g, const ro_summand *outputs, bool weighted);
 
 /* The derivatives along RO_BASE_DIRECTION, which is laid out as the point is. */

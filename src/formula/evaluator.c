@@ -45,13 +45,11 @@ static bool *frontier(ro_graph *g, const ro_summand *list, unsigned changing, bo
     return kept;
 }
 
-/* The program that fills the homes of the marked nodes, which are ready from then on. */
-static ro_program compile_kept(ro_graph *g, bool *kept, ptrdiff_t reserved)
+/* The marked nodes that have a home are ready from now on. */
+static void make_ready(ro_graph *g, const bool *kept, size_t count)
 {
-    const ro_program program = ro_compile(g, ro_graph_needs(g, kept), reserved, false);
-    for (size_t id = 0; kept && id < g->count; id++)
+    for (size_t id = 0; kept && id < count; id++)
         g->nodes[id]->ready = g->nodes[id]->ready || (kept[id] && g->nodes[id]->home.base);
-    return program;
 }
 
 void ro_evaluator_fold(ro_evaluator *e, const ro_summand *list)
@@ -65,7 +63,8 @@ void ro_evaluator_fold(ro_evaluator *e, const ro_summand *list)
                 RO_BASE_DATA,
                 ro_graph_allocate(g, (size_t)ro_entries_from(shape, 0), sizeof(double)), 0, shape);
     }
-    const ro_program program = compile_kept(g, kept, 0);
+    const ro_program program = ro_compile(g, ro_graph_needs(g, kept), 0, false);
+    make_ready(g, kept, g->count);
     if (g->status || !kept || !program.stages)
         return;
     ro_call call = {.bases[RO_BASE_FRAME] = ro_doubles((size_t)program.size)};
@@ -79,55 +78,61 @@ void ro_evaluator_fold(ro_evaluator *e, const ro_summand *list)
             ro_notice_symmetry(g->nodes[id]);
 }
 
-ro_program ro_evaluator_compile(ro_evaluator *e, const ro_summand *first, const ro_summand *second,
-                                bool listed)
+/* It also fills the homes of the nodes that `kept` marks, among the first `count`. */
+static ro_program compile(ro_evaluator *e, const ro_summand *const lists[2], const bool *kept,
+                          size_t count, bool listed)
 {
     ro_graph *g = e->graph;
-    const ro_summand *const lists[] = {first, second};
-    for (size_t i = 0; i < 2; i++)
-        ro_evaluator_fold(e, lists[i]);
     const size_t stores = g->count;
     for (size_t i = 0; i < 2; i++)
         for (const ro_summand *s = lists[i]; s; s = s->next)
             ro_graph_store(g, s->value, s->home);
     bool *needed = ro_graph_allocate(g, g->count, sizeof *needed);
-    for (size_t id = stores; needed && id < g->count; id++)
-        needed[id] = true;
+    for (size_t id = 0; needed && id < g->count; id++)
+        needed[id] = id >= stores || (kept && id < count && kept[id]);
     const ro_program program = ro_compile(g, ro_graph_needs(g, needed), e->reserved, listed);
     e->size = program.size > e->size ? program.size : e->size;
     return program;
 }
 
+ro_program ro_evaluator_compile(ro_evaluator *e, const ro_summand *first, const ro_summand *second,
+                                bool listed)
+{
+    ro_evaluator_fold(e, first);
+    ro_evaluator_fold(e, second);
+    return compile(e, (const ro_summand *[]){first, second}, NULL, 0, listed);
+}
+
 /* The point, and then the kept nodes, lie beyond the memory of the programs that came earlier. */
-ro_directional ro_evaluator_compile_directional(ro_evaluator *e, const ro_summand *list,
-                                                size_t point_size)
+ro_directional ro_evaluator_compile_directional(ro_evaluator *e, const ro_summand *value,
+                                                const ro_summand *list, size_t point_size)
 {
     ro_graph *g = e->graph;
-    ro_evaluator_fold(e, list);
+    const ro_summand *derivative = ro_graph_tangents(g, list);
+    ro_evaluator_fold(e, derivative);
     ro_directional d = {.point_at = e->size, .point_size = point_size};
-    e->reserved = e->size + (ptrdiff_t)point_size;
-    bool *kept = frontier(g, list, RO_ON_DIRECTION, true);
-    for (size_t id = 0; kept && id < g->count; id++) {
+    e->reserved = ro_aligned(e->size + (ptrdiff_t)point_size);
+    const size_t count = g->count;
+    const bool *kept = frontier(g, derivative, RO_ON_DIRECTION, true);
+    for (size_t id = 0; kept && id < count; id++) {
         ro_node *node = g->nodes[id];
-        if (!kept[id])
-            continue;
-        const ro_extent shape = node->is.shape;
-        const size_t size =
-            (size_t)(node->role == RO_EACH_TERM ? g->held_terms * ro_entries_from(shape, 1)
-                                                : ro_entries_from(shape, 0));
-        e->reserved += (RO_ARENA_ALIGNMENT - e->reserved % RO_ARENA_ALIGNMENT) % RO_ARENA_ALIGNMENT;
-        node->home = ro_home_of(RO_BASE_FRAME, NULL, e->reserved, shape);
-        e->reserved += (ptrdiff_t)size;
+        ro_extent held = node->is.shape;
+        held.lengths[0] = node->role == RO_EACH_TERM ? g->held_terms : held.lengths[0];
+        if (kept[id]) {
+            node->home = ro_home_of(RO_BASE_FRAME, NULL, e->reserved, node->is.shape);
+            e->reserved += ro_aligned(ro_entries_from(held, 0));
+        }
     }
-    d.prepare = compile_kept(g, kept, e->reserved);
-    e->size = d.prepare.size > e->size ? d.prepare.size : e->size;
-    d.apply = ro_evaluator_compile(e, list, NULL, false);
+    d.prepare = compile(e, (const ro_summand *[]){NULL, NULL}, kept, count, false);
+    d.evaluate = compile(e, (const ro_summand *[]){value, list}, kept, count, false);
+    make_ready(g, kept, count);
+    d.apply = compile(e, (const ro_summand *[]){derivative, NULL}, NULL, 0, false);
     return d;
 }
 
 /* ---- Running */
 
-static ro_frame *take_frame(ro_evaluator *e)
+static ro_frame *take_frame(ro_evaluator *e, ro_call *call)
 {
     pthread_mutex_lock(&e->lock);
     ro_frame *frame = e->spare;
@@ -138,6 +143,7 @@ static ro_frame *take_frame(ro_evaluator *e)
         free(frame);
         return NULL;
     }
+    call->bases[RO_BASE_FRAME] = frame ? frame->memory : NULL;
     return frame;
 }
 
@@ -153,36 +159,59 @@ static ro_status return_frame(ro_evaluator *e, ro_frame *frame, ro_status status
 ro_status ro_evaluator_finish(ro_evaluator *e)
 {
     RO_TRY(e->graph->status);
-    ro_frame *frame = take_frame(e);
+    ro_frame *frame = take_frame(e, &(ro_call){0});
     return frame ? return_frame(e, frame, RO_OK) : ro_no_memory();
 }
 
-ro_status ro_evaluator_run(ro_evaluator *e, const ro_program *program, ro_call *call)
+static int verdict(ro_status status)
 {
-    ro_frame *frame = take_frame(e);
-    if (!frame)
-        return ro_no_memory();
-    call->bases[RO_BASE_FRAME] = frame->memory;
-    return return_frame(e, frame, ro_program_run(program, call));
+    return status == RO_OK ? 0 : status == RO_UNDEFINED ? 1 : -1;
 }
 
-ro_status ro_evaluator_run_directional(ro_evaluator *e, const ro_directional *d, ro_call *call)
+int ro_evaluator_call(ro_evaluator *e, const ro_program *program, ro_call call)
 {
-    ro_frame *frame = take_frame(e);
+    ro_frame *frame = take_frame(e, &call);
     if (!frame)
-        return ro_no_memory();
-    call->bases[RO_BASE_FRAME] = frame->memory;
-    const double *x = call->bases[RO_BASE_POINT];
-    double *point = frame->memory + d->point_at;
+        return verdict(ro_no_memory());
+    return verdict(return_frame(e, frame, ro_program_run(program, &call)));
+}
+
+/* Runs a program that fills the kept nodes, for all the terms that are held here. */
+static ro_status prepare(const ro_directional *d, const ro_program *program, ro_frame *frame,
+                         const ro_call *call)
+{
+    const ro_status status = ro_program_run(program, call);
+    ro_vec_copy(d->point_size, call->bases[RO_BASE_POINT], frame->memory + d->point_at);
+    frame->prepared = status == RO_OK;
+    return status;
+}
+
+int ro_evaluator_call_keeping(ro_evaluator *e, const ro_program *plain, const ro_directional *d,
+                              ro_call call)
+{
+    ro_frame *frame = take_frame(e, &call);
+    if (!frame)
+        return verdict(ro_no_memory());
+    const bool keeps = frame->wanted && !call.indices && call.count == (size_t)e->graph->held_terms;
+    frame->wanted = false;
+    return verdict(return_frame(
+        e, frame, keeps ? prepare(d, &d->evaluate, frame, &call) : ro_program_run(plain, &call)));
+}
+
+int ro_evaluator_call_directional(ro_evaluator *e, const ro_directional *d, ro_call call)
+{
+    ro_frame *frame = take_frame(e, &call);
+    if (!frame)
+        return verdict(ro_no_memory());
     ro_status status = RO_OK;
-    if (d->prepare.stages && !(frame->prepared && ro_vec_equal(d->point_size, x, point))) {
-        ro_call whole = *call;
+    frame->wanted = d->prepare.stages != NULL;
+    if (frame->wanted && !(frame->prepared && ro_vec_equal(d->point_size, call.bases[RO_BASE_POINT],
+                                                           frame->memory + d->point_at))) {
+        ro_call whole = call;
         whole.count = (size_t)e->graph->held_terms;
         whole.first = 0;
-        whole.term_weight = call->term_weight * (double)call->count / (double)whole.count;
-        status = ro_program_run(&d->prepare, &whole);
-        ro_vec_copy(d->point_size, x, point);
-        frame->prepared = status == RO_OK;
+        whole.term_weight = call.term_weight * (double)call.count / (double)whole.count;
+        status = prepare(d, &d->prepare, frame, &whole);
     }
-    return return_frame(e, frame, status == RO_OK ? ro_program_run(&d->apply, call) : status);
+    return verdict(return_frame(e, frame, status ? status : ro_program_run(&d->apply, &call)));
 }

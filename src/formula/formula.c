@@ -28,7 +28,7 @@ void ro_formula_destroy(ro_formula *f)
         return;
     for (ro_binding *b = f->bindings, *next; b; b = next) {
         next = b->next;
-        free(b->name);
+
         free(b);
     }
     for (ro_constraint_text *c = f->constraints, *next; c; c = next) {
@@ -63,12 +63,10 @@ static ro_status set(ro_formula *f, const char *name, ro_binding binding, size_t
     ro_binding **place = &f->bindings;
     while (*place && strcmp((*place)->name, name) != 0)
         place = &(*place)->next;
-    binding.name = *place ? (*place)->name : strdup(name);
     binding.next = *place ? (*place)->next : NULL;
-    if (!*place && !(binding.name && (*place = malloc(sizeof binding)))) {
-        free(binding.name);
+    if (!*place && !(*place = malloc(sizeof binding + strlen(name) + 1)))
         return ro_no_memory();
-    }
+    binding.name = memcpy(*place + 1, name, strlen(name) + 1);
     **place = binding;
     return RO_OK;
 }

@@ -18,7 +18,7 @@ typedef struct ro_binding {
     ro_extent shape;
     const double *values;
     const size_t *starts, *columns;
-    char *name;
+    const char *name; /* which follows the binding in its block */
     struct ro_binding *next;
 } ro_binding;
 
@@ -35,12 +35,24 @@ struct ro_formula {
 
 /* The arrays that count the terms. */
 typedef struct {
-    const char *names;     /* separated by commas */
+    const char *names;     /* separated by commas; NULL for all that have `held` rows */
     ptrdiff_t held, total; /* by this process, and by all */
 } ro_term_arrays;
 
 /* The manifold of the one unknown, or a new *product of several, which is otherwise NULL. */
 ro_status ro_formula_manifold(const ro_formula *f, const ro_manifold **m, ro_manifold **product);
+
+/* A formula's result, or else the first in its tuple of them. The others are its siblings. */
+static inline const ro_syntax *ro_first_result(const ro_syntax *last)
+{
+    return last->kind == RO_SYNTAX_TUPLE && last->first ? last->first : last;
+}
+
+/* ---- blocks.c */
+
+/* As ro_formula_block_kind. The kind keeps *m, the manifold of the unknowns, alive. */
+ro_status ro_formula_blocks(ro_block_kind *kind, const ro_manifold **m, const ro_formula *f,
+                            double most_entries);
 
 /* ---- bindings.c */
 

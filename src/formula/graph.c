@@ -172,8 +172,10 @@ ro_node *ro_graph_store(ro_graph *g, ro_tensor x, ro_home home)
         o.in[0].scale *= x.scale;
     }
     ro_node *node = append(g, &o);
-    if (node)
+    if (node) {
         node->home = home;
+        node->role = home.by_term ? RO_EACH_TERM : node->role;
+    }
     return node;
 }
 

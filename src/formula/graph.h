@@ -13,7 +13,8 @@
 enum {
     RO_ARRAY_AXES = 6,           /* the most that an array in a formula has */
     RO_AXES = RO_ARRAY_AXES + 2, /* and the most loops in one operation */
-    RO_MOST_NODES = 50000
+    RO_MOST_NODES = 50000,
+    RO_MOST_SLOTS = 6 /* factors in a residual block */
 };
 
 typedef struct {
@@ -46,12 +47,15 @@ typedef enum {
     RO_BASE_VECTOR,    /* the second: a gradient or a Hessian product */
     RO_BASE_FRAME,     /* working memory */
     RO_BASE_CHUNK,     /* the part of it that one thread has */
-    RO_BASE_COUNT
+    RO_BASE_FACTOR,    /* of residual blocks, an array for each slot */
+    RO_BASE_JACOBIAN = RO_BASE_FACTOR + RO_MOST_SLOTS,
+    RO_BASE_COUNT = RO_BASE_JACOBIAN + RO_MOST_SLOTS
 } ro_base;
 
 /* Where the entries of a node lie. */
 typedef struct {
     ro_base base;
+    bool by_term; /* it has a row for each term of the batch, and for no other */
     const double *data;
     ptrdiff_t offset, strides[RO_AXES];
 } ro_home;

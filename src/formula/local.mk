@@ -2,6 +2,7 @@ pkginclude_HEADERS += include/riemopt/formula.h
 
 libinternal_la_SOURCES += \
     src/formula/bindings.c \
+    src/formula/blocks.c \
     src/formula/compile.c \
     src/formula/derivative.c \
     src/formula/derivative.h \

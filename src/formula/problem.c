@@ -69,31 +69,27 @@ static ro_call call_of(const ro_batch *b, size_t terms, const double *direction,
                      .output_weight = count};
 }
 
-static int verdict(ro_status status)
-{
-    return status == RO_OK ? 0 : status == RO_UNDEFINED ? 1 : -1;
-}
-
 static int run(function *f, const ro_program *program, ro_call call)
 {
-    return verdict(ro_evaluator_run(&f->evaluator, program, &call));
+    return ro_evaluator_call(&f->evaluator, program, call);
 }
 
 static int run_directional(compiled *c, ro_call call)
 {
-    function *f = &c->objective;
-    return verdict(ro_evaluator_run_directional(&f->evaluator, &f->directional, &call));
+    return ro_evaluator_call_directional(&c->objective.evaluator, &c->objective.directional, call);
 }
 
-/* One term that a batch repeats counts as often. */
+/* With one term, a batch may still list it several times. */
 static int cost(const ro_batch *b, double *value, double *grad, void *data)
 {
     compiled *c = data;
     const bool listed = b->indices && c->terms > 1;
     ro_call call = call_of(b, c->terms, NULL, value, grad);
     call.output_weight = (double)b->count;
-    return run(&c->objective, grad ? &c->objective.gradient[listed] : &c->objective.values[listed],
-               call);
+    function *f = &c->objective;
+    return grad ? ro_evaluator_call_keeping(&f->evaluator, &f->gradient[listed], &f->directional,
+                                            call)
+                : run(f, &f->values[listed], call);
 }
 
 /* The solvers ask for all terms. */
@@ -109,7 +105,8 @@ static int hessian(const ro_batch *b, const double *u, double *out, void *data)
 static int residual_values(const ro_batch *b, double *out, void *data)
 {
     function *f = &((compiled *)data)->objective;
-    return run(f, f->values, call_of(b, 1, NULL, out, NULL));
+    return ro_evaluator_call_keeping(&f->evaluator, f->values, &f->directional,
+                                     call_of(b, 1, NULL, out, NULL));
 }
 
 static int residual_adjoint(const ro_batch *b, const double *v, double *out, void *data)
@@ -191,8 +188,8 @@ static void compile_cost(function *f, const request *r, const ro_summand *value)
         f->gradient[listed] = ro_evaluator_compile(e, value, gradient, listed);
     }
     if (ro_manifold_capabilities(r->manifold) & RO_HAS_HESSIAN)
-        f->directional = ro_evaluator_compile_directional(e, ro_graph_tangents(e->graph, gradient),
-                                                          ro_point_size(r->manifold));
+        f->directional =
+            ro_evaluator_compile_directional(e, value, gradient, ro_point_size(r->manifold));
 }
 
 static void check_cost(ro_graph *g, const request *r, const ro_value *x)
@@ -212,16 +209,20 @@ static ro_status compile_objective(function *f, const request *r)
     const ro_syntax *last;
     RO_TRY(begin(f, r, &r->terms, &s, &last));
     ro_graph *g = s.graph;
-    const ro_value x = ro_value_scaled(ro_value_of(&s, last), r->settings.value == GAIN ? -1 : 1);
-    if (ro_need_array(g, &x) && r->settings.value != RESIDUALS)
-        check_cost(g, r, &x);
+    const bool is_cost = r->settings.value != RESIDUALS;
     ro_summand *values = NULL;
-    append_values(f, &values, x);
-    ro_scope_blame(&s, last->text.start, last->text);
-    if (r->settings.value == RESIDUALS) {
+    for (const ro_syntax *part = is_cost ? last : ro_first_result(last); part; part = part->next) {
+        const ro_value x =
+            ro_value_scaled(ro_value_of(&s, part), r->settings.value == GAIN ? -1 : 1);
+        if (ro_need_array(g, &x) && is_cost)
+            check_cost(g, r, &x);
+        append_values(f, &values, x);
+        ro_scope_blame(&s, part->text.start, part->text);
+    }
+    if (!is_cost) {
         compile_with_adjoint(f, values);
-        f->directional = ro_evaluator_compile_directional(
-            &f->evaluator, ro_graph_tangents(g, values), ro_point_size(r->manifold));
+        f->directional = ro_evaluator_compile_directional(&f->evaluator, NULL, values,
+                                                          ro_point_size(r->manifold));
     } else {
         compile_cost(f, r, values);
     }
@@ -309,6 +310,18 @@ static ro_status complete(ro_problem *p, compiled *c, request *r)
     return ro_problem_set_constraints(p, &constraints, c->equalities);
 }
 
+/* Residuals that have the form of blocks are solved as such. */
+static ro_status create_as_blocks(ro_problem **p, const request *r)
+{
+    ro_block_kind kind;
+    const ro_manifold *m;
+    RO_TRY(ro_formula_blocks(&kind, &m, r->formula, (double)r->settings.max_entries));
+    const ro_status status = ro_blocks_problem_create(p, m, 1, &kind, 0, NULL);
+    if (status != RO_OK)
+        kind.destroy(kind.data);
+    return status;
+}
+
 ro_status ro_sharded_formula_problem_create(ro_problem **p, const ro_cluster *cluster,
                                             const ro_formula *f, const char *options)
 {
@@ -316,6 +329,14 @@ ro_status ro_sharded_formula_problem_create(ro_problem **p, const ro_cluster *cl
     request r = {.formula = f, .sharded = cluster && cluster->ranks > 1};
     compiled *c = NULL;
     ro_status status = read_request(&r, &c, options);
+    if (status == RO_OK && c && r.settings.value == RESIDUALS) {
+        status = create_as_blocks(p, &r);
+        if (status == RO_OK || status == RO_NO_MEMORY) {
+            release(c);
+            return status;
+        }
+        status = RO_OK;
+    }
     status = ro_problem_make(p, cluster, r.manifold, (size_t)r.terms.held, c, RO_REENTRANT, status);
     if (status == RO_OK && c)
         status = ro_cluster_agree(cluster, complete(*p, c, &r));

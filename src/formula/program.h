@@ -76,6 +76,11 @@ typedef struct {
     const ro_formula_kernels *kernels;
 } ro_program;
 
+static inline ptrdiff_t ro_aligned(ptrdiff_t size)
+{
+    return (size + RO_ARENA_ALIGNMENT - 1) / RO_ARENA_ALIGNMENT * RO_ARENA_ALIGNMENT;
+}
+
 /* ---- schedule.c */
 
 typedef struct {

@@ -136,14 +136,23 @@ double derivative_error(const ro_problem *p, const double *x)
     const double length = sqrt(dot(n, grads[1], grads[1])) + 0.1 * fabs(costs[1]) + 0.1;
     const double first = fabs((costs[2] - costs[0]) / (2 * step) - dot(n, grads[1], u)) / length;
 
-    /* The first product is at another point, so that nothing kept from it may be used. */
-    const double *points[] = {y, x, x};
+    /* The first product is at another point, so that nothing kept from it may be used. The last
+     * takes what a gradient has kept. */
+    const double *points[] = {y, x, y, x};
+    double *first_product = NULL;
     y[0] += 0.01;
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; k < 4; k++) {
+        if (k == 2)
+            first_product = copy_of(n, product);
+        if (k == 3) {
+            assert_ok(ro_problem_evaluate(p, x, &costs[1], product));
+            cr_assert_lt(relative_error(n, product, grads[1]), 1e-9);
+        }
         memset(product, 0, n * sizeof *product);
         cr_assert_eq(
             p->hessian(&(ro_batch){.x = points[k], .count = p->terms}, u, product, p->data), 0);
     }
+    cr_assert_lt(relative_error(n, product, first_product), 1e-9);
     for (size_t i = 0; i < n; i++)
         y[i] = (grads[2][i] - grads[0][i]) / (2 * step) - product[i] / (double)p->terms;
     const double second =

@@ -250,6 +250,47 @@ Test(formula_problems, rotation_averaging)
     average_rotations("sum((R[j] - R[i] @ M)**2)", NULL);
 }
 
+Test(formula_problems, rotation_averaging_by_blocks)
+{
+    average_rotations("R[j] - R[i] @ M", "value=residuals");
+    cr_assert(problem->normal);
+}
+
+/* Poses that see points: two unknowns, parts, a tuple, and a slot that is read twice. */
+Test(formula_problems, blocks_have_the_cost_and_gradient_of_their_squares)
+{
+#define STEPS                                                                                      \
+    "seen = (X[i].R.mT @ (Y[j] - X.t[i])[:, :, None])[:, :, 0]; a = sin(seen[:, :2] * c) - d;"     \
+    "b = X.R[j] - X.R[i] @ X.R[i] * d[:, :1, None];"
+    const ro_manifold *poses = power(MANIFOLD(rigid_motions, 3), 15);
+    const ro_manifold *points = power(MANIFOLD(euclidean, 3), 15);
+    const double *c = gaussians(2), *d = gaussians(90);
+    double *results[2], *x = NULL;
+    for (int k = 0; k < 2; k++) {
+        size_t *i, *j;
+        begin(k ? STEPS "(a, b)" : STEPS "(sum(a**2) + sum(b**2)) / 2", "X", poses);
+        assert_ok(ro_formula_set_unknown(f, "Y", points));
+        GIVE("c", c, 2);
+        const size_t count = give_ring(15, 3, &i, &j);
+        GIVE("d", d, count, 2);
+        ro_problem_destroy(problem);
+        assert_ok(ro_formula_problem_create(&problem, f, k ? "value=residuals" : NULL));
+        x = x ? x : random_point(ro_problem_manifold(problem), 1);
+        results[k] = doubles(226);
+        assert_ok(ro_problem_evaluate(problem, x, results[k], results[k] + 1));
+        ro_block_kind kind;
+        cr_assert_eq(ro_formula_block_kind(&kind, f), k ? RO_OK : RO_BAD_ARGUMENT);
+        if (k) {
+            cr_assert(kind.count == 45 && kind.arity == 3 && kind.residuals == 11);
+            kind.destroy(kind.data);
+        }
+        ro_formula_destroy(f);
+        f = NULL;
+    }
+    cr_assert(problem->normal);
+    cr_assert_lt(relative_error(226, results[1], results[0]), 1e-12);
+}
+
 Test(formula_problems, hyperbolic_embedding)
 {
     size_t *i, *j;
