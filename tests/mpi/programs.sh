@@ -6,8 +6,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 same_on_three_ranks() {
-    "$@" --out "$work/alone.csv" >/dev/null 2>&1
-    launch 3 "$@" --out "$work/together.csv" >/dev/null 2>"$work/log" || { cat "$work/log"; false; }
+    "$@" "${output:---out}" "$work/alone.csv" >/dev/null 2>&1
+    launch 3 "$@" "${output:---out}" "$work/together.csv" >/dev/null 2>"$work/log" || { cat "$work/log"; false; }
     paste -d, "$work/alone.csv" "$work/together.csv" | awk -F, '
         { for (i = 1; i <= NF / 2; i++) { seen++; wrong += ($i - $(i + NF / 2)) ^ 2 > 1e-16 } }
         END { exit wrong || !seen }'
@@ -19,6 +19,11 @@ printf '2,1,1,3\n5,-1,-1,1\n1,0,0,9\n4,2,2,7\n3,0.5,0.5,1\n' >"$work/five.csv"
 same_on_three_ranks ./riemopt-mean "$work/two.csv"
 same_on_three_ranks ./riemopt-mean "$work/five.csv" --median
 same_on_three_ranks ./riemopt-pca "$work/five.csv" --rank 2 --set tol=0
+
+for rows in two five; do
+    same_on_three_ranks ./riemopt-solve --minimize 'mean(cosh(A @ x - 1)) + sum(A @ x) / 9 + x @ x' \
+        --var x=euclidean:4 --data "A=$work/$rows.csv" --terms A
+done
 
 # Eight rows of four are two matrices one under another, or eight of order 2: symmetry tells.
 printf '%s\n' 9,1,2,3 1,8,4,2 2,4,7,1 3,2,1,6 5,0,1,0 0,5,0,2 1,0,5,0 0,2,0,5 >"$work/stacked.csv"
@@ -46,6 +51,13 @@ if launch 1 env OMPI_COMM_WORLD_SIZE=2 ./riemopt-mean 2>"$work/log"; then
     exit 1
 fi
 grep -q 'MPI joined 1' "$work/log"
+
+# Each output that joins the shards, with a class that two ranks lack.
+printf 'label\na\nb\nb\nb\nb\n' >"$work/labels.csv"
+for flag in --class-means --tangent --distances --recentred; do
+    output=$flag same_on_three_ranks ./riemopt-mean "$work/five.csv" --labels "$work/labels.csv" --reduce
+done
+output=--scores same_on_three_ranks ./riemopt-pca "$work/five.csv" --scale --transpose --rank 2
 
 # A fault in the last shard ends every rank, with its message.
 echo '1,5,5,1' >>"$work/five.csv"

@@ -58,6 +58,7 @@ put_arrays() {
     cp covariances.npy cov.npy
     cp covariances.npy new.npy
     printf 'label\n0\n1\n0\n1\n' >labels.csv
+    cp labels.csv new-labels.csv
 }
 
 # A model can stand in for a backbone, and the content of an image tells its format.

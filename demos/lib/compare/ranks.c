@@ -180,24 +180,6 @@ ro_status ranks_compare_input(const char *path)
     return status;
 }
 
-ro_status ranks_write(const char *path, const char *name, const array *shard)
-{
-    if (!cluster)
-        return array_write(path, name, shard->rank, shard->shape, shard->values);
-    array whole = *shard;
-    whole.shape[0] = shard->total;
-    whole.values = NULL;
-    TRY(array_allocate(&whole));
-    memset(whole.values, 0, array_size(&whole) * sizeof *whole.values);
-    memcpy(whole.values + shard->first * array_sample_size(shard), shard->values,
-           array_size(shard) * sizeof *whole.values);
-    ro_status status = ranks_sum(array_size(&whole), whole.values);
-    if (status == RO_OK && is_first_rank())
-        status = array_write(path, name, whole.rank, whole.shape, whole.values);
-    array_free(&whole);
-    return status;
-}
-
 int ranks_exit(ro_status status)
 {
     if (!cluster)

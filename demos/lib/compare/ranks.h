@@ -32,9 +32,6 @@ ro_status ranks_meet(void);
 ro_status ranks_sum(size_t count, double *values);
 ro_status ranks_any(bool *truth);
 
-/* array_write for all the ranks' shards, joined. It meets first. */
-ro_status ranks_write(const char *path, const char *name, const array *shard);
-
 /* exit_status for the job, which the first rank reports. */
 int ranks_exit(ro_status status);
 

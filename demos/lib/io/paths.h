@@ -36,8 +36,4 @@ void keep_files(text_list *list, size_t first, const char *endings, const char *
 /* Both, for images. */
 ro_status list_images(const char *folder, text_list *list);
 
-#define path_list text_list
-#define path_list_add text_list_add
-#define path_list_free text_list_free
-
 #endif
