@@ -16,12 +16,10 @@ libriemopt_la_LDFLAGS = -version-info 1:0:1 -no-undefined $(NODELETE_LDFLAGS) $(
 
 include src/base/local.mk
 include src/check/local.mk
-include src/core/local.mk
 include src/geometry/local.mk
 include src/linalg/local.mk
 include src/mpi/local.mk
 include src/problem/local.mk
-include src/problems/local.mk
 include src/solvers/local.mk
 include src/statistics/local.mk
 include src/formula/local.mk
