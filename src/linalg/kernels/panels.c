@@ -14,12 +14,12 @@ typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), 
      : (A)->common_size == 6 ? kernel(6, __VA_ARGS__)                                              \
                              : kernel(0, __VA_ARGS__))
 
-INLINE size_t size_of(size_t size, const ro_sparse *A, size_t node)
+INLINE size_t size_of(size_t size, const ro_block_matrix *A, size_t node)
 {
-    return size ? size : ro_sparse_size(A, node);
+    return size ? size : ro_node_size(A, node);
 }
 
-INLINE size_t start_of(size_t size, const ro_sparse *A, size_t node)
+INLINE size_t start_of(size_t size, const ro_block_matrix *A, size_t node)
 {
     return size ? size * node : A->start[node];
 }
@@ -41,7 +41,7 @@ INLINE void add_product(size_t rows, size_t cols, double sign, const double *res
 }
 
 /* y += sign B^T x over a panel's blocks from the `skip`-th on, for the whole vector x. */
-INLINE void add_transposed(size_t size, const ro_sparse *A, size_t j, int skip, double sign,
+INLINE void add_transposed(size_t size, const ro_block_matrix *A, size_t j, int skip, double sign,
                            const double *x, double *y)
 {
     enum { GROUP = 6 }; /* columns whose sums stay in registers */
@@ -69,7 +69,7 @@ INLINE void add_transposed(size_t size, const ro_sparse *A, size_t j, int skip, 
 }
 
 /* y += sign B x over the blocks below a panel's diagonal one, for the whole vector y. */
-INLINE void add_below(size_t size, const ro_sparse *A, size_t j, double sign, const double *x,
+INLINE void add_below(size_t size, const ro_block_matrix *A, size_t j, double sign, const double *x,
                       double *y)
 {
     const size_t cols = size_of(size, A, j);
@@ -81,7 +81,7 @@ INLINE void add_below(size_t size, const ro_sparse *A, size_t j, double sign, co
     }
 }
 
-INLINE void multiply_sized(size_t size, const ro_sparse *A, const double *x, double *y)
+INLINE void multiply_sized(size_t size, const ro_block_matrix *A, const double *x, double *y)
 {
     for (size_t j = 0; j < A->pattern.nodes; j++) {
         add_transposed(size, A, j, 0, 1, x, y + start_of(size, A, j));
@@ -89,7 +89,7 @@ INLINE void multiply_sized(size_t size, const ro_sparse *A, const double *x, dou
     }
 }
 
-INLINE void forward_sized(size_t size, const ro_sparse *L, double *x)
+INLINE void forward_sized(size_t size, const ro_block_matrix *L, double *x)
 {
     for (size_t j = 0; j < L->pattern.nodes; j++) {
         const size_t n = size_of(size, L, j), height = (size_t)L->height[j];
@@ -105,7 +105,7 @@ INLINE void forward_sized(size_t size, const ro_sparse *L, double *x)
     }
 }
 
-INLINE void backward_sized(size_t size, const ro_sparse *L, double *x)
+INLINE void backward_sized(size_t size, const ro_block_matrix *L, double *x)
 {
     for (size_t j = L->pattern.nodes; j-- > 0;) {
         const size_t n = size_of(size, L, j), height = (size_t)L->height[j];
@@ -122,17 +122,17 @@ INLINE void backward_sized(size_t size, const ro_sparse *L, double *x)
     }
 }
 
-static void multiply(const ro_sparse *A, const double *x, double *y)
+static void multiply(const ro_block_matrix *A, const double *x, double *y)
 {
     FOR_COMMON_SIZES(A, multiply_sized, A, x, y);
 }
 
-static void forward(const ro_sparse *L, double *x)
+static void forward(const ro_block_matrix *L, double *x)
 {
     FOR_COMMON_SIZES(L, forward_sized, L, x);
 }
 
-static void backward(const ro_sparse *L, double *x)
+static void backward(const ro_block_matrix *L, double *x)
 {
     FOR_COMMON_SIZES(L, backward_sized, L, x);
 }
@@ -140,7 +140,7 @@ static void backward(const ro_sparse *L, double *x)
 /* ---- Cholesky's factorization, left-looking (Davis, 2006, section 4.8), by blocks */
 
 /* Lays column j of L out in the work, and fills it from A. */
-INLINE void load_column(size_t size, const ro_sparse *A, const ro_sparse *L, size_t j,
+INLINE void load_column(size_t size, const ro_block_matrix *A, const ro_block_matrix *L, size_t j,
                         const ro_factor_work *work)
 {
     const size_t cols = size_of(size, L, j), height = (size_t)A->height[j];
@@ -165,7 +165,7 @@ INLINE void load_column(size_t size, const ro_sparse *A, const ro_sparse *L, siz
 }
 
 /* Column j, in the work, loses L_ik L_jk^T for each block row i from j down. */
-INLINE void update_column(size_t size, const ro_sparse *L, size_t j, size_t k,
+INLINE void update_column(size_t size, const ro_block_matrix *L, size_t j, size_t k,
                           const ro_factor_work *work)
 {
     enum { GROUP = 6 };
@@ -202,7 +202,7 @@ INLINE void update_column(size_t size, const ro_sparse *L, size_t j, size_t k,
 
 /* Factors the diagonal block, and solves for those below it, one scalar column after another. The
  * spare lanes of a store fall on entries that are still to be written. */
-INLINE bool finish_column(size_t size, ro_sparse *L, size_t j, const ro_factor_work *work)
+INLINE bool finish_column(size_t size, ro_block_matrix *L, size_t j, const ro_factor_work *work)
 {
     const size_t cols = size_of(size, L, j), height = (size_t)L->height[j];
     const size_t own = ro_padded_rows(cols);
@@ -233,7 +233,7 @@ INLINE bool finish_column(size_t size, ro_sparse *L, size_t j, const ro_factor_w
 }
 
 /* Moves column k on to its next block, and into the list of that block's row. */
-INLINE void advance(const ro_sparse *L, int k, const ro_factor_work *work)
+INLINE void advance(const ro_block_matrix *L, int k, const ro_factor_work *work)
 {
     if (++work->cursor[k] == L->pattern.first[k + 1])
         return;
@@ -242,7 +242,8 @@ INLINE void advance(const ro_sparse *L, int k, const ro_factor_work *work)
     *head = k;
 }
 
-INLINE bool factor_sized(size_t size, const ro_sparse *A, ro_sparse *L, const ro_factor_work *work)
+INLINE bool factor_sized(size_t size, const ro_block_matrix *A, ro_block_matrix *L,
+                         const ro_factor_work *work)
 {
     for (size_t j = 0; j < L->pattern.nodes; j++)
         work->head[j] = -1;
@@ -261,10 +262,10 @@ INLINE bool factor_sized(size_t size, const ro_sparse *A, ro_sparse *L, const ro
     return true;
 }
 
-static bool factor(const ro_sparse *A, ro_sparse *L, const ro_factor_work *work)
+static bool factor(const ro_block_matrix *A, ro_block_matrix *L, const ro_factor_work *work)
 {
     const ro_factor_work own = *work; /* which no store can be taken to change */
-    ro_sparse factor = *L;
+    ro_block_matrix factor = *L;
     return FOR_COMMON_SIZES(A, factor_sized, A, &factor, &own);
 }
 

@@ -25,9 +25,9 @@ typedef struct {
     int *height;        /* of each panel */
     int *depth;         /* of each block of the pattern within its panel */
     double *values;
-} ro_sparse;
+} ro_block_matrix;
 
-static inline size_t ro_sparse_size(const ro_sparse *A, size_t node)
+static inline size_t ro_node_size(const ro_block_matrix *A, size_t node)
 {
     return A->start[node + 1] - A->start[node];
 }
@@ -47,15 +47,15 @@ typedef struct {
 
 struct ro_panel_kernels {
     /* y += A x, for the symmetric A. */
-    void (*multiply)(const ro_sparse *A, const double *x, double *y);
+    void (*multiply)(const ro_block_matrix *A, const double *x, double *y);
 
     /* A = L L^T, given the pattern of L, which gets the reciprocals of its diagonal entries. False
      * unless A is positive definite. */
-    bool (*factor)(const ro_sparse *A, ro_sparse *L, const ro_factor_work *work);
+    bool (*factor)(const ro_block_matrix *A, ro_block_matrix *L, const ro_factor_work *work);
 
     /* x = L^-1 x, and x = L^-T x. */
-    void (*forward)(const ro_sparse *L, double *x);
-    void (*backward)(const ro_sparse *L, double *x);
+    void (*forward)(const ro_block_matrix *L, double *x);
+    void (*backward)(const ro_block_matrix *L, double *x);
 
     /* C = alpha A B, for m x k and k x n entries and for sizes too small for ro_kernels.multiply.
      * The rows of B and C are b_row and c_row apart, and B has slack. */

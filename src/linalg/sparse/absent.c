@@ -16,7 +16,7 @@ static ro_status absent(void)
     return ro_fail(RO_UNSUPPORTED, "this riemopt was built without CHOLMOD");
 }
 
-ro_status ro_supernodal_create(ro_supernodal **c, const ro_sparse *A)
+ro_status ro_supernodal_create(ro_supernodal **c, const ro_block_matrix *A)
 {
     (void)A;
     *c = NULL;

@@ -24,7 +24,7 @@ static ro_status allocate_work(ro_cholesky *c)
     size_t most = 0;
     for (size_t j = 0; j < p->nodes; j++) {
         const size_t padding = 3 * (size_t)(p->first[j + 1] - p->first[j]);
-        most = ro_max(most, ((size_t)c->L.height[j] + padding) * ro_sparse_size(&c->L, j));
+        most = ro_max(most, ((size_t)c->L.height[j] + padding) * ro_node_size(&c->L, j));
     }
     int *lists = calloc(4 * p->nodes + 1, sizeof *lists);
     if (!lists)
@@ -34,8 +34,8 @@ static ro_status allocate_work(ro_cholesky *c)
     return c->work.column ? RO_OK : ro_no_memory();
 }
 
-ro_status ro_cholesky_init(ro_cholesky *c, const ro_sparse *A, const ro_graph *g, const int *place,
-                           ro_fill fill)
+ro_status ro_cholesky_init(ro_cholesky *c, const ro_block_matrix *A, const ro_graph *g,
+                           const int *place, ro_fill fill)
 {
     *c = (ro_cholesky){.A = A};
     if (fill.flops > supernodal_length * fill.entries)
@@ -46,14 +46,14 @@ ro_status ro_cholesky_init(ro_cholesky *c, const ro_sparse *A, const ro_graph *g
         status = ro_pattern_fill(&c->L.pattern, &upper);
     ro_pattern_free(&upper);
     RO_TRY(status);
-    RO_TRY(ro_sparse_lay_out(&c->L, g, place));
+    RO_TRY(ro_block_matrix_lay_out(&c->L, g, place));
     return allocate_work(c);
 }
 
 void ro_cholesky_free(ro_cholesky *c)
 {
     ro_supernodal_destroy(c->supernodal);
-    ro_sparse_free(&c->L);
+    ro_block_matrix_free(&c->L);
     free(c->work.column);
     free(c->work.slot);
 }

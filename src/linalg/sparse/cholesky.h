@@ -5,9 +5,9 @@
 #include "linalg/sparse/suitesparse.h"
 
 typedef struct {
-    const ro_sparse *A;
+    const ro_block_matrix *A;
     ro_supernodal *supernodal; /* if it is NULL, the rest serves */
-    ro_sparse L;
+    ro_block_matrix L;
     ro_factor_work work;
 } ro_cholesky;
 
@@ -15,8 +15,8 @@ typedef struct {
 double ro_cholesky_time(ro_fill fill);
 
 /* For the matrix of that graph and ordering, which it borrows. Free c whatever the status. */
-ro_status ro_cholesky_init(ro_cholesky *c, const ro_sparse *A, const ro_graph *g, const int *place,
-                           ro_fill fill);
+ro_status ro_cholesky_init(ro_cholesky *c, const ro_block_matrix *A, const ro_graph *g,
+                           const int *place, ro_fill fill);
 void ro_cholesky_free(ro_cholesky *c);
 
 /* Factors the matrix's present values. RO_UNDEFINED if they are not positive definite. */

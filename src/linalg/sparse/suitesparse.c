@@ -103,7 +103,7 @@ ro_status ro_suitesparse_order(const ro_graph *g, int *place, ro_fill *fill)
 }
 
 /* The row of each entry, and the first entry of each column. */
-static void index_entries(const ro_sparse *A, int *first, int *rows)
+static void index_entries(const ro_block_matrix *A, int *first, int *rows)
 {
     const ro_pattern *p = &A->pattern;
     int next = 0;
@@ -117,7 +117,7 @@ static void index_entries(const ro_sparse *A, int *first, int *rows)
     first[A->order] = next;
 }
 
-ro_status ro_supernodal_create(ro_supernodal **c, const ro_sparse *A)
+ro_status ro_supernodal_create(ro_supernodal **c, const ro_block_matrix *A)
 {
     ro_supernodal *made = *c = calloc(1, sizeof **c);
     if (!made)

@@ -15,7 +15,7 @@ ro_status ro_suitesparse_order(const ro_graph *g, int *place, ro_fill *fill);
 
 /* As in cholesky.h. */
 typedef struct ro_supernodal ro_supernodal;
-ro_status ro_supernodal_create(ro_supernodal **c, const ro_sparse *A);
+ro_status ro_supernodal_create(ro_supernodal **c, const ro_block_matrix *A);
 void ro_supernodal_destroy(ro_supernodal *c);
 ro_status ro_supernodal_factor(ro_supernodal *c);
 ro_status ro_supernodal_solve(ro_supernodal *c, bool transposed, const double *x, double *y);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void lay_out(ro_sparse *A, const ro_graph *g, const int *place)
+static void lay_out(ro_block_matrix *A, const ro_graph *g, const int *place)
 {
     const ro_pattern *p = &A->pattern;
     A->common_size = g->nodes ? (size_t)g->sizes[0] : 0;
@@ -16,14 +16,14 @@ static void lay_out(ro_sparse *A, const ro_graph *g, const int *place)
     for (size_t j = 0; j < g->nodes; j++) {
         for (int k = p->first[j]; k < p->first[j + 1]; k++) {
             A->depth[k] = A->height[j];
-            A->height[j] += (int)ro_sparse_size(A, (size_t)p->rows[k]);
+            A->height[j] += (int)ro_node_size(A, (size_t)p->rows[k]);
         }
         A->panel[j] = A->entries;
-        A->entries += (size_t)A->height[j] * ro_sparse_size(A, j);
+        A->entries += (size_t)A->height[j] * ro_node_size(A, j);
     }
 }
 
-ro_status ro_sparse_lay_out(ro_sparse *A, const ro_graph *g, const int *place)
+ro_status ro_block_matrix_lay_out(ro_block_matrix *A, const ro_graph *g, const int *place)
 {
     A->start = calloc(g->nodes + 1, sizeof *A->start);
     A->panel = calloc(g->nodes + 1, sizeof *A->panel);
@@ -36,7 +36,7 @@ ro_status ro_sparse_lay_out(ro_sparse *A, const ro_graph *g, const int *place)
     return A->values ? RO_OK : ro_no_memory();
 }
 
-void ro_sparse_free(ro_sparse *A)
+void ro_block_matrix_free(ro_block_matrix *A)
 {
     ro_pattern_free(&A->pattern);
     free(A->start);
@@ -46,21 +46,21 @@ void ro_sparse_free(ro_sparse *A)
     free(A->values);
 }
 
-static double *diagonal_entry(const ro_sparse *A, size_t node, size_t k)
+static double *diagonal_entry(const ro_block_matrix *A, size_t node, size_t k)
 {
     return A->values + A->panel[node] + k * ((size_t)A->height[node] + 1);
 }
 
-void ro_sparse_get_diagonal(const ro_sparse *A, double *diagonal)
+void ro_block_matrix_get_diagonal(const ro_block_matrix *A, double *diagonal)
 {
     for (size_t j = 0; j < A->pattern.nodes; j++)
-        for (size_t k = 0; k < ro_sparse_size(A, j); k++)
+        for (size_t k = 0; k < ro_node_size(A, j); k++)
             *diagonal++ = *diagonal_entry(A, j, k);
 }
 
-void ro_sparse_set_diagonal(ro_sparse *A, const double *diagonal)
+void ro_block_matrix_set_diagonal(ro_block_matrix *A, const double *diagonal)
 {
     for (size_t j = 0; j < A->pattern.nodes; j++)
-        for (size_t k = 0; k < ro_sparse_size(A, j); k++)
+        for (size_t k = 0; k < ro_node_size(A, j); k++)
             *diagonal_entry(A, j, k) = *diagonal++;
 }

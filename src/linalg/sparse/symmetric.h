@@ -6,11 +6,11 @@
 
 /* Gives a zeroed A, whose pattern is set, the rest. Node i of the graph is at place[i]. Free the
  * matrix, which frees its pattern, whatever the status. */
-ro_status ro_sparse_lay_out(ro_sparse *A, const ro_graph *g, const int *place);
-void ro_sparse_free(ro_sparse *A);
+ro_status ro_block_matrix_lay_out(ro_block_matrix *A, const ro_graph *g, const int *place);
+void ro_block_matrix_free(ro_block_matrix *A);
 
 /* Block (i, j) of the pattern, for i >= j. Its columns are A->height[j] apart. */
-static inline double *ro_sparse_block(const ro_sparse *A, size_t i, size_t j)
+static inline double *ro_block_at(const ro_block_matrix *A, size_t i, size_t j)
 {
     const ro_pattern *p = &A->pattern;
     int k = p->first[j];
@@ -19,7 +19,7 @@ static inline double *ro_sparse_block(const ro_sparse *A, size_t i, size_t j)
     return A->values + A->panel[j] + A->depth[k];
 }
 
-void ro_sparse_get_diagonal(const ro_sparse *A, double *diagonal);
-void ro_sparse_set_diagonal(ro_sparse *A, const double *diagonal);
+void ro_block_matrix_get_diagonal(const ro_block_matrix *A, double *diagonal);
+void ro_block_matrix_set_diagonal(ro_block_matrix *A, const double *diagonal);
 
 #endif

@@ -32,7 +32,7 @@ static ro_status allocate(ro_system *s)
     if (s->jacobi_left > 0) {
         size_t entries = 1;
         for (size_t j = 0; j < s->H.pattern.nodes; j++)
-            entries += ro_sparse_size(&s->H, j) * ro_sparse_size(&s->H, j);
+            entries += ro_node_size(&s->H, j) * ro_node_size(&s->H, j);
         s->jacobi = ro_doubles(entries);
     }
     s->held = calloc(n, sizeof *s->held);
@@ -48,7 +48,7 @@ ro_status ro_system_init(ro_system *s, const ro_graph *g)
     if (g->nodes)
         RO_TRY(ro_suitesparse_order(g, s->place, &fill));
     RO_TRY(ro_pattern_init(&s->H.pattern, g, s->place, true));
-    RO_TRY(ro_sparse_lay_out(&s->H, g, s->place));
+    RO_TRY(ro_block_matrix_lay_out(&s->H, g, s->place));
     const double time = ro_cholesky_time(fill), entries = (double)s->H.entries;
     s->price = time / (entries + fill.entries);
     s->jacobi_left = time > jacobi_first * entries ? time / entries : 0;
@@ -59,7 +59,7 @@ ro_status ro_system_init(ro_system *s, const ro_graph *g)
 void ro_system_free(ro_system *s)
 {
     ro_cholesky_free(&s->cholesky);
-    ro_sparse_free(&s->H);
+    ro_block_matrix_free(&s->H);
     void *const arrays[] = {s->scale,    s->place,     s->held,    s->factored_scale, s->jacobi,
                             s->residual, s->direction, s->product, s->preconditioned};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
@@ -73,8 +73,8 @@ static ro_status invert_blocks(ro_system *s, double damping)
 {
     double *next = s->jacobi;
     for (size_t j = 0; j < s->H.pattern.nodes; j++) {
-        const size_t n = ro_sparse_size(&s->H, j);
-        ro_mat block = ro_mat_real(ro_sparse_block(&s->H, j, j), n, n);
+        const size_t n = ro_node_size(&s->H, j);
+        ro_mat block = ro_mat_real(ro_block_at(&s->H, j, j), n, n);
         block.stride = (size_t)s->H.height[j];
         const ro_mat L = ro_mat_real(next, n, n);
         ro_mat_copy(block, L);
@@ -93,7 +93,7 @@ static void apply_blocks(const ro_system *s, const double *r, double *z)
     const double *row = s->jacobi;
     ro_vec_zero(s->H.order, z);
     for (size_t j = 0; j < s->H.pattern.nodes; j++) {
-        const size_t n = ro_sparse_size(&s->H, j), start = s->H.start[j];
+        const size_t n = ro_node_size(&s->H, j), start = s->H.start[j];
         for (size_t k = 0; k < n; k++, row += n) {
             double y = 0;
             for (size_t l = 0; l <= k; l++)
@@ -136,16 +136,15 @@ static ro_status find_null_pivots(ro_system *s)
 static ro_status factor_shifted(ro_system *s, double shift)
 {
     double *diagonal = s->residual, *shifted = s->product;
-    ro_sparse_get_diagonal(&s->H, diagonal);
+    ro_block_matrix_get_diagonal(&s->H, diagonal);
     ro_vec_add(s->H.order, 1, diagonal, shift, s->scale, shifted);
-    ro_sparse_set_diagonal(&s->H, shifted);
+    ro_block_matrix_set_diagonal(&s->H, shifted);
     const ro_status status = ro_cholesky_factor(&s->cholesky);
-    ro_sparse_set_diagonal(&s->H, diagonal);
+    ro_block_matrix_set_diagonal(&s->H, diagonal);
     s->factorizations++;
     return status;
 }
 
-/* Damping hides the null space, so a damped factor holds what the last one did. */
 static ro_status factor(ro_system *s, double damping)
 {
     s->factored = false;
@@ -155,6 +154,7 @@ static ro_status factor(ro_system *s, double damping)
         status = factor_shifted(s, damping + s->shift);
     }
     RO_TRY(status);
+    memset(s->held, false, s->H.order * sizeof *s->held);
     if (damping == 0)
         RO_TRY(find_null_pivots(s));
     ro_vec_copy(s->H.order, s->scale, s->factored_scale);
@@ -170,6 +170,13 @@ static bool has_drifted(const ro_system *s)
         drifted |= (s->scale[k] > most_drift * s->factored_scale[k]) |
                    (s->factored_scale[k] > most_drift * s->scale[k]);
     return drifted;
+}
+
+/* A null space is held without damping, and not with it. */
+static bool is_worth_keeping(const ro_system *s, double damping)
+{
+    return s->factored && !(s->singular && (damping > 0) != (s->damping > 0)) &&
+           solves_to_come * ((double)s->last_iterations - 1) < s->price && !has_drifted(s);
 }
 
 /* ---- Conjugate gradients */
@@ -238,7 +245,8 @@ static ro_status iterate(ro_system *s, double damping, double accuracy, double m
         beta = square / old_square;
     }
     s->iterations += s->last_iterations;
-    if (s->shift * held > energy)
+    /* In a null space they feel no more than the residual that is left, and its rounding. */
+    if (s->shift * held > square + s->shift * energy)
         *end = HELD_UP;
     return RO_OK;
 }
@@ -267,14 +275,10 @@ ro_status ro_system_solve(ro_system *s, double damping, double accuracy, const d
             return RO_OK;
     }
     if (!s->factored || !s->same || s->damping != damping) {
-        if (s->factored && has_drifted(s))
-            end = HELD_UP;
-        else if (s->factored && solves_to_come * ((double)s->last_iterations - 1) < s->price)
+        if (is_worth_keeping(s, damping))
             RO_TRY(iterate(s, damping, accuracy, s->price, b, x, &end));
         if (end == SOLVED)
             return RO_OK;
-        if (end == HELD_UP)
-            memset(s->held, false, s->H.order * sizeof *s->held);
         RO_TRY(factor(s, damping));
     }
     /* Only the directions that the shift stiffens can take more than one iteration. */

@@ -6,10 +6,10 @@
 #include "linalg/sparse/cholesky.h"
 
 typedef struct {
-    ro_sparse H;     /* for the caller to fill, */
-    double *scale;   /* and D, which is positive; then it calls ro_system_changed */
-    bool indefinite; /* whether H may be: then a solve that finds so is RO_UNDEFINED */
-    int *place;      /* of each node of the graph in H and the vectors */
+    ro_block_matrix H; /* for the caller to fill, */
+    double *scale;     /* and D, which is positive; then it calls ro_system_changed */
+    bool indefinite;   /* whether H may be: then a solve that finds so is RO_UNDEFINED */
+    int *place;        /* of each node of the graph in H and the vectors */
 
     bool singular;                     /* as far as the last solve could tell */
     size_t factorizations, iterations; /* so far */

@@ -80,13 +80,13 @@ ro_status ro_batch_difference(const ro_kind_batch *b, size_t slot, double *const
 /* ---- Sums over blocks (pass.c) */
 
 /* With J and r weighted, a block gives nothing; r^T [J r]; or the rows of [J^T J  J^T r], and
- * then room for its Euclidean gradient. */
+ * then its cost, and room for its Euclidean gradient. */
 typedef enum { RO_COSTS, RO_GRADIENTS, RO_NORMALS } ro_products;
 
 static inline size_t ro_products_size(const ro_kind *kind, ro_products wanted)
 {
     const size_t n = kind->dimension;
-    return wanted == RO_NORMALS     ? n * (n + 1) + kind->ambient_size
+    return wanted == RO_NORMALS     ? n * (n + 1) + 1 + kind->ambient_size
            : wanted == RO_GRADIENTS ? n + 1
                                     : 0;
 }

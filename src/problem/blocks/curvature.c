@@ -111,7 +111,7 @@ static ro_status add_leaf(const addition *job, const ro_block_factor *f, const r
 
     const size_t place = (size_t)n->system.place[f->node],
                  height = (size_t)n->system.H.height[place];
-    double *block = ro_sparse_block(&n->system.H, place, place) + leaf->coordinate * (height + 1);
+    double *block = ro_block_at(&n->system.H, place, place) + leaf->coordinate * (height + 1);
     for (size_t k = 0; k < d; k++) {
         for (size_t j = 0; j < size; j++)
             basis[k * size + j] = columns[j * d + k];

@@ -7,10 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* D may fall to this share of itself from one point to the next. Were it to follow diag H at once,
- * an unknown that has lost its influence would run away (Moré, 1978). */
-static const double scale_decay = 0.25;
-
 /* Writes the pairs of moving factors that share a block, unless `ends` is NULL, and counts them. */
 static size_t list_edges(const ro_blocks *blocks, int *ends)
 {
@@ -63,6 +59,8 @@ static void destroy(void *state)
     free(n->bases);
     free(n->gradient);
     free(n->solution);
+    free(n->local_costs);
+    free(n->damped_scale);
     free(n);
 }
 
@@ -79,7 +77,11 @@ static ro_status create(void **state, const ro_problem *p)
     n->bases = ro_doubles(n->blocks->factors.bases_size);
     n->gradient = ro_doubles(n->system.H.order + 1);
     n->solution = ro_doubles(n->system.H.order + 1);
-    return n->bases && n->gradient && n->solution ? RO_OK : ro_no_memory();
+    n->local_costs = ro_doubles(n->blocks->nodes + 1);
+    n->damped_scale = calloc(n->system.H.order + 1, sizeof *n->damped_scale);
+    return n->damped_scale && n->bases && n->gradient && n->solution && n->local_costs
+               ? RO_OK
+               : ro_no_memory();
 }
 
 /* A constant `rows` unrolls the inner loop. */
@@ -95,17 +97,18 @@ static inline void add_columns(size_t rows, size_t columns, const double *restri
 static void add_block(ro_block_normal *n, const ro_kind *kind, const int *places,
                       const double *products)
 {
-    const ro_sparse *H = &n->system.H;
+    const ro_block_matrix *H = &n->system.H;
     const size_t width = kind->dimension + 1;
     for (size_t t = 0; t < kind->given.arity; t++) {
         if (places[t] < 0)
             continue;
         const size_t j = (size_t)places[t], columns = kind->slots[t].dimension;
         const double *first = products + kind->slots[t].coordinate * width;
+        n->local_costs[j] += products[kind->dimension * width];
         for (size_t c = 0; c < columns; c++)
             n->gradient[H->start[j] + c] += first[c * width + kind->dimension];
         for (size_t s = 0; s < kind->given.arity; s++) {
-            double *to = places[s] < places[t] ? NULL : ro_sparse_block(H, (size_t)places[s], j);
+            double *to = places[s] < places[t] ? NULL : ro_block_at(H, (size_t)places[s], j);
             const double *from = first + kind->slots[s].coordinate;
             const size_t rows = kind->slots[s].dimension, height = (size_t)H->height[j];
             if (to && rows == 3)
@@ -130,44 +133,39 @@ static void add_batch(void *state, const ro_kind_batch *b, const double *product
         add_block(n, b->kind, places, products);
         if (b->euclidean)
             ro_curvature_add_gradient(&n->curvature, b, k,
-                                      products + b->kind->dimension * (b->kind->dimension + 1));
+                                      products + b->kind->dimension * (b->kind->dimension + 1) + 1);
         products += ro_products_size(b->kind, RO_NORMALS);
     }
 }
 
-/* Sets a leaf's part of D. The coordinates of a curved leaf share a unit, and so an entry. Gives
- * the cost of moving each coordinate by its rounding. */
-static double scale_leaf(const ro_factor_leaf *leaf, const double *values, const double *diagonal,
-                         bool scaled, double *scale)
+/* Turns a leaf's part of diag H into D. The coordinates of a curved leaf share a unit, and so an
+ * entry. Gives the cost of moving each coordinate by its rounding. */
+static double scale_leaf(const ro_factor_leaf *leaf, const double *values, double *diagonal)
 {
     double mean = 0, rounding = 0;
-    for (size_t k = 0; k < leaf->dimension; k++)
-        mean += diagonal[k] / (double)leaf->dimension;
+    for (size_t k = 0; !leaf->flat && k < leaf->dimension; k++)
+        mean += diagonal[k];
     for (size_t k = 0; k < leaf->dimension; k++) {
-        const double own = leaf->flat ? diagonal[k] : mean,
-                     old = scaled ? scale_decay * scale[k] : 0;
-        const double larger = own > old ? own : old;
+        const double own = leaf->flat ? diagonal[k] : mean / (double)leaf->dimension;
         const double error = DBL_EPSILON * (leaf->flat ? values[k] : 1);
-        scale[k] = larger > DBL_MIN / DBL_EPSILON ? larger : DBL_MIN / DBL_EPSILON;
         rounding += diagonal[k] * error * error / 2;
+        diagonal[k] = own > RO_LEAST_SCALE ? own : RO_LEAST_SCALE;
     }
     return rounding;
 }
 
 static double scale_system(ro_block_normal *n, const ro_point *x)
 {
-    double *diagonal = n->solution, rounding = 0;
-    ro_sparse_get_diagonal(&n->system.H, diagonal);
+    double *diagonal = n->system.scale, rounding = 0;
+    ro_block_matrix_get_diagonal(&n->system.H, diagonal);
     for (size_t i = 0; i < n->blocks->factors.count; i++) {
         const ro_block_factor *f = &n->blocks->factors.list[i];
         for (size_t l = 0; f->node >= 0 && l < f->type->leaf_count; l++) {
             const ro_factor_leaf *leaf = &f->type->leaves[l];
             const size_t row = ro_factor_row(n, f) + leaf->coordinate;
-            rounding += scale_leaf(leaf, ro_leaf_point(f, leaf, x).values, diagonal + row,
-                                   n->scaled, n->system.scale + row);
+            rounding += scale_leaf(leaf, ro_leaf_point(f, leaf, x).values, diagonal + row);
         }
     }
-    n->scaled = true;
     return rounding;
 }
 
@@ -186,13 +184,14 @@ static ro_status linearize(void *state, ro_iterate *at, ro_workspace *w)
     ro_block_normal *n = state;
     ro_vec_zero(n->system.H.entries, n->system.H.values);
     ro_vec_zero(n->system.H.order, n->gradient);
+    ro_vec_zero(n->blocks->nodes, n->local_costs);
     ro_system_changed(&n->system);
     RO_TRY(ro_curvature_begin(&n->curvature, n->blocks, at->point, w));
     const ro_batch all = {.count = n->blocks->terms, .point = at->point, .workspace = w};
     RO_TRY(ro_blocks_run(n->blocks, &all,
                          &(ro_block_pass){RO_NORMALS, n->bases, add_batch, n, n->curvature.affine},
                          &at->cost));
-    if (!n->scaled) /* an answer of all zeros has no rounding errors of its own */
+    if (n->least_rounding == 0) /* an answer of all zeros has no rounding errors of its own */
         n->least_rounding = DBL_EPSILON * DBL_EPSILON * DBL_EPSILON * at->cost;
     n->rounding = scale_system(n, at->point) + n->least_rounding;
     if (!isfinite(at->cost + n->rounding))
@@ -204,5 +203,9 @@ static ro_status linearize(void *state, ro_iterate *at, ro_workspace *w)
     return RO_OK;
 }
 
-const ro_normal_equations ro_block_equations = {create, destroy, linearize, ro_block_normal_step,
-                                                ro_block_normal_correct};
+const ro_normal_equations ro_block_equations = {create,
+                                                destroy,
+                                                linearize,
+                                                ro_block_normal_step,
+                                                ro_block_normal_correct,
+                                                ro_block_normal_perturb};

@@ -6,6 +6,11 @@
 #include "problem/blocks/blocks.h"
 #include "problem/blocks/secant.h"
 
+#include <float.h>
+
+/* D for an unknown that has no influence. A small multiple of it still does not underflow. */
+#define RO_LEAST_SCALE (DBL_MIN / DBL_EPSILON / DBL_EPSILON)
+
 /* The part of the Hessian that J^T J lacks, for the kinds whose residuals are affine. */
 typedef struct {
     bool *affine;      /* for each kind: its Jacobians have been seen twice, and never to change */
@@ -22,9 +27,11 @@ typedef struct {
     ro_system system;
     double *bases;
     double *gradient, *solution;     /* in the system's order */
-    bool scaled;                     /* whether the system has a D yet */
+    double *local_costs;             /* of each node's blocks, likewise */
+    double *damped_scale;            /* D in the last damped step */
     double rounding, least_rounding; /* the cost of moving each coordinate by its rounding */
 
+    bool tilted; /* whether some gradient has had no entry of 0 */
     ro_curvature curvature;
     ro_secant secant;
     double offset;  /* |J u| / |r| of the last undamped step */
@@ -42,11 +49,12 @@ static inline size_t ro_factor_row(const ro_block_normal *n, const ro_block_fact
 /* u = the tangent vector with these coordinates. */
 void ro_block_normal_expand(const ro_block_normal *n, const double *coordinates, double *u);
 
-/* The equations' `solve` and `correct` (step.c). */
+/* The equations' `solve`, `correct` and `perturb` (step.c). */
 ro_status ro_block_normal_step(void *state, const ro_iterate *at, double damping, double *u,
                                ro_normal_step *step, ro_workspace *w);
 ro_status ro_block_normal_correct(void *state, const ro_iterate *at, double damping, double *u,
                                   double *decrease, ro_workspace *w);
+void ro_block_normal_perturb(void *state, const ro_iterate *at, double *u, ro_workspace *w);
 
 /* ---- curvature.c */
 

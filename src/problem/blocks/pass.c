@@ -22,10 +22,10 @@ static inline void multiply(double alpha, ro_operand a, size_t rows, size_t k, c
     ro_kernels.panels->product(rows, k, cols, alpha, &a, b, cols, c, cols);
 }
 
-/* Adds the cost of a block whose residuals are `stride` apart. *weight = 2 d cost / d |r|^2: a loss
+/* The cost of a block whose residuals are `stride` apart. *weight = 2 d cost / d |r|^2: a loss
  * only reweights the block, as its own curvature would make the equations indefinite. */
-static ro_status add_cost(const ro_block_kind *given, size_t index, const double *r, size_t stride,
-                          double *cost, double *weight)
+static ro_status find_cost(const ro_block_kind *given, size_t index, const double *r, size_t stride,
+                           double *cost, double *weight)
 {
     double square = 0, slope = 1;
     for (size_t i = 0; i < given->residuals; i++)
@@ -38,7 +38,7 @@ static ro_status add_cost(const ro_block_kind *given, size_t index, const double
     if (!(isfinite(loss) && slope >= 0 && slope < INFINITY))
         return ro_fail(RO_UNDEFINED, "the loss of %g is %g, with the slope %g", square, loss,
                        slope);
-    *cost += loss / 2;
+    *cost = loss / 2;
     *weight *= slope;
     return RO_OK;
 }
@@ -79,15 +79,18 @@ static ro_status reduce(const ro_kind_batch *b, size_t k, const batch_values *v,
         multiply(1, root, rows, rows, block, width, v->whitened);
         block = v->whitened;
     }
-    double weight = 0, total = 0;
-    RO_TRY(add_cost(given, index, block + n, width, cost, &weight));
-    if (wanted == RO_NORMALS)
+    double own = 0, weight = 0, total = 0;
+    RO_TRY(find_cost(given, index, block + n, width, &own, &weight));
+    *cost += own;
+    if (wanted == RO_NORMALS) {
         multiply(weight, (ro_operand){block, 1, width, RO_FULL}, n, rows, block, width, products);
-    else if (wanted == RO_GRADIENTS)
+        products[n * width] = own;
+    } else if (wanted == RO_GRADIENTS) {
         multiply(weight, (ro_operand){block + n, 1, width, RO_FULL}, 1, rows, block, width,
                  products);
+    }
     if (b->euclidean)
-        euclidean_gradient(b, k, v, block + n, weight, products + n * width);
+        euclidean_gradient(b, k, v, block + n, weight, products + n * width + 1);
     for (size_t j = 0; j < n; j++)
         total += products[wanted == RO_NORMALS ? j * (width + 1) : j];
     return isfinite(total) ? RO_OK : ro_fail(RO_UNDEFINED, "the Jacobians are not finite");

@@ -19,23 +19,21 @@ static const double caution_growth = 10, caution_decay = 0.3;
 /* The least share that is held back: rounding in the gradient moves a gauge by eps over it. */
 static const double least_offset = 1e-6;
 
-static const double zero_unit = 0.01; /* see largest_move */
-
-/* A curved leaf has the unit 1. A flat entry has its own size; or, where that is near 0, a share of
- * the move that would double the cost. A move that rounding explains does not count. */
+/* A curved leaf has the unit 1. A flat entry has its own size; or, where that is near 0, the move
+ * that would double the cost of its blocks. A move that rounding explains does not count. */
 static double largest_move(const ro_block_normal *n, const ro_iterate *at)
 {
-    const double least_unit = 2 * zero_unit * zero_unit * at->cost;
     double largest = 0; /* squared */
     for (size_t i = 0; i < n->blocks->factors.count; i++) {
         const ro_block_factor *f = &n->blocks->factors.list[i];
         for (size_t l = 0; f->node >= 0 && l < f->type->leaf_count; l++) {
             const ro_factor_leaf *leaf = &f->type->leaves[l];
             const size_t row = ro_factor_row(n, f) + leaf->coordinate;
+            const double local = n->local_costs[n->system.place[f->node]];
             const double *x = ro_leaf_point(f, leaf, at->point).values;
             for (size_t k = 0; k < leaf->dimension; k++) {
                 const double d = n->system.scale[row + k], u = n->solution[row + k];
-                const double unit = leaf->flat ? d * x[k] * x[k] + least_unit : d;
+                const double unit = leaf->flat ? d * x[k] * x[k] + 2 * local : d;
                 if (d * u * u > largest * unit && (!leaf->flat || d * u * u > 2 * n->rounding))
                     largest = d * u * u / unit;
             }
@@ -89,16 +87,35 @@ static ro_status solve_undamped(ro_block_normal *n, const ro_iterate *at, double
     return RO_OK;
 }
 
+/* Were D to follow diag H at once, an unknown that has lost its influence would run away (Moré,
+ * 1978). Were it to stay, that unknown would be taken for a gauge. */
+static void steady_scale(ro_block_normal *n)
+{
+    static const double decay = 0.5, most_excess = 1e4;
+    for (size_t k = 0; k < n->system.H.order; k++) {
+        double *d = &n->system.scale[k];
+        *d = n->damped_scale[k] = fmax(*d, fmin(decay * n->damped_scale[k], most_excess * *d));
+    }
+    ro_system_changed(&n->system);
+}
+
 ro_status ro_block_normal_step(void *state, const ro_iterate *at, double damping, double *u,
                                ro_normal_step *step, ro_workspace *w)
 {
     ro_block_normal *n = state;
-    if (damping > 0)
+    if (damping > 0) {
         n->caution = fmin(caution_growth * n->caution, 1 / n->offset);
+        steady_scale(n);
+    }
     RO_TRY(damping > 0 ? solve_plainly(n, at->point, damping, u, step, w)
                        : solve_undamped(n, at, u, step, w));
     step->rounding = n->rounding;
     step->largest = largest_move(n, at);
+    size_t k = 0;
+    while (!n->tilted && k < n->system.H.order && n->gradient[k] != 0)
+        k++;
+    n->tilted = n->tilted || k == n->system.H.order;
+    step->balanced = !n->tilted;
     return RO_OK;
 }
 
@@ -109,4 +126,19 @@ ro_status ro_block_normal_correct(void *state, const ro_iterate *at, double damp
     RO_TRY(solve_plainly(state, at->point, damping, u, &step, w));
     *decrease = step.decrease;
     return RO_OK;
+}
+
+/* It costs a small share of the cost. An unknown without influence shows no unit, and moves by that
+ * share. */
+void ro_block_normal_perturb(void *state, const ro_iterate *at, double *u, ro_workspace *w)
+{
+    static const double share = 0.01;
+    ro_block_normal *n = state;
+    const size_t order = n->system.H.order;
+    ro_random_normal(w, order, n->solution);
+    for (size_t k = 0; k < order; k++) {
+        const double length = sqrt(at->cost / (double)order / n->system.scale[k]);
+        n->solution[k] *= share * (n->system.scale[k] > RO_LEAST_SCALE ? length : 1);
+    }
+    ro_block_normal_expand(n, n->solution, u);
 }

@@ -24,7 +24,7 @@ static const double short_damping = 1e4, most_damping = 1e12;
 
 static const double summation_error = 1e3 * DBL_EPSILON;
 
-enum { MOST_FUTILE = 2, MOST_CORRECTIONS = 2 };
+enum { MOST_FUTILE = 2, MOST_CORRECTIONS = 2, PROBE_STEPS = 4 };
 
 typedef struct {
     ro_iterate trial;
@@ -32,6 +32,7 @@ typedef struct {
     double *u, damping;
     ro_normal_step step; /* u, from s->now */
     bool linearized;     /* at s->now, rather than at a trial that failed */
+    bool descends;       /* whether `trial` is a lower point that a probe has found */
     double least_decrease, seen_noise;
     int futile; /* steps in a row, within the noise, that promised no less than an earlier one */
 } sparse_state;
@@ -71,6 +72,32 @@ static double error_of(const ro_solver *s, const ro_normal_step *step)
     return fmax(step->largest, real > 0 ? sqrt(real / s->now.cost) : 0);
 }
 
+/* Along a geodesic where there is one, as the model's curvature is that of geodesics. */
+static ro_status try_from(ro_solver *s, sparse_state *m, const ro_point *from)
+{
+    m->linearized = false;
+    RO_TRY((from->manifold->ops.exp ? ro_point_exp : ro_point_retract)(from, m->u, m->trial.point,
+                                                                       s->w));
+    return ro_solver_evaluate(s, &m->trial);
+}
+
+/* Gauss-Newton steps stay on a saddle that a symmetry holds them to. From a point near it they
+ * shrink the directions of positive curvature, and stretch the others. */
+static ro_status probe(ro_solver *s, sparse_state *m)
+{
+    const ro_normal_equations *equations = s->problem->normal;
+    const double lower = s->now.cost - noise(s, m);
+    equations->perturb(s->now.equations, &s->now, m->u, s->w);
+    RO_TRY(try_from(s, m, s->now.point));
+    for (int k = 1; k < PROBE_STEPS && m->trial.cost >= lower; k++) {
+        RO_TRY(equations->correct(m->trial.equations, &m->trial, 0, m->u, &(double){0}, s->w));
+        RO_SWAP(ro_point *, m->spare, m->trial.point);
+        RO_TRY(try_from(s, m, m->spare));
+    }
+    m->descends = m->trial.cost < lower;
+    return RO_OK;
+}
+
 /* Only an undamped step can show convergence. */
 static ro_status measure(ro_solver *s, void *state)
 {
@@ -83,6 +110,14 @@ static ro_status measure(ro_solver *s, void *state)
         RO_TRY(solve(s, m));
     }
     s->result.error = error_of(s, &m->step);
+    const bool stationary =
+        s->result.error <= fmin(s->progress.tol, TOLERANCE) || m->step.decrease == 0;
+    if (stationary && s->now.cost > noise(s, m) &&
+        (m->step.balanced || s->result.iterations == 0)) {
+        const ro_status status = probe(s, m);
+        RO_TRY(status == RO_UNDEFINED ? RO_OK : status);
+        s->result.error = m->descends ? INFINITY : s->result.error;
+    }
     return RO_OK;
 }
 
@@ -94,15 +129,6 @@ static ro_status stall(ro_solver *s, sparse_state *m)
     s->result.error = error_of(s, &m->step);
     const bool rounding = m->step.decrease <= noise(s, m) && !(s->settings.tol > 0);
     return ro_solver_halt(s, rounding ? RO_STOP_ROUNDING : RO_STOP_STALLED);
-}
-
-/* Along a geodesic where there is one, as the model's curvature is that of geodesics. */
-static ro_status try_from(ro_solver *s, sparse_state *m, const ro_point *from)
-{
-    m->linearized = false;
-    RO_TRY((from->manifold->ops.exp ? ro_point_exp : ro_point_retract)(from, m->u, m->trial.point,
-                                                                       s->w));
-    return ro_solver_evaluate(s, &m->trial);
 }
 
 /* A step that turns a long chain moves its poses along tangents, and so stretches it. The cost may
@@ -147,9 +173,9 @@ static void adapt_damping(sparse_state *m, double ratio)
         m->damping *= m->damping > needless_damping * curvature ? damping_decay : 0;
 }
 
-static ro_status step(ro_solver *s, void *state)
+/* Ends with a trial that is good enough. */
+static ro_status search(ro_solver *s, sparse_state *m)
 {
-    sparse_state *m = state;
     const bool hidden = m->step.decrease <= noise(s, m);
     m->futile = hidden && m->step.decrease >= m->least_decrease ? m->futile + 1 : 0;
     m->least_decrease = hidden ? fmin(m->least_decrease, m->step.decrease) : INFINITY;
@@ -163,9 +189,17 @@ static ro_status step(ro_solver *s, void *state)
         const double ratio = -change / m->step.decrease;
         adapt_damping(m, ratio);
         if (ratio > least_ratio)
-            break;
+            return RO_OK;
         RO_TRY(solve(s, m));
     }
+}
+
+static ro_status step(ro_solver *s, void *state)
+{
+    sparse_state *m = state;
+    if (!m->descends)
+        RO_TRY(search(s, m));
+    m->descends = false;
     RO_SWAP(ro_iterate, s->now, m->trial);
     m->linearized = true;
     return RO_OK;
