@@ -1,0 +1,5 @@
+include demos/examples/pose_graph.mk
+
+if HAVE_CRITERION
+test_programs_SOURCES += tests/demos/pose_graph/test_program.c
+endif
