@@ -92,7 +92,8 @@ Test(sparse, each_kernel_set_multiplies_and_factors)
             const ro_fill thin = {1, 1}, thick = thin;
 #endif
             ro_cholesky c;
-            assert_ok(ro_cholesky_init(&c, &f.system.H, &f.graph, f.system.place, set ? thin : thick));
+            assert_ok(
+                ro_cholesky_init(&c, &f.system.H, &f.graph, f.system.place, set ? thin : thick));
             assert_ok(ro_cholesky_factor(&c));
             assert_ok(ro_cholesky_solve(&c, false, b, y));
             assert_ok(ro_cholesky_solve(&c, true, y, b));
