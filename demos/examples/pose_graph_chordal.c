@@ -208,21 +208,63 @@ static ro_status solve_vectors(pose_graph *g, ro_block_fn block, double *values,
     return status;
 }
 
-/* Where the rows have cancelled out, and suggest no rotation, the pose keeps its own. */
-static ro_status project_rotations(pose_graph *g, const double *matrices)
+/* Along a noisy chain the free matrices shrink geometrically, and in the end are all rounding. */
+static ro_status project_rotations(pose_graph *g, const double *matrices, bool *known)
 {
+    static const double least_size = 1e-8;
     ro_manifold *rotations;
     TRY(ro_rotations_create(&rotations, g->d, NULL));
     for (size_t i = 0; i < g->pose_count; i++) {
-        double *pose = g->poses + i * g->pose_size, R[9];
-        if (ro_project_point(rotations, matrices + i * g->d * g->d, R) != RO_OK)
-            continue;
-        if (g->d == 2)
+        const double *matrix = matrices + i * g->d * g->d;
+        double *pose = g->poses + i * g->pose_size, R[9], size = 0;
+        for (size_t k = 0; k < g->d; k++)
+            size += fabs(matrix[k]);
+        known[i] = size > least_size && ro_project_point(rotations, matrix, R) == RO_OK;
+        if (known[i] && g->d == 2)
             pose[2] = atan2(R[2], R[0]);
-        else
+        else if (known[i])
             ro_rotation_to_quaternion(R, pose + 3);
     }
     ro_manifold_destroy(rotations);
+    return RO_OK;
+}
+
+/* Turns the pose at one end of an edge as the edge says, from the pose at the other. */
+static void follow_edge(pose_graph *g, size_t end)
+{
+    const double *from = g->poses + g->ends[end ^ 1] * g->pose_size, *m = edge_at(g, end / 2);
+    double *to = g->poses + g->ends[end] * g->pose_size;
+    const double sign = end % 2 ? 1 : -1;
+    if (g->d == 2)
+        to[2] = from[2] + sign * m[2];
+    else
+        product(from + 3, (double[]){m[3], sign * m[4], sign * m[5], sign * m[6]}, to + 3);
+}
+
+/* The other rotations come from a breadth-first search. Each pose has a list of its edges' ends,
+ * which are counted from 1 so that 0 ends a list. */
+static ro_status spread_rotations(pose_graph *g, bool *known)
+{
+    size_t *first = calloc(2 * (g->pose_count + g->edge_count), sizeof *first), queued = 0;
+    if (!first)
+        return FAIL_MEMORY();
+    size_t *queue = first + g->pose_count, *next = queue + g->pose_count;
+    for (size_t end = 0; end < 2 * g->edge_count; end++) {
+        next[end] = first[g->ends[end]];
+        first[g->ends[end]] = end + 1;
+    }
+    for (size_t i = 0; i < g->pose_count; i++)
+        if (known[i])
+            queue[queued++] = i;
+    for (size_t k = 0; k < queued; k++)
+        for (size_t link = first[queue[k]]; link; link = next[link - 1]) {
+            const size_t far = (link - 1) ^ 1;
+            if (known[g->ends[far]])
+                continue;
+            follow_edge(g, far);
+            known[queue[queued++] = g->ends[far]] = true;
+        }
+    free(first);
     return RO_OK;
 }
 
@@ -230,16 +272,18 @@ ro_status chordal_start(pose_graph *g)
 {
     const size_t d = g->d;
     double *matrices = calloc(g->pose_count, d * d * sizeof *matrices);
-    if (!matrices)
-        return FAIL_MEMORY();
-    for (size_t i = 0; i < g->pose_count; i++)
-        pose_rotation(d, g->poses + i * g->pose_size, matrices + i * d * d);
-    ro_status status = RO_OK;
+    bool *known = calloc(g->pose_count, sizeof *known);
+    ro_status status = matrices && known ? RO_OK : FAIL_MEMORY();
+    for (size_t k = 0; k < g->fixed_count && status == RO_OK; k++)
+        pose_rotation(d, g->poses + g->fixed[k] * g->pose_size, matrices + g->fixed[k] * d * d);
     for (size_t row = 0; row < d && status == RO_OK; row++)
         status = solve_vectors(g, rotation_row_block, matrices + row * d, d * d);
     if (status == RO_OK)
-        status = project_rotations(g, matrices);
+        status = project_rotations(g, matrices, known);
+    if (status == RO_OK)
+        status = spread_rotations(g, known);
     free(matrices);
+    free(known);
     if (status == RO_OK)
         status = solve_vectors(g, translation_block, g->poses, g->pose_size);
     return blame("the chordal start", status);

@@ -5,7 +5,7 @@ static int edge(size_t index, const double *const *x, double *r, double *const *
                 void *data)
 {
     const test_graph *g = data;
-    const size_t d = g->d, t = d * d;
+    const size_t d = g->d == 2 ? 2 : 3, t = d * d;
     const double *m = g->measured + index * g->size;
     for (size_t row = 0; row < g->size; row++) {
         const size_t a = row < t ? row / d : row - t;

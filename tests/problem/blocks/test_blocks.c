@@ -126,7 +126,7 @@ Test(blocks, any_manifold_serves_in_a_product_of_powers)
     assert_ok(ro_stiefel_create(&m[4], 4, 2, NULL));
     assert_ok(ro_simplex_create(&m[5], 3, NULL));
     assert_ok(ro_weighted_product_create(&m[6], 2, m, (double[]){100, 0.5}, NULL));
-    for (size_t i = 0; i < 2 * LENGTH(m); i++) {
+    for (size_t i = 0; i < 14; i++) {
         const size_t n = ro_point_size(m[i / 2]);
         parts[0] = vectors(1, 3);
         assert_ok(ro_power_create(&parts[1], m[i / 2], 2, NULL));
@@ -217,7 +217,7 @@ static int logarithm(size_t index, const double *const *x, double *r, double *co
     *r = fault == 1 ? NAN : fault == 5 ? logf((float)x[0][0]) - 1 : log(x[0][0]);
     if (jacobians)
         jacobians[0][0] = fault == 2 ? INFINITY : fault == 4 ? -3 / x[0][0] : 1 / x[0][0];
-    return fault == 3 ? -ro_fail(RO_IO_ERROR, "the sensor is gone") : 0;
+    return fault == 3 ? -(int)ro_fail(RO_IO_ERROR, "the sensor is gone") : 0;
 }
 
 Test(blocks, a_callback_may_reject_stop_be_noisy_or_be_wrong)
