@@ -81,9 +81,7 @@ static double harmonic_mean(const double *upper, size_t order, size_t first, siz
     const double determinant = a[0][0] * minors[0] -
                                a[0][1] * (a[0][1] * a[2][2] - a[1][2] * a[0][2]) +
                                a[0][2] * (a[0][1] * a[1][2] - a[1][1] * a[0][2]);
-    double sum = 0;
-    for (size_t i = 0; i < n; i++)
-        sum += minors[i];
+    const double sum = minors[0] + (n > 1 ? minors[1] : 0) + (n > 2 ? minors[2] : 0);
     return a[0][0] > 0 && minors[2] > 0 && determinant > 0 ? (double)n * determinant / sum : NAN;
 }
 
