@@ -82,7 +82,7 @@ def pymanopt_mean(samples: Array) -> Array:
 
 def our_mean(samples: Array, options: str = "") -> Array:
     count, n, _ = samples.shape
-    mean = np.empty_like(samples[0])
+    mean: Array = np.empty_like(samples[0])
     manifold = create("hpd" if np.iscomplexobj(samples) else "spd", n, None)
     call("ro_frechet_mean", manifold, count, samples, None, options, mean, None)
     lib.ro_manifold_destroy(manifold)

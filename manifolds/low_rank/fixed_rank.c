@@ -6,6 +6,7 @@
  * A point's factors are N and its inverse. */
 #include "manifolds/frames/frame.h"
 
+#include "geometry/stand_in.h"
 #include "linalg/polar.h"
 
 typedef struct {
@@ -83,6 +84,17 @@ static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
     RO_TRY(ro_frame_mend(X.L, &w->arena));
     ro_mat_scale_cols(X.L, values, X.L);
     return ro_frame_mend(X.V, &w->arena);
+}
+
+/* V = Q R becomes Q, and L takes R, which keeps L V^T. */
+static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    const pair Z = split(m, z), X = split(m, x);
+    const ro_mat R = ro_frame_square(Z.V, &w->arena);
+    ro_mat_copy(Z.V, X.V);
+    ro_mat_qr(X.V, R, &w->arena);
+    ro_mat_mul(1, Z.L, ro_adj(R), 0, X.L);
+    return RO_OK;
 }
 
 static double scale(const ro_point *x, ro_workspace *w)
@@ -203,6 +215,31 @@ static size_t layouts(const ro_manifold *m, ro_layout *out)
     return 3;
 }
 
+/* Any L and any orthonormal V. A column of V still turns where that of L has vanished. */
+static ro_status add_closure(ro_stand_in *s, const ro_manifold *m, ro_role role)
+{
+    (void)role;
+    const fixed_rank *f = m->data;
+    const size_t first = s->count, rank = f->shape.cols;
+    for (int part = 0; part < 3; part++)
+        if (!ro_stand_in_next(s))
+            return ro_no_memory();
+    ro_manifold **parts = s->parts + first;
+    RO_TRY(ro_euclidean_create(parts, f->rows * rank, NULL));
+    parts[0]->ops.traits &= ~(unsigned)RO_FLAT; /* the entries turn with V, and share one unit */
+    RO_TRY(ro_stiefel_create(parts + 1, f->shape.rows - f->rows, rank, NULL));
+    return ro_product_create(parts + 2, 2, parts, NULL);
+}
+
+/* About the least singular value over the largest. */
+static ro_depth depth(const ro_point *x, ro_workspace *w)
+{
+    (void)w;
+    return (ro_depth){1, 1 / sqrt(ro_mat_trace(gram(x)) * ro_mat_trace(inverse_gram(x)))};
+}
+
+static const ro_stand_ins stand_ins = {{[RO_CLOSURE] = add_closure}, depth};
+
 ro_status ro_fixed_rank_create(ro_manifold **m, size_t rows, size_t cols, size_t rank,
                                const char *options)
 {
@@ -227,10 +264,13 @@ ro_status ro_fixed_rank_create(ro_manifold **m, size_t rows, size_t cols, size_t
                                  .transport = transport,
                                  .difference = difference,
                                  .convert_hessian = convert_hessian,
+                                 .project_point = project_point,
                                  .layouts = layouts};
     const ro_shape doubled = {RO_REAL, rows + cols, 2 * rank};
     const ro_manifold_sizes sizes = {(rows + cols - rank) * rank, ro_shape_size(f.shape),
                                      .factors_size = 2 * rank * rank,
                                      .scratch_size = ro_frame_scratch(doubled, 1, 3)};
-    return ro_manifold_create(m, &ops, &sizes, &f, sizeof f);
+    RO_TRY(ro_manifold_create(m, &ops, &sizes, &f, sizeof f));
+    (*m)->stand_ins = &stand_ins;
+    return RO_OK;
 }

@@ -3,14 +3,18 @@
  * those with unit rows (the elliptope), or those of norm 1 (the spectrahedron). A tangent vector is
  * tangent to that space and horizontal: Y^T U is symmetric. The metric is Frobenius's.
  *
- * A point's factors are V and d, where Y^T Y = V^T diag(d) V. */
+ * Solvers run on the total space itself, where a cost of Y Y^T has the same gradient. */
 #include "manifolds/frames/frame.h"
 
+#include "geometry/stand_in.h"
 #include "linalg/polar.h"
 #include "linalg/solve.h"
 
+typedef enum { ANY_FACTOR, UNIT_ROWS, UNIT_NORM } constraint;
+
 typedef struct {
     ro_shape shape;
+    constraint kind;
     ro_manifold *total;
 } quotient;
 
@@ -22,17 +26,10 @@ static const ro_manifold *total(const ro_manifold *m)
 /* The array y as a point of x's total space, which keeps no factors. */
 #define LIFT(x, y) (&(const ro_point){total((x)->manifold), (y), NULL})
 
-static ro_status factor(const ro_manifold *m, const double *x, double *factors, ro_workspace *w)
-{
-    const ro_mat Y = ro_shaped(m, x), V = ro_mat_real(factors, Y.cols, Y.cols);
-    ro_mat_gram_lower(1, Y, 0, V);
-    return ro_factored(ro_mat_eigh(V, factors + Y.cols * Y.cols, &w->arena));
-}
-
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
     RO_TRY(total(x->manifold)->ops.contains(LIFT(x, x->values), w));
-    if (x->factors[x->manifold->sizes.factors_size - 1] > 0)
+    if (ro_mat_norm(ro_matrix(x)) > 0)
         return RO_OK;
     return ro_fail(RO_NOT_ON_MANIFOLD, "the factor is zero, and no gradient leads away from it");
 }
@@ -40,6 +37,12 @@ static ro_status contains(const ro_point *x, ro_workspace *w)
 static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
 {
     return total(m)->ops.random_point(total(m), x, w);
+}
+
+static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    RO_TRY(total(m)->ops.project_point(total(m), z, x, w));
+    return contains(&(const ro_point){m, x, NULL}, w);
 }
 
 static double scale(const ro_point *x, ro_workspace *w)
@@ -53,9 +56,13 @@ static void make_horizontal(const ro_point *x, double *u, ro_arena *a)
 {
     const ro_mat Y = ro_matrix(x), U = ro_at(x, u), W = ro_mat_product(a, ro_adj(Y), U);
     const size_t p = Y.cols;
-    const double *d = x->factors + p * p;
+    const ro_mat V = ro_mat_like(a, W);
+    double *d = ro_arena_take(a, p);
+    ro_mat_gram_lower(1, Y, 0, V);
+    if (!ro_mat_eigh(V, d, a))
+        return;
     ro_mat_skew(W);
-    ro_mat_lyapunov(ro_mat_real(x->factors, p, p), d, 1e-13 * d[p - 1], W, a);
+    ro_mat_lyapunov(V, d, 1e-13 * d[p - 1], W, a);
     ro_mat_skew(W);
     ro_mat_mul(-2, Y, W, 1, U);
 }
@@ -142,17 +149,34 @@ static void destroy(void *data)
     ro_manifold_destroy(((quotient *)data)->total);
 }
 
-typedef enum { ANY_FACTOR, UNIT_ROWS, UNIT_NORM } constraint;
+static ro_status create_total(ro_manifold **m, const quotient *q)
+{
+    const size_t n = q->shape.rows, p = q->shape.cols;
+    return q->kind == UNIT_ROWS   ? ro_oblique_create(m, n, p, NULL)
+           : q->kind == UNIT_NORM ? ro_sphere_create(m, n * p, NULL)
+                                  : ro_euclidean_create(m, n * p, NULL);
+}
+
+static ro_status add_total_space(ro_stand_in *s, const ro_manifold *m, ro_role role)
+{
+    (void)role;
+    ro_manifold **space = ro_stand_in_next(s);
+    if (!space)
+        return ro_no_memory();
+    RO_TRY(create_total(space, m->data));
+    (*space)->ops.traits &= ~(unsigned)RO_FLAT; /* the entries turn with Q, and share one unit */
+    return RO_OK;
+}
+
+static const ro_stand_ins stand_ins = {{[RO_TOTAL_SPACE] = add_total_space}, NULL};
 
 static ro_status create(ro_manifold **m, const char *name, size_t n, size_t p, constraint c,
                         const char *options)
 {
-    quotient q = {.shape = {RO_REAL, n, p}};
+    quotient q = {.shape = {RO_REAL, n, p}, c};
     RO_TRY(ro_shape_begin(m, &q.shape, NULL, options, NULL));
     RO_TRY(ro_shape_check_tall(&q.shape));
-    RO_TRY(c == UNIT_ROWS   ? ro_oblique_create(&q.total, n, p, NULL)
-           : c == UNIT_NORM ? ro_sphere_create(&q.total, n * p, NULL)
-                            : ro_euclidean_create(&q.total, n * p, NULL));
+    RO_TRY(create_total(&q.total, &q));
     /* With unit rows, the nearest factor is not the one at the least distance. */
     const bool procrustes = c != UNIT_ROWS;
     const ro_manifold_ops ops = {.size = sizeof ops,
@@ -163,25 +187,26 @@ static ro_status create(ro_manifold **m, const char *name, size_t n, size_t p, c
                                  .project = project,
                                  .convert_gradient = project,
                                  .retract = retract,
-                                 .factor = factor,
                                  .norm = ro_flat_norm,
                                  .scale = scale,
                                  .transport = transport,
                                  .difference = c == ANY_FACTOR ? logarithm : difference,
                                  .destroy = destroy,
+                                 .project_point = project_point,
                                  .exp = exponential,
                                  .log = procrustes ? logarithm : NULL,
                                  .dist = procrustes ? distance : NULL,
                                  .inverse_retract = procrustes ? inverse_retract : NULL,
                                  .convert_hessian = convert_hessian,
-                                 .traits = RO_DOT_METRIC,
+                                 .traits = RO_DOT_METRIC | (c == ANY_FACTOR ? 0 : RO_COMPACT),
                                  .layouts = ro_matrix_layouts};
-    const ro_manifold_sizes sizes = {q.total->sizes.dimension - p * (p - 1) / 2, n * p,
-                                     .factors_size = p * p + p,
+    const ro_manifold_sizes sizes = {ro_manifold_dimension(q.total) - p * (p - 1) / 2, n * p,
                                      .scratch_size = ro_frame_scratch(q.shape, 3, 6)};
     const ro_status status = ro_manifold_create(m, &ops, &sizes, &q, sizeof q);
     if (status != RO_OK)
         destroy(&q);
+    else
+        (*m)->stand_ins = &stand_ins;
     return status;
 }
 

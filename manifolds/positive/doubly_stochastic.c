@@ -109,7 +109,7 @@ static double rescale(ro_mat Y, const double *scales, double *misses)
 
 /* Sinkhorn's sweeps, which stall near a permutation, and then Newton's steps, each changing no
  * scale by more than a factor of e. */
-static ro_status balance(ro_mat Y, ro_arena *a)
+ro_status ro_balance(ro_mat Y, ro_arena *a)
 {
     const size_t n = Y.rows;
     const ro_mat T = ro_mat_like(a, Y);
@@ -139,13 +139,19 @@ static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
 {
     for (size_t i = 0; i < m->sizes.point_size; i++)
         x[i] = exp(2 * ro_random_uniform(w));
-    return balance(ro_shaped(m, x), &w->arena);
+    return ro_balance(ro_shaped(m, x), &w->arena);
+}
+
+static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    RO_TRY(ro_positive_project_point(m, z, x, w));
+    return ro_balance(ro_shaped(m, x), &w->arena);
 }
 
 static ro_status retract(const ro_point *x, const double *u, double *y, ro_workspace *w)
 {
     ro_fisher_step(x, u, y);
-    return balance(ro_at(x, y), &w->arena);
+    return ro_balance(ro_at(x, y), &w->arena);
 }
 
 ro_status ro_doubly_stochastic_create(ro_manifold **m, size_t n, const char *options)
@@ -158,9 +164,12 @@ ro_status ro_doubly_stochastic_create(ro_manifold **m, size_t n, const char *opt
     ops.random_point = random_point;
     ops.project = project;
     ops.retract = retract;
+    ops.project_point = project_point;
     ops.factor = factor;
     ops.layouts = ro_matrix_layouts;
     const ro_manifold_sizes sizes = {(n - 1) * (n - 1), n * n, .factors_size = n * n,
                                      .scratch_size = n * n + 4 * (n + RO_ARENA_ALIGNMENT)};
-    return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
+    RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
+    (*m)->stand_ins = &ro_fisher_stand_ins;
+    return RO_OK;
 }

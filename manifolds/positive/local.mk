@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+    manifolds/positive/closure.c \
     manifolds/positive/doubly_stochastic.c \
     manifolds/positive/fisher.c \
     manifolds/positive/positive.c \

@@ -15,6 +15,13 @@ ro_status ro_positive_factor(const ro_manifold *m, const double *x, double *fact
                    x[i] > 0 ? "which underflows" : "not positive");
 }
 
+ro_status ro_positive_project_point(const ro_manifold *m, const double *z, double *x,
+                                    ro_workspace *w)
+{
+    ro_vec_copy(m->sizes.point_size, z, x);
+    return ro_positive_factor(m, x, NULL, w);
+}
+
 /* `factor` has made the test. */
 static ro_status contains(const ro_point *x, ro_workspace *w)
 {
@@ -147,7 +154,10 @@ ro_status ro_positive_create(ro_manifold **m, size_t n, const char *options)
                                  .dist = distance,
                                  .parallel_transport = transport,
                                  .inverse_retract = ro_positive_log,
-                                 .convert_hessian = convert_hessian};
+                                 .convert_hessian = convert_hessian,
+                                 .project_point = ro_positive_project_point};
     const ro_manifold_sizes sizes = {n, n, .scratch_size = (size_t)2 * BLOCK};
-    return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
+    RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
+    (*m)->stand_ins = &ro_positive_stand_ins;
+    return RO_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef RO_MANIFOLDS_POSITIVE_H
 #define RO_MANIFOLDS_POSITIVE_H
 
+#include "geometry/stand_in.h"
 #include "manifolds/shape.h"
 
 /* i runs over the entries of the point x. */
@@ -13,6 +14,10 @@
 ro_status ro_positive_factor(const ro_manifold *m, const double *x, double *factors,
                              ro_workspace *w);
 
+/* As a `project_point`: z itself if it is positive, since no point is nearest to any other. */
+ro_status ro_positive_project_point(const ro_manifold *m, const double *z, double *x,
+                                    ro_workspace *w);
+
 /* x log(y / x), entry by entry, with all its digits when y is near x. */
 ro_status ro_positive_log(const ro_point *x, const ro_point *y, double *u, ro_workspace *w);
 
@@ -22,6 +27,12 @@ ro_manifold_ops ro_fisher_operations(void);
 
 /* y = x exp(u / x), each row scaled to sum to 1. */
 void ro_fisher_step(const ro_point *x, const double *u, double *y);
+
+/* Scales the rows and columns of a positive square matrix to sums of 1. */
+ro_status ro_balance(ro_mat Y, ro_arena *a);
+
+/* Of the simplex and the doubly stochastic matrices; and of the positive arrays. */
+extern const ro_stand_ins ro_fisher_stand_ins, ro_positive_stand_ins;
 
 /* Refuses a sum that is not 1, as that of "`line` `index`", or of all entries if `line` is NULL. */
 ro_status ro_check_unit_sum(double sum, const char *line, size_t index);

@@ -32,6 +32,14 @@ static ro_status random_point(const ro_manifold *m, double *x, ro_workspace *w)
     return RO_OK;
 }
 
+static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    const size_t n = m->sizes.point_size;
+    RO_TRY(ro_positive_project_point(m, z, x, w));
+    ro_vec_scale(n, 1 / ro_sum_terms(n, x), x, x);
+    return RO_OK;
+}
+
 /* z - (sum z) x */
 static void project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
@@ -100,11 +108,14 @@ ro_status ro_simplex_create(ro_manifold **m, size_t n, const char *options)
     ops.project = project;
     ops.retract = retract;
     ops.factor = factor;
+    ops.project_point = project_point;
     ops.exp = exponential;
     ops.log = logarithm;
     ops.dist = ro_dist_by_log;
     ops.parallel_transport = parallel_transport;
     const ro_manifold_sizes sizes = {n - 1, n, .factors_size = n,
                                      .scratch_size = n + RO_ARENA_ALIGNMENT};
-    return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
+    RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
+    (*m)->stand_ins = &ro_fisher_stand_ins;
+    return RO_OK;
 }

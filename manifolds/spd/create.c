@@ -34,6 +34,7 @@ static ro_status create(ro_manifold **m, ro_cone cone, const char *options)
     RO_TRY(metrics[cone.metric](m, cone));
     (*m)->ops.layouts = ro_cone_layouts;
     (*m)->ops.project_point = ro_cone_project_point;
+    (*m)->stand_ins = &ro_cone_stand_ins;
     (*m)->ops.family = &ro_cone_family;
     return RO_OK;
 }

@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
     manifolds/spd/chart.c \
     manifolds/spd/chart.h \
     manifolds/spd/chart_point_set.c \
+    manifolds/spd/closure.c \
     manifolds/spd/cone.c \
     manifolds/spd/cone.h \
     manifolds/spd/coordinates.c \

@@ -2,6 +2,7 @@
 #ifndef RO_SPD_METRICS_H
 #define RO_SPD_METRICS_H
 
+#include "geometry/stand_in.h"
 #include "linalg/matrix_function.h"
 #include "manifolds/spd/cone.h"
 
@@ -28,5 +29,6 @@ void ro_bures_unflatten(const ro_point *x, ro_mat W, ro_arena *a);
 void ro_cone_add_lanes(ro_cone cone, bool affine, ro_manifold_ops *ops, ro_manifold_sizes *sizes);
 
 extern const ro_cloud_ops ro_bures_mean;
+extern const ro_stand_ins ro_cone_stand_ins;
 
 #endif

@@ -39,7 +39,7 @@ static double tolerance(void *data, const ro_iterate *at, ro_standard standard, 
     static const double of_resolution[] = {[RO_TIGHT] = 2, [RO_LOOSE] = 1e3, [RO_ROUNDING] = 1e3};
     static const double of_spread[] = {
         [RO_TIGHT] = 16 * DBL_EPSILON, [RO_LOOSE] = 1e-3, [RO_ROUNDING] = 1e-6};
-    return of_resolution[standard] * ro_resolution(at->point, w) +
+    return of_resolution[standard] * ro_point_resolution(at->point, w) +
            of_spread[standard] * sqrt(2 * at->cost);
 }
 

@@ -21,7 +21,7 @@ static double error(void *data, const ro_iterate *at, ro_workspace *w)
 static double tolerance(void *data, const ro_iterate *at, ro_standard standard, ro_workspace *w)
 {
     (void)data;
-    const double resolution = ro_resolution(at->point, w);
+    const double resolution = ro_point_resolution(at->point, w);
     const double turn =
         resolution > 0 ? resolution / fmin(at->cost, ro_point_scale(at->point, w)) : 0;
     return fmax(turn / 2, standard == RO_TIGHT ? 1e-12 : standard == RO_LOOSE ? 1e-3 : 3 / places);
@@ -29,7 +29,7 @@ static double tolerance(void *data, const ro_iterate *at, ro_standard standard, 
 
 static double radius_at(const ro_point *a, ro_workspace *w)
 {
-    const double resolution = ro_resolution(a, w);
+    const double resolution = ro_point_resolution(a, w);
     return fmin(places * resolution,
                 fmax(few_places * resolution, share_of_scale * ro_point_scale(a, w)));
 }

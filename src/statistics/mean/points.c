@@ -2,7 +2,6 @@
 
 #include "linalg/vector.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -77,42 +76,4 @@ void ro_weighted_points_destroy(void *points)
         s->ops->destroy(s->fused);
     free(s->weights);
     free(s);
-}
-
-/* Signs with no period. */
-static double last_place(size_t entry, double size)
-{
-    return (__builtin_parityl(entry) ? -DBL_EPSILON : DBL_EPSILON) * size;
-}
-
-/* The distance that x moves when each entry changes in the last place of the largest. */
-static double measure_move(const ro_point *x, ro_workspace *w)
-{
-    const size_t size = x->manifold->sizes.point_size;
-    const double norm = ro_vec_norm(size, x->values);
-    ro_point y = ro_point_scratch(x->manifold, w);
-    for (size_t i = 0; i < size; i++)
-        y.values[i] = x->values[i] + last_place(i, norm);
-    double distance;
-    return x->manifold->ops.dist && ro_point_refresh(&y, w) == RO_OK &&
-                   ro_point_dist(x, &y, &distance, w) == RO_OK && distance > 0
-               ? distance
-               : INFINITY;
-}
-
-/* A projection that is oblique, as the hyperboloid's is, may magnify the change many times. */
-double ro_resolution(const ro_point *x, ro_workspace *w)
-{
-    static const double suspect = 1e4;
-    RO_ARENA_FRAME(&w->arena);
-    const ro_manifold_sizes *sizes = &x->manifold->sizes;
-    const double least = DBL_EPSILON * ro_point_scale(x, w);
-    if (sizes->point_size != sizes->ambient_size)
-        return least;
-    double *change = ro_scratch(w, sizes->point_size), *u = ro_scratch(w, sizes->tangent_size);
-    for (size_t i = 0; i < sizes->point_size; i++)
-        change[i] = last_place(i, x->values[i]);
-    ro_point_project(x, change, u, w);
-    const double length = ro_point_norm(x, u, w);
-    return fmax(length > suspect * least ? fmin(length, measure_move(x, w)) : length, least);
 }

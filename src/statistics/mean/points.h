@@ -37,9 +37,6 @@ ro_status ro_mean_start(void *points, double *x, ro_workspace *w);
 ro_status ro_mean_search(const ro_weighted_points *all, size_t count, const double *points,
                          const double *weights, double *x, ro_workspace *w);
 
-/* How far x moves when each of its entries changes in the last place. */
-double ro_resolution(const ro_point *x, ro_workspace *w);
-
 /* Makes p, whose data is a point set, the problem of its median. */
 ro_status ro_median_pose(ro_problem *p);
 

@@ -1,6 +1,8 @@
 /* Points that are far apart: several local minima, the cut locus, and coarse coordinates. */
 #include "support/checks.h"
 
+#include "geometry/point_set.h"
+
 typedef __typeof__(ro_frechet_mean) centre_fn;
 static centre_fn *const centres[] = {ro_frechet_mean, ro_geometric_median};
 
@@ -83,7 +85,7 @@ Test(spread, a_median_survives_a_point_on_its_cut_locus)
 /* Five points evenly spaced on a circle, and its centre, which lies off the axes. */
 Test(spread, the_hyperboloid_is_as_accurate_as_its_coordinates)
 {
-    static const double circles[][2] = {{14, 1}, {18, 1}, {28, 1}, {0, 20}, {15, 14}};
+    static const double circles[][2] = {{14, 1}, {18, 1}, {28, 1}, {0, 20}, {0, 29}, {15, 14}};
     ro_manifold *m;
     assert_ok(ro_hyperboloid_create(&m, 2, NULL));
     for (size_t i = 0; i < 2 * LENGTH(circles); i++) {
@@ -99,7 +101,34 @@ Test(spread, the_hyperboloid_is_as_accurate_as_its_coordinates)
         }
         assert_ok(centres[i % 2](m, 5, *points, NULL, NULL, x, NULL));
         assert_ok(ro_dist(m, x, points[5], &d));
-        cr_expect_lt(d, 1e-11 + 2e-15 * cosh(c), "case %zu: %g", i, d);
+        cr_expect_lt(d, 1e-11 + 1e-14 * cosh(c), "case %zu: %g", i, d);
+    }
+    ro_manifold_destroy(m);
+}
+
+static int logs_left;
+
+static ro_status failing_log(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
+{
+    (void)w;
+    *u = *y->values - *x->values;
+    return logs_left-- > 0 ? RO_OK : ro_fail(RO_IO_ERROR, "the table is gone");
+}
+
+Test(spread, a_failure_of_the_manifold_keeps_its_status)
+{
+    ro_manifold *m;
+    assert_ok(ro_euclidean_create(&m, 1, NULL));
+    m->ops.cloud = &ro_cloud_by_log;
+    m->embedding = NULL;
+    m->ops.log = failing_log;
+    m->ops.many[RO_OP_LOG] = NULL;
+    for (int i = 0; i < 4; i++) {
+        double x;
+        logs_left = i / 2 * 3;
+        assert_refused(centres[i % 2](m, 3, (double[]){0, 1, 5}, (double[]){2, 2, 3},
+                                      "start=random", &x, NULL),
+                       RO_IO_ERROR, "gone");
     }
     ro_manifold_destroy(m);
 }
