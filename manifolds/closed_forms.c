@@ -3,8 +3,7 @@
 #include "geometry/point_set.h"
 
 enum {
-    LARGEST_IN_LANES = 64, /* entries of a point; a longer one fills the vectors by itself */
-    BLOCK_SIZE = 512,      /* doubles of one operand in lanes: all stay in the first cache */
+    BLOCK_SIZE = 512, /* doubles of one operand in lanes: all stay in the first cache */
     MOST_PACKS = 32
 };
 
@@ -174,16 +173,6 @@ static void gather_block(const packing *p, size_t first, size_t packs)
             p->kernels->gather(packs, o->size, ro_item(o->array, first), o->array.stride, o->packs);
 }
 
-/* The transpositions read in bursts, with no work to hide their wait: ask for a later pack now. */
-static inline void prefetch_pack(const packing *p, size_t first)
-{
-    for (const operand *o = p->operands; o < p->operands + OPERANDS; o++)
-        for (size_t e = 0;
-             o->size > 1 && e < p->kernels->lanes * o->array.stride && e < 2 * o->step;
-             e += RO_ARENA_ALIGNMENT)
-            __builtin_prefetch(o->array.values + first * o->array.stride + e);
-}
-
 static inline bool run_pack(const packing *p, size_t pack)
 {
 #define PACK(index) (p->operands[index].packs + pack * p->operands[index].step)
@@ -214,11 +203,8 @@ static ro_status run_in_lanes(ro_operation op, const ro_many *b, ro_workspace *w
         const size_t packs = ro_min((whole - first) / lanes, p.block);
         bool done[MOST_PACKS];
         gather_block(&p, first, packs);
-        for (size_t k = 0, ahead = first + packs * lanes; k < packs; k++, ahead += lanes) {
-            if (ahead < whole)
-                prefetch_pack(&p, ahead);
+        for (size_t k = 0; k < packs; k++)
             done[k] = run_pack(&p, k);
-        }
         if (out->size)
             p.kernels->scatter(packs, out->size, out->packs, ro_item(out->array, first),
                                out->array.stride);
@@ -227,6 +213,15 @@ static ro_status run_in_lanes(ro_operation op, const ro_many *b, ro_workspace *w
                 RO_TRY(run_singly(op, b, at, at + lanes, w));
     }
     return run_singly(op, b, whole, b->count, w);
+}
+
+/* A long vector fills the lanes by itself, and is not worth transposing: from about 12 entries
+ * where the operation is a few sums, and 32 where it takes roots and angles. */
+static bool lanes_pay(const ro_space *s, ro_operation op, size_t size)
+{
+    const size_t largest = s->p ? RO_LARGEST_FRAME_IN_LANES : op >= RO_OP_RETRACT ? 32 : 12;
+    return ro_kernels.geodesic_wide->forms[s->geometry][op] && op != RO_OP_RANDOM_TANGENT &&
+           size <= largest;
 }
 
 ro_status ro_closed_create(ro_manifold **m, const ro_closed *c, ro_manifold_sizes sizes)
@@ -252,13 +247,12 @@ ro_status ro_closed_create(ro_manifold **m, const ro_closed *c, ro_manifold_size
     ops.prepare_hessian = NULL;
     ops.apply_hessian = NULL;
     sizes.scratch_size += RO_WORK_VECTORS * c->space.n + RO_ARENA_ALIGNMENT;
-    if (sizes.point_size <= LARGEST_IN_LANES) {
-        for (size_t op = 0; op < RO_MOST_OPERATIONS; op++)
-            if (forms[op] && op != RO_OP_RANDOM_TANGENT)
-                ops.many[op] = run_in_lanes;
-        sizes.scratch_size +=
-            (size_t)OPERANDS * BLOCK_SIZE + RO_WORK_VECTORS * c->space.n * RO_MOST_LANES;
-    }
+    for (ro_operation op = RO_OP_FACTOR; op <= RO_OP_PARALLEL_TRANSPORT; op++)
+        if (lanes_pay(&c->space, op, sizes.point_size))
+            ops.many[op] = run_in_lanes;
+    sizes.scratch_size +=
+        (size_t)OPERANDS * BLOCK_SIZE +
+        RO_WORK_VECTORS * ro_min(c->space.n, RO_LARGEST_FRAME_IN_LANES) * RO_MOST_LANES;
     if (c->own_retraction) {
         ops.retract = c->general.retract;
         ops.many[RO_OP_RETRACT] = NULL;

@@ -6,6 +6,8 @@
 #include "linalg/kernels/geodesic.h"
 #include "manifolds/shape.h"
 
+enum { RO_LARGEST_FRAME_IN_LANES = 64 }; /* entries */
+
 /* The data of such a manifold. */
 typedef struct {
     ro_shape shape;

@@ -131,19 +131,20 @@ static ro_status create(ro_manifold **m, const char *name, size_t n, ro_geometry
     ro_many_fn *flat = ball ? ro_flat_many : NULL;
     double curvature = 0;
     RO_TRY(ro_shape_begin(m, &(ro_shape){RO_REAL, n, 1}, option_table, options, &curvature));
-    const ro_closed c = {{RO_REAL, n + !ball, 1},
-                         {model, n, RO_SLACK, -curvature, sqrt(-curvature), 1 / sqrt(-curvature)},
-                         .general = {.size = sizeof c.general,
-                                     .name = name,
-                                     .contains = ball ? ro_flat_contains : refuse_height,
-                                     .random_point = random_point,
-                                     .project = ro_flat_project,
-                                     .factor = refuse_place,
-                                     .random_tangent = random_tangent,
-                                     .resolution = resolution,
-                                     .project_point = project_point,
-                                     .basis = basis,
-                                     .many = {[RO_OP_CONTAINS] = flat, [RO_OP_PROJECT] = flat}}};
+    const ro_closed c = {
+        {RO_REAL, n + !ball, 1},
+        {model, n, RO_SLACK, -curvature, sqrt(-curvature), .radius = 1 / sqrt(-curvature)},
+        .general = {.size = sizeof c.general,
+                    .name = name,
+                    .contains = ball ? ro_flat_contains : refuse_height,
+                    .random_point = random_point,
+                    .project = ro_flat_project,
+                    .factor = refuse_place,
+                    .random_tangent = random_tangent,
+                    .resolution = resolution,
+                    .project_point = project_point,
+                    .basis = basis,
+                    .many = {[RO_OP_CONTAINS] = flat, [RO_OP_PROJECT] = flat}}};
     const ro_manifold_sizes sizes = {n, c.shape.rows, .factors_size = 1,
                                      .scratch_size = n + RO_ARENA_ALIGNMENT};
     RO_TRY(ro_closed_create(m, &c, sizes));

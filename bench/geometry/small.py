@@ -130,11 +130,11 @@ def means(table: Table) -> None:
         table.row(name, ours, {"NumPy on quaternions": partial(quaternion_mean, q)}, 1.5)
     if table.wants(name := f"Mean of {count} points of hyperboloid(32)"):
         v = rng.normal(0, 0.2, (count, 32)) + rng.normal(0, 0.2, 32)
-        a, x = np.c_[np.sqrt(1 + (v * v).sum(axis=1)), v], np.empty(33)
+        a, mean = np.c_[np.sqrt(1 + (v * v).sum(axis=1)), v], np.empty(33)
         m = create("hyperboloid", 32, None)
-        ours = bind("ro_frechet_mean", m, count, a, None, None, x, None)
+        ours = bind("ro_frechet_mean", m, count, a, None, None, mean, None)
         assert ours() == 0
-        np.testing.assert_allclose(x, hyperboloid_mean(a), atol=1e-9)
+        np.testing.assert_allclose(mean, hyperboloid_mean(a), atol=1e-9)
         table.row(name, ours, {"NumPy": partial(hyperboloid_mean, a)}, 1.5)
 
 

@@ -125,3 +125,13 @@ size_t ro_frame_scratch(ro_shape s, size_t tall, size_t square)
            (square + RO_SERIES_SQUARES) * (s.field * s.cols * s.cols + RO_ARENA_ALIGNMENT) +
            ro_mat_scratch(s.field, s.rows, s.cols);
 }
+
+ro_status ro_frame_create(ro_manifold **m, const ro_manifold_ops *ops, ro_manifold_sizes sizes,
+                          ro_shape s, ro_geometry geometry, bool qr)
+{
+    if (s.field != RO_REAL || !(ops->traits & RO_DOT_METRIC) ||
+        sizes.point_size > RO_LARGEST_FRAME_IN_LANES)
+        return ro_manifold_create(m, ops, &sizes, &s, sizeof s);
+    return ro_closed_create(
+        m, &(ro_closed){s, {geometry, sizes.point_size, .p = s.cols}, !qr, *ops}, sizes);
+}

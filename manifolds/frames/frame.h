@@ -3,7 +3,7 @@
 #ifndef RO_MANIFOLDS_FRAME_H
 #define RO_MANIFOLDS_FRAME_H
 
-#include "manifolds/shape.h"
+#include "manifolds/closed_forms.h"
 
 /* X^H X = I: the full test, and one in O(np) for an X with no gaps. */
 ro_status ro_check_orthonormal(ro_mat X, ro_arena *a);
@@ -47,6 +47,11 @@ static inline ro_mat ro_frame_square(ro_mat X, ro_arena *a)
 {
     return ro_mat_take(a, X.field, X.cols, X.cols);
 }
+
+/* Makes the manifold, whose data begin with its shape. A small real one under Frobenius's metric
+ * gets the batched entries of `geometry`, and its retraction too if that is `qr`. */
+ro_status ro_frame_create(ro_manifold **m, const ro_manifold_ops *ops, ro_manifold_sizes sizes,
+                          ro_shape s, ro_geometry geometry, bool qr);
 
 /* The scratch of an operation that holds so many n x p and p x p matrices, and calls
  * anything in src/linalg on them. */

@@ -240,7 +240,7 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, const cha
                                  .apply_hessian = ro_frame_apply_hessian};
     const ro_manifold_sizes sizes = {s.field * s.cols * (s.rows - s.cols), ro_shape_size(s),
                                      .scratch_size = ro_frame_scratch(s, 2, 10)};
-    return ro_manifold_create(m, &ops, &sizes, &s, sizeof s);
+    return ro_frame_create(m, &ops, sizes, s, RO_GRASSMANN, true);
 }
 
 ro_status ro_grassmann_create(ro_manifold **m, size_t n, size_t p, const char *options)

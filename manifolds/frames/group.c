@@ -54,7 +54,7 @@ static ro_status distance(const ro_point *x, const ro_point *y, double *d, ro_wo
 {
     ro_mat A;
     RO_TRY(relative_log(x, y, false, &A, &w->arena));
-    *d = (x->manifold->ops.traits & RO_DOT_METRIC ? 1 : M_SQRT1_2) * ro_mat_norm(A);
+    *d = sqrt(ro_stiefel_alpha(x)) * ro_mat_norm(A);
     return RO_OK;
 }
 
@@ -209,7 +209,7 @@ ro_status ro_matrix_group_create(ro_manifold **m, ro_manifold_ops ops, ro_manifo
         RO_TRY(ro_closed_create(m, &c, sizes));
         RO_TRY(ro_adopt_embedding(m, n == 2 ? &plane : &space));
     } else {
-        RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
+        RO_TRY(ro_frame_create(m, &ops, sizes, s, RO_ROTATIONS, qr));
     }
     (*m)->law = &law;
     return RO_OK;

@@ -106,8 +106,7 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, bool grou
                                          ro_frame_scratch(s, 8, square ? 0 : RO_STIEFEL_SQUARES)};
     if (group)
         return ro_matrix_group_create(m, ops, sizes, s, chosen.retraction == 0);
-    const ro_stiefel data = {s, canonical ? 0.5 : 1};
-    return ro_manifold_create(m, &ops, &sizes, &data, sizeof data);
+    return ro_frame_create(m, &ops, sizes, s, RO_STIEFEL, chosen.retraction == 0);
 }
 
 ro_status ro_stiefel_create(ro_manifold **m, size_t n, size_t p, const char *options)

@@ -6,14 +6,9 @@
 
 #include "manifolds/frames/frame.h"
 
-typedef struct {
-    ro_shape shape;
-    double alpha;
-} ro_stiefel;
-
 static inline double ro_stiefel_alpha(const ro_point *x)
 {
-    return ((const ro_stiefel *)x->manifold->data)->alpha;
+    return x->manifold->ops.traits & RO_DOT_METRIC ? 1 : 0.5;
 }
 
 /* Geodesics for p < n. */

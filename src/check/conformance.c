@@ -88,9 +88,10 @@ static ro_status try_laws(ro_trial *t, const settings *s, ro_conformance *report
     const bool same_sizes =
         sizes->point_size == sizes->tangent_size && sizes->point_size == sizes->ambient_size;
     const unsigned has = ro_manifold_capabilities(t->m) | (same_sizes ? RO_SAME_SIZES : 0U);
-    const ro_law_rule *const tables[] = {ro_algebraic_laws, ro_differential_laws};
+    const ro_law_rule *const tables[] = {ro_algebraic_laws, ro_differential_laws,
+                                         ro_structural_laws};
     char verdict[RO_MESSAGE_SIZE] = "";
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < 3; i++)
         for (const ro_law_rule *rule = tables[i]; rule->operation; rule++) {
             if (rule->needs & ~has)
                 continue;

@@ -6,7 +6,6 @@ libinternal_la_SOURCES += \
     src/geometry/chord_sums.c \
     src/geometry/chords.c \
     src/geometry/chords.h \
-    src/geometry/cloud.h \
     src/geometry/defaults.c \
     src/geometry/defaults.h \
     src/geometry/group_law.c \

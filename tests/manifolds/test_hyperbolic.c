@@ -116,3 +116,26 @@ Test(hyperbolic, maps_are_as_accurate_as_the_coordinates_in_any_direction)
     ro_manifold_destroy(power);
     ro_manifold_destroy(m);
 }
+
+/* By symmetry, points that are evenly spaced on a circle have its centre as mean and median. */
+Test(hyperbolic, means_and_medians_are_right_far_out)
+{
+    static const double circles[][2] = {{14, 1},  {0, 20}, {18, 1}, {0, 30},
+                                        {10, 15}, {24, 1}, {28, 2}};
+    ro_manifold *m;
+    assert_ok(ro_hyperboloid_create(&m, 2, NULL));
+    for (size_t k = 0; k < 2 * LENGTH(circles); k++) {
+        const double c = circles[k / 2][0], r = circles[k / 2][1];
+        double points[5][3], centre[3], x[3], d;
+        on_circle(c, 0, 0, centre);
+        for (size_t i = 0; i < 5; i++)
+            on_circle(c, r, 0.3 + 0.4 * M_PI * (double)i, points[i]);
+        cr_expect_eq(
+            (k % 2 ? ro_geometric_median : ro_frechet_mean)(m, 5, *points, NULL, NULL, x, NULL),
+            RO_OK, "%g, %g: %s", c, r, ro_last_error());
+        assert_ok(ro_dist(m, x, centre, &d));
+        cr_expect_leq(d, 1e-7 + 1e-14 * exp(c), "%s at %g, radius %g: %g",
+                      k % 2 ? "median" : "mean", c, r, d);
+    }
+    ro_manifold_destroy(m);
+}

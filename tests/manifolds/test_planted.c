@@ -78,6 +78,38 @@ static ro_status no_curvature(const ro_point *x, const double *egrad, const doub
     return RO_OK;
 }
 
+static void axes_as_basis(const ro_point *x, double *basis, ro_workspace *w)
+{
+    (void)x, (void)w;
+    ro_mat_identity(ro_mat_real(basis, N - 1, N));
+}
+
+static ro_status unmended(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+{
+    (void)w;
+    ro_vec_copy(ro_point_size(m), z, x);
+    return RO_OK;
+}
+
+static size_t square_layout(const ro_manifold *m, ro_layout *layouts)
+{
+    (void)m;
+    *layouts = (ro_layout){.axes = 2, .shape = {N, N}};
+    return 1;
+}
+
+static double coarse(const ro_point *x, ro_workspace *w)
+{
+    return ro_point_scale(x, w);
+}
+
+static ro_status all_but_the_last(ro_operation op, const ro_many *b, ro_workspace *w)
+{
+    for (size_t i = 0; i + 1 < b->count; i++)
+        RO_TRY(ro_many_item(op, b, i, w));
+    return RO_OK;
+}
+
 static ro_manifold_ops sphere(void)
 {
     ro_manifold_ops ops = ro_sphere_ops;
@@ -119,6 +151,15 @@ Test(planted, each_mistake_is_caught_and_named)
     PLANT(parallel_transport, project_at_end, "`parallel_transport`");
     PLANT(convert_hessian, no_curvature, "`convert_hessian`");
     PLANT(project, greedy_projection, "`scratch_size`");
+    PLANT(basis, axes_as_basis, "`basis`");
+    PLANT(project_point, unmended, "`project_point`");
+    PLANT(layouts, square_layout, "`layouts`");
+    PLANT(traits, RO_FLAT, "`traits`");
+    PLANT(resolution, coarse, "`resolution`");
+    PLANT(many[RO_OP_LOG], all_but_the_last, "`many`");
+    ops.prepare_hessian = ro_flat_project;
+    PLANT(apply_hessian, no_curvature, "`apply_hessian`");
+    ops.prepare_hessian = NULL;
     assert_refused(check(&ops, N, NULL), RO_BAD_ARGUMENT, "`dimension`");
 
     /* With no other operation to disagree, the metric alone must show these. */
@@ -137,7 +178,7 @@ Test(planted, the_report_has_the_laws_of_the_operations_that_exist)
     assert_ok(check(&ops, N - 1, &all));
     ops.convert_hessian = NULL;
     assert_ok(check(&ops, N - 1, &fewer));
-    cr_expect_eq(fewer.count, all.count - 2);
+    cr_expect_eq(fewer.count, all.count - 3);
     for (size_t i = 0; i < fewer.count; i++) {
         cr_expect_str_neq(fewer.laws[i].operation, "convert_hessian");
         cr_expect_leq(fewer.laws[i].error, fewer.laws[i].tolerance);

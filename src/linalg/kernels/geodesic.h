@@ -14,6 +14,9 @@ typedef enum {
     RO_PROJECTIVE, /* the sphere with x and -x as one point */
     RO_BALL,
     RO_HYPERBOLOID,
+    RO_STIEFEL, /* these three have forms in lanes only */
+    RO_GRASSMANN,
+    RO_ROTATIONS,
     RO_GEOMETRIES
 } ro_geometry;
 
@@ -22,6 +25,7 @@ typedef struct {
     size_t n;            /* the entries of a unit vector, or the dimension of a hyperbolic space */
     double slack;        /* by which a point may miss its constraints */
     double c, k, radius; /* of a hyperbolic space: the curvature is -c = -k^2 = -1 / radius^2 */
+    size_t p;            /* the columns of a frame, which has n entries */
 } ro_space;
 
 /* The operands of ro_many, as arrays of lanes. A point has at most one factor. `work` has room for
@@ -94,5 +98,11 @@ struct ro_geodesic_kernels {
     /* Adds to those sums. False if a point is on the cut locus, or too far out. */
     bool (*pull)(const ro_chord_sum *s, const ro_chord_terms *terms, double *sums);
 };
+
+/* Two of those, from rows.c. */
+void RO_KERNEL(ro_strided_dots)(size_t count, size_t size, ro_strided x, ro_strided y,
+                                ro_strided out);
+void RO_KERNEL(ro_strided_sums)(size_t count, size_t size, ro_strided x, double t, ro_strided y,
+                                ro_strided out);
 
 #endif

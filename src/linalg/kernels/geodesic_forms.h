@@ -7,15 +7,10 @@
 #include "linalg/kernels/geodesic_sphere.h"
 
 #define CLOSED_FORMS                                                                               \
-    {                                                                                              \
-        [RO_SO2] = ROTATION_FORMS(so2), [RO_SO3] = ROTATION_FORMS(so3),                            \
-        [RO_SPHERE] = SPHERE_FORMS, [RO_PROJECTIVE] = SPHERE_FORMS,                                \
-        [RO_BALL] = {HYPERBOLIC_FORMS(ball)}, [RO_HYPERBOLOID] = {                                 \
-            HYPERBOLIC_FORMS(hyperboloid),                                                         \
-            [RO_OP_CONTAINS] = hyperboloid_contains,                                               \
-            [RO_OP_PROBE] = hyperboloid_contains,                                                  \
-            [RO_OP_PROJECT] = hyperboloid_project                                                  \
-        }                                                                                          \
-    }
+    [RO_SO2] = ROTATION_FORMS(so2), [RO_SO3] = ROTATION_FORMS(so3), [RO_SPHERE] = SPHERE_FORMS,    \
+    [RO_PROJECTIVE] = SPHERE_FORMS, [RO_BALL] = {HYPERBOLIC_FORMS(ball)},                          \
+    [RO_HYPERBOLOID] = {                                                                           \
+        HYPERBOLIC_FORMS(hyperboloid), [RO_OP_CONTAINS] = hyperboloid_contains,                    \
+        [RO_OP_PROBE] = hyperboloid_contains, [RO_OP_PROJECT] = hyperboloid_project}
 
 #endif

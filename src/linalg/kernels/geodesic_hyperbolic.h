@@ -59,7 +59,8 @@ INLINE lane height_over(const ro_space *s, size_t n, const lane *v)
 
 static bool hyperboloid_factor(const ro_space *s, const ro_lane_operands *o)
 {
-    const lane gap = *(lane *)o->out = 2 / (1 + height_over(s, s->n, (const lane *)o->x + 1));
+    const lane *v = (const lane *)o->x + 1;
+    const lane gap = *(lane *)o->out = 2 / (1 + height_over(s, s->n, v));
     return all(gap > 0);
 }
 
@@ -174,10 +175,11 @@ static bool hyperboloid_hessian(const ro_space *s, const ro_lane_operands *o)
     return true;
 }
 
-/* Möbius addition of the vector e at the origin, whose length is t / k. With T = tanh(t / 2) and
- * d = k e + t T p, the end is p + gap t T d / |d|^2, and its gap is gap (1 - T^2) t^2 / |d|^2.
- * v = its entries, as in a place. */
-INLINE void add_mobius(const ro_space *s, place x, lane *e, lane square, lane *v)
+/* Möbius addition of the vector e = a u at the origin, whose length is t / k. With T = tanh(t / 2)
+ * and d = k e + t T p, the end is p + gap t T d / |d|^2, and its gap is gap (1 - T^2) t^2 / |d|^2.
+ * v = its entries, as in a place. d is room, and may be u. */
+INLINE void add_mobius(const ro_space *s, place x, lane a, const lane *u, lane square, lane *d,
+                       lane *v)
 {
     lane pull, secant2; /* t T, and 1 - T^2 */
     if (all(square <= SERIES_RANGE)) {
@@ -192,14 +194,14 @@ INLINE void add_mobius(const ro_space *s, place x, lane *e, lane square, lane *v
             choose(square <= SERIES_RANGE, 0.5 * square * h.sinc / h.cos, t * (1 - fall) * share);
         secant2 = 4 * fall * share * share;
     }
-    combine(x.n, splat(s->k), e, pull * x.ratio, x.v, e);
+    combine(x.n, s->k * a, u, pull * x.ratio, x.v, d);
     const mask still = square < TINY_SQUARE;
-    const lane shrink = x.gap / dot(x.n, e, e), step = choose(still, 0.5 * x.gap, shrink * pull);
+    const lane shrink = x.gap / dot(x.n, d, d), step = choose(still, 0.5 * x.gap, shrink * pull);
     if (x.ball) {
-        combine(x.n, splat(1), x.v, step * s->radius, e, v);
+        combine(x.n, splat(1), x.v, step * s->radius, d, v);
         return;
     }
-    combine(x.n, x.ratio, x.v, step, e, v);
+    combine(x.n, x.ratio, x.v, step, d, v);
     scale(x.n, (2 * s->radius) / choose(still, x.gap, shrink * square * secant2), v, v);
 }
 
@@ -207,27 +209,27 @@ static bool ball_exp(const ro_space *s, const ro_lane_operands *o)
 {
     place x = place_of(s, o->x, o->x_factor);
     x.ball = true;
-    to_origin(x, o->in[0], o->work);
-    add_mobius(s, x, o->work, s->c * dot(x.n, o->work, o->work), o->out);
+    const lane a = 2 / x.gap, *u = o->in[0];
+    add_mobius(s, x, a, u, s->c * a * a * dot(x.n, u, u), o->work, o->out);
     return true;
 }
 
 /* cosh t x + sinh t / t u is cheaper, but a step back toward the origin cancels e^(2t) in it. */
-INLINE bool hyperboloid_exp_of(size_t n, const ro_space *s, const ro_lane_operands *o)
+INLINE bool hyperboloid_exp_of(size_t n, const ro_space *s, const ro_lane_operands *o, lane *e)
 {
     enum { SHORT_SQUARE = 4 };
     place x = place_of(s, o->x, o->x_factor);
     x.n = n;
     x.ball = false;
     const lane *u = o->in[0];
-    lane *y = o->out, *e = o->work;
+    lane *y = o->out;
     to_origin(x, u, e);
     const lane square = s->c * dot(n, e, e);
     if (all(square <= (double)SHORT_SQUARE)) {
         const half_angle h = half_angle_series(-square);
         combine(n, 1 + 0.5 * square * h.sinc * h.sinc, x.v, h.sinc * h.cos, u + 1, y + 1);
     } else {
-        add_mobius(s, x, e, square, y + 1);
+        add_mobius(s, x, splat(1), e, square, e, y + 1);
     }
     y[0] = height_over(s, n, y + 1) * s->radius;
     return true;
@@ -235,7 +237,8 @@ INLINE bool hyperboloid_exp_of(size_t n, const ro_space *s, const ro_lane_operan
 
 static bool hyperboloid_exp(const ro_space *s, const ro_lane_operands *o)
 {
-    return s->n == 3 ? hyperboloid_exp_of(3, s, o) : hyperboloid_exp_of(s->n, s, o);
+    lane e[3]; /* in registers */
+    return s->n == 3 ? hyperboloid_exp_of(3, s, o, e) : hyperboloid_exp_of(s->n, s, o, o->work);
 }
 
 /* chord = q - p, for the places p of x and q of y. On the hyperboloid they would be rounded, but

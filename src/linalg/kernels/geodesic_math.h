@@ -14,6 +14,18 @@
 enum { LONG_VECTOR = 12 };
 extern const ro_dense_kernels RO_KERNEL(ro_dense);
 
+/* A loop over the entries of a vector. It is written out if their number is a constant. */
+#define EACH_ENTRY(i, n, assignment)                                                               \
+    do {                                                                                           \
+        if (__builtin_constant_p(n)) {                                                             \
+            EACH (i, n)                                                                            \
+                (assignment);                                                                      \
+        } else {                                                                                   \
+            for (size_t i = 0; (i) < (n); (i)++)                                                   \
+                (assignment);                                                                      \
+        }                                                                                          \
+    } while (0)
+
 INLINE bool all(mask holds)
 {
     return bits(holds) == ALL_LANES;
@@ -43,8 +55,8 @@ INLINE void combine(size_t n, lane a, const lane *x, lane b, const lane *y, lane
         return;
     }
 #endif
-    for (size_t i = 0; i < n; i++)
-        out[i] = a * x[i] + b * y[i];
+    EACH_ENTRY (i, n, out[i] = a * x[i] + b * y[i])
+        ;
 }
 
 INLINE void scale(size_t n, lane a, const lane *x, lane *out)
@@ -55,8 +67,8 @@ INLINE void scale(size_t n, lane a, const lane *x, lane *out)
         return;
     }
 #endif
-    for (size_t i = 0; i < n; i++)
-        out[i] = a * x[i];
+    EACH_ENTRY (i, n, out[i] = a * x[i])
+        ;
 }
 
 INLINE void subtract(size_t n, const lane *x, const lane *y, lane *out)

@@ -8,4 +8,4 @@
 
 #include "linalg/kernels/geodesic_forms.h"
 
-const struct ro_geodesic_kernels RO_KERNEL(ro_geodesic_one) = {1, .forms = CLOSED_FORMS};
+const struct ro_geodesic_kernels RO_KERNEL(ro_geodesic_one) = {1, .forms = {CLOSED_FORMS}};

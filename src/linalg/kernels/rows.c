@@ -1,18 +1,20 @@
 /* Kernels across the rows of a matrix: a number for each row, and transposition. */
-#include "linalg/kernels/kernels.h"
+#include "linalg/kernels/geodesic.h"
 #include "linalg/kernels/lane.h"
 
 /* The inner products of LANES rows, of which those past `last` repeat it. */
-INLINE lane band_dots(size_t last, size_t n, const double *x, const double *y, size_t y_row)
+INLINE lane band_dots(size_t last, size_t n, const double *x, size_t x_row, const double *y,
+                      size_t y_row)
 {
     const size_t whole = (n - 1) / LANES * LANES;
     lane sums[LANES];
     EACH (r, LANES)
-        sums[r] = load_part(x + ro_min(r, last) * n + whole, n - whole) *
+        sums[r] = load_part(x + ro_min(r, last) * x_row + whole, n - whole) *
                   load_part(y + ro_min(r, last) * y_row + whole, n - whole);
     for (size_t j = 0; j < whole; j += LANES)
         EACH (r, LANES)
-            sums[r] += load(x + ro_min(r, last) * n + j) * load(y + ro_min(r, last) * y_row + j);
+            sums[r] +=
+                load(x + ro_min(r, last) * x_row + j) * load(y + ro_min(r, last) * y_row + j);
     return lane_sums(sums);
 }
 
@@ -25,9 +27,41 @@ static void dots(size_t rows, size_t n, const double *x, const double *y, size_t
         store(out + i, alternate(first, second, 0) + alternate(first, second, 1));
     }
     for (; i + LANES <= rows; i += LANES)
-        store(out + i, band_dots(LANES, n, x + i * n, y + i * y_row, y_row));
+        store(out + i, band_dots(LANES, n, x + i * n, n, y + i * y_row, y_row));
     if (i < rows)
-        store_part(out + i, band_dots(rows - i - 1, n, x + i * n, y + i * y_row, y_row), rows - i);
+        store_part(out + i, band_dots(rows - i - 1, n, x + i * n, n, y + i * y_row, y_row),
+                   rows - i);
+}
+
+void RO_KERNEL(ro_strided_dots)(size_t count, size_t size, ro_strided x, ro_strided y,
+                                ro_strided out)
+{
+    for (size_t i = 0; i < count; i += LANES) {
+        const lane found = band_dots(count - i - 1, size, x.values + i * x.stride, x.stride,
+                                     y.values + i * y.stride, y.stride);
+        EACH (l, LANES)
+            if (i + l < count)
+                out.values[(i + l) * out.stride] = found[l];
+    }
+}
+
+void RO_KERNEL(ro_strided_sums)(size_t count, size_t size, ro_strided x, double t, ro_strided y,
+                                ro_strided out)
+{
+    if (x.stride == size && out.stride == size && (t == 0 || y.stride == size)) {
+        size *= count;
+        count = 1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double *a = x.values + i * x.stride, *b = y.values + i * y.stride;
+        double *sum = out.values + i * out.stride;
+        size_t e = 0;
+        for (; e + LANES <= size; e += LANES)
+            store(sum + e, t == 0 ? load(a + e) : (lane)(load(a + e) + t * load(b + e)));
+        EACH (l, LANES - 1)
+            if (e + l < size)
+                sum[e + l] = t == 0 ? a[e + l] : a[e + l] + t * b[e + l];
+    }
 }
 
 /* Vector v of the array that has each of LANES numbers n times over. */
