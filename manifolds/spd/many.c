@@ -28,8 +28,11 @@ static double *take(const pack *p)
 
 static void locate(const pack *p, ro_strided array, double **items)
 {
-    for (size_t l = 0; l < p->k->lanes; l++)
-        items[l] = ro_item(array, p->first + ro_min(l, p->count - 1));
+    double *item = array.values + p->first * array.stride;
+    for (size_t l = 0; l < p->k->lanes; l++) {
+        items[l] = item;
+        item += l + 1 < p->count ? array.stride : 0;
+    }
 }
 
 static double *load(const pack *p, ro_strided array)

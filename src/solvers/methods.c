@@ -67,7 +67,7 @@ const ro_method *ro_method_for(const ro_problem *p)
     if (p->residuals.count || p->normal)
         return &ro_levenberg_marquardt;
     if (p->traits && p->traits->nearly_quadratic)
-        return p->hessian ? &ro_trust_regions : &ro_cg;
+        return p->hessian ? &ro_trust_regions : &ro_bb;
     if (p->traits)
         return p->preconditioner ? &ro_cg : &ro_lbfgs;
     if (p->hessian)

@@ -30,6 +30,10 @@ INLINE entry *take_entries(ro_arena *a, size_t count)
 INLINE void gather(size_t size, const double *const *arrays, double *pack)
 {
     lane *a = (lane *)pack;
+    if (LANES == 1) {
+        memcpy(pack, *arrays, size * sizeof *pack);
+        return;
+    }
     for (size_t at = 0; size >= LANES && at < size; at += LANES) {
         const size_t first = ro_min(at, size - LANES);
         lane tile[LANES];
@@ -106,10 +110,26 @@ INLINE void symmetrize_pack(size_t n, double *a)
     symmetrize(n, (entry *)a);
 }
 
+/* Exactly, in every lane, as most inputs are. */
+INLINE bool is_hermitian(size_t n, const entry *a)
+{
+    for (size_t i = 0; i < n; i++) {
+        lane sum = splat(0);
+        SUM_IN_ANY_ORDER
+        for (size_t j = 0; j <= i; j++)
+            sum += sum_of_sizes(minus(a[i * n + j], conjugate(a[j * n + i])));
+        if (bits(sum == 0) != ALL_LANES)
+            return false;
+    }
+    return true;
+}
+
 INLINE unsigned check_and_symmetrize(size_t n, double *pack, double asymmetry)
 {
     entry *a = (entry *)pack;
     unsigned good = ALL_LANES;
+    if (is_hermitian(n, a))
+        return 0;
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j <= i; j++) {
             const lane gap = sum_of_sizes(minus(a[i * n + j], conjugate(a[j * n + i])));
@@ -261,23 +281,63 @@ INLINE unsigned generalized_eigen(const ro_pencils *p, ro_arena *arena)
     return ((1U << p->packs * LANES) - 1) & ~(converged & trusted);
 }
 
-/* F^H F, with F = diag(exp(values / 2)) V L^H. */
+/* out = c_0 + c_1 A + c_2 A^2 + out, given A^2. */
+INLINE void add_quadratic(size_t n, const double *c, const entry *a, const entry *square,
+                          entry *out)
+{
+    for (size_t e = 0; e < n * n; e++)
+        out[e] = plus(plus(out[e], scaled(splat(c[1]), a[e])), scaled(splat(c[2]), square[e]));
+    for (size_t i = 0; i < n; i++)
+        out[i * n + i] = plus(out[i * n + i], from_real(splat(c[0])));
+}
+
+/* F^H F, with F = expm(A / 2) L^H. Taylor's series is exact to rounding up to a norm of 1/2, and is
+ * summed three terms at a time (Paterson and Stockmeyer). Squarings do the rest. */
 INLINE unsigned exponential(size_t n, const double *l, double *pack, ro_arena *arena)
 {
+    enum { TERMS = 15, MOST_SQUARINGS = 5 };
+    static const double c[TERMS] = {1,
+                                    1,
+                                    1 / 2.0,
+                                    1 / 6.0,
+                                    1 / 24.0,
+                                    1 / 120.0,
+                                    1 / 720.0,
+                                    1 / 5040.0,
+                                    1 / 40320.0,
+                                    1 / 362880.0,
+                                    1 / 3628800.0,
+                                    1 / 39916800.0,
+                                    1 / 479001600.0,
+                                    1 / 6227020800.0,
+                                    1 / 87178291200.0};
     RO_ARENA_FRAME(arena);
-    entry *a = (entry *)pack, *f = take_entries(arena, n * n);
-    lane *values = take_lanes(arena, n);
-    unsigned good = eigen(n, 1, a, values, true, arena);
-    multiply(n, a, (const entry *)l, f, B_TRANSPOSED | B_LOWER);
-    for (size_t i = 0; i < n; i++) {
-        const lane root = lane_exp(values[i] / 2);
-        good &= bits(root < INFINITY);
-        for (size_t j = 0; j < n; j++) {
-            f[i * n + j] = scaled(root, f[i * n + j]);
-            a[i * n + j] = ZERO;
-        }
+    const size_t size = n * n;
+    entry *a = (entry *)pack, *square = take_entries(arena, 4 * size), *cube = square + size;
+    entry *const sums[] = {cube + size, cube + 2 * size};
+    lane norm_squared;
+    dot(PARTS * size, pack, pack, (double *)&norm_squared);
+    const unsigned good = bits(norm_squared <= 1 << 2 * MOST_SQUARINGS);
+    unsigned squarings = 0, at = 0;
+    while (good & bits(norm_squared > (double)(1U << 2 * squarings)))
+        squarings++;
+    for (size_t e = 0; e < size; e++) {
+        a[e] = scaled(splat(0.5 / (double)(1U << squarings)), a[e]);
+        sums[at][e] = ZERO;
     }
-    add_cross_product(n, f, f, a);
+    multiply_packs(n, pack, pack, (double *)square);
+    multiply_packs(n, pack, (double *)square, (double *)cube);
+    add_quadratic(n, c + TERMS - 3, a, square, sums[at]);
+    for (size_t k = TERMS - 3; k > 0; k -= 3, at ^= 1) {
+        multiply_packs(n, (double *)sums[at], (double *)cube, (double *)sums[at ^ 1]);
+        add_quadratic(n, c + k - 3, a, square, sums[at ^ 1]);
+    }
+    for (; squarings > 0; squarings--, at ^= 1)
+        multiply_packs(n, (double *)sums[at], (double *)sums[at], (double *)sums[at ^ 1]);
+    multiply(n, sums[at], (const entry *)l, square, B_TRANSPOSED | B_LOWER);
+    for (size_t e = 0; e < size; e++)
+        a[e] = ZERO;
+    add_cross_product(n, square, square, a);
     mirror(n, a);
     return ALL_LANES & ~good;
 }
