@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from harness import Table, parse_flags
 from library import Array, bind, create
+from numpy.typing import NDArray
 
 ROWS_IN_A_STEP, BATCHES, STEP = 512, 400, 1e-4
 OPTIONS = {"sgd": f"step={STEP}", "adam": f"step={STEP} amsgrad=no"}
@@ -35,6 +36,11 @@ def verify(before: Array, ours: Array, theirs: torch.Tensor) -> None:
     assert miss < 1e-2 * np.linalg.norm(move)
 
 
+def sparse_gradient(rows: NDArray[np.int64], values: Array, shape: tuple[int, ...]) -> torch.Tensor:
+    indices, entries = torch.tensor(rows[None]), torch.tensor(values)
+    return torch.sparse_coo_tensor(indices, entries, shape, check_invariants=False).coalesce()
+
+
 def sparse_row(table: Table, name: str, kind: str, rows: int, n: int, solver: str) -> None:
     rng, x = np.random.default_rng(1), start(kind, rows, n)
     theirs = geoopt.ManifoldParameter(torch.tensor(x), manifold=MANIFOLDS[kind]())
@@ -45,12 +51,7 @@ def sparse_row(table: Table, name: str, kind: str, rows: int, n: int, solver: st
     our_steps = cycle(
         [bind("ro_stepper_step_factors", stepper, x, len(b), b, values) for b in batches]
     )
-    gradients = cycle(
-        [
-            torch.sparse_coo_tensor(b[None], values, x.shape, check_invariants=False).coalesce()
-            for b in batches
-        ]
-    )
+    gradients = cycle([sparse_gradient(b, values, x.shape) for b in batches])
 
     def their_step() -> None:
         theirs.grad = next(gradients)
@@ -63,7 +64,7 @@ def sparse_row(table: Table, name: str, kind: str, rows: int, n: int, solver: st
     our_step()
     their_step()
     verify(before, x, theirs)
-    table.row(name, our_step, {"Geoopt": their_step}, 5, memory=0)
+    table.row(name, our_step, {"Geoopt": their_step}, 5 if kind == "poincare" else 2, memory=0)
 
 
 def dense_row(table: Table, name: str, kind: str, rows: int, n: int) -> None:
