@@ -241,6 +241,25 @@ static ro_status restart(ro_solver *s, void *state)
     return waiting ? switch_penalty_on(s, l) : take_stock(s, l);
 }
 
+/* The driver's last Newton step has moved s->now, perhaps across a constraint. */
+static ro_status finish(ro_solver *s, void *state)
+{
+    lagrangian *l = state;
+    const ro_problem *p = s->problem;
+    if (!p->constraints.count)
+        return RO_OK;
+    if (l->first_rho == 0) {
+        RO_TRY(ro_functions_values(p, &p->constraints, s->now.point, l->values, s->w));
+        if (violation(p, l->values) == 0)
+            return RO_OK;
+    }
+    const double allowed = fmax(s->progress.tol, slope_drift * s->infeasibility);
+    RO_TRY(restart(s, state));
+    if (s->infeasibility > allowed)
+        s->result.stop = RO_STOP_NONE;
+    return RO_OK;
+}
+
 /* A constraint such as exp(x) <= 1 is far steeper at the start than at the answer. */
 static ro_status renew_slopes(ro_solver *s, lagrangian *l, double distance)
 {
@@ -260,7 +279,7 @@ static ro_status renew_slopes(ro_solver *s, lagrangian *l, double distance)
     return RO_OK;
 }
 
-/* Powell's rule (1969) for which rho_i grow. */
+/* A constraint that lags is not let off because its slope has grown. */
 static ro_status turn(ro_solver *s, lagrangian *l)
 {
     RO_ARENA_FRAME(&s->w->arena);
@@ -285,7 +304,7 @@ static ro_status turn(ro_solver *s, lagrangian *l)
         l->last_misses[i] = misses[i];
         if (misses[i] / l->slopes[i] > l->ratio * last_distance &&
             misses[i] > s->progress.tol * l->relative_slopes[i]) {
-            const double steeper = fmax(1, l->slopes[i] / slopes[i]); /* is no cause to relent */
+            const double steeper = fmax(1, l->slopes[i] / slopes[i]);
             l->rho[i] *= l->growth * steeper * steeper;
             l->inner.count = 0;
         }
@@ -347,7 +366,8 @@ const ro_method ro_augmented_lagrangian = {
     .restart = restart,
     .step = step,
     .takes_constraints = true,
-    .amend = amend};
+    .amend = amend,
+    .finish = finish};
 
 ro_status ro_solver_multipliers(const ro_solver *s, double *multipliers)
 {

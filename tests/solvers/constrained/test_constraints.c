@@ -42,6 +42,9 @@ Test(constraints, the_answer_and_its_multipliers_in_any_units)
         const ro_result *r = ro_solver_result(s);
         cr_assert_float_eq(r->cost / f->scale, 2 - 0.36 + 0.09, 1e-8, "%zu", i);
         cr_assert_leq(r->violation, 1e-9 * fmax(units[0], units[1]));
+        double at[3];
+        bounds(&(ro_batch){.x = ro_solver_point(s)}, at, NULL);
+        cr_assert_eq(r->violation, fmax(fabs(at[0]), at[1]));
         cr_assert_leq(r->iterations, 150, "%zu: %zu", i, r->iterations);
         cr_assert_float_eq(v[0] * units[0] / f->scale, 1.2, 1e-6);
         cr_assert_float_eq(v[1] * units[1] / f->scale, 0.6, 1e-6);
