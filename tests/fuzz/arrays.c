@@ -1,5 +1,5 @@
 /* Feeds array_read, through a file in memory. Each format has its own target and seeds. */
-#include "io/array.h"
+#include "io/labels.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ static void read_and_check(const char *path, const read_request *request)
     array a;
     if (array_read(path, request, &a) != RO_OK)
         return;
-    for (size_t i = 0; i < array_size(&a); i++)
+    for (size_t i = 0; i < (a.row_starts ? a.row_starts[a.shape[0]] : array_size(&a)); i++)
         if (!isfinite(a.values[i]))
             abort();
     if (a.first + a.shape[0] > a.total)
@@ -45,13 +45,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    const read_request requests[] = {{0},
-                                     {.shard = 1, .shards = 3},
-                                     {.columns = "2-,a"},
-                                     {.header_given = true, .header_lines = size % 3}};
+    const read_request requests[] = {
+        {0},
+        {.shard = 1, .shards = 3},
+        {.columns = "2-,a"},
+        {.header_given = true, .header_lines = size % 3},
+        {.sparse = true, .complex_numbers = true, .decimal_mark = ','},
+        {.samples_last = YES, .drop_incomplete = true, .label_column = "1", .summaries = YES}};
     read_and_check(path, &requests[0]);
-    read_and_check(path, &requests[1 + size / 3 % 3]);
+    read_and_check(path, &requests[1 + size / 3 % 5]);
     compare_shard(path, size % 3);
+    label_set labels = {0};
+    labels_read(path, &(label_request){.count = 1 + size % 4}, &labels);
+    labels_free(&labels);
     close(file);
     return 0;
 }
