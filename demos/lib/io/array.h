@@ -47,13 +47,13 @@ typedef enum { UNSAID, YES, NO } answer;
 /* Zeros ask for the defaults. */
 typedef struct {
     /* From the flags of reading_flags.h. */
-    const char *variable; /* of a MATLAB or .npz file */
-    const char *columns;  /* of a table: "2-5,9,mass" */
-    size_t header_lines;  /* the lines of a table above its data */
-    bool header_given;
+    const char *variable;              /* of a MATLAB or .npz file */
+    const char *columns;               /* of a table: "2-5,9,mass" */
+    size_t header_lines;               /* the lines of a table above its data */
     answer index, comments, summaries; /* whether what looks like these in a table is so */
-    char decimal_mark;
     answer samples_last; /* whether the file's last axis counts the samples, not its first */
+    bool header_given;
+    char decimal_mark;
 
     /* What the program can take. */
     size_t shard, shards; /* keep one of `shards` nearly equal runs of samples */
@@ -64,11 +64,11 @@ typedef struct {
     bool whole_squares;   /* the samples are symmetric matrices, which no shard may cut */
     bool series;          /* they are time series, for which MATLAB has no usual order of axes */
     bool labels;          /* of several variables take the vector; text goes to `annotations` */
+    bool row_names;       /* put the names of the samples there too */
     const char *vector_names;  /* that settle a tie among vectors: "label|class" */
     const char *variable_flag; /* that sets `variable`, for messages; NULL for "--variable" */
 
-    annotations *annotations; /* filled unless NULL; free it after a failure too */
-    bool row_names;
+    annotations *annotations;  /* filled unless NULL; free it after a failure too */
     const char *label_column;  /* of a table, which is then no variable */
     const text_list *headings; /* of a table that has headings, read these columns in this order */
 } read_request;

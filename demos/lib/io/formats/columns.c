@@ -103,7 +103,8 @@ static bool is_label_heading(const char *name)
 }
 
 /* The first column is an index if it alone has no heading, or counts the rows. It may be one if its
- * whole numbers are all different, and rise, or take even steps, or crowd too closely for chance.
+ * whole numbers are all different, and rise, or take even steps, or share their first digits, or
+ * crowd too closely for chance.
  */
 static answer is_index(survey *v)
 {
@@ -134,7 +135,8 @@ static answer is_index(survey *v)
             return NO;
     const double pairs = (double)v->rows * (double)(v->rows - 1) / 2,
                  range = keys[v->rows - 1] - keys[0];
-    return rising || even || pairs > MANY_TIES * range ? UNSAID : NO;
+    const bool serial = keys[0] >= 1000 && range < keys[0] / 10;
+    return rising || even || serial || pairs > MANY_TIES * range ? UNSAID : NO;
 }
 
 /* Why a column is not data; NULL if it is. */

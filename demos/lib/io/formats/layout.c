@@ -48,7 +48,7 @@ static bool is_ordered(const row *r, bool *like_headings)
         last = c->value;
     }
     const bool years = fmin(first, last) >= FIRST_YEAR && fmax(first, last) <= LAST_YEAR;
-    even &= count >= 4 || (count == 3 && ((first == 0 && step == 1) || first >= 100));
+    even &= count >= 4 || (count == 3 && ((first == 0 && step == 1) || first >= 100 || r->texts));
     *like_headings = ordered && count >= 2 && (even || years || count >= LONG_RUN);
     return ordered && count >= 2;
 }
@@ -107,8 +107,8 @@ static answer is_header_of_numbers(signs s, const row *r, bool named)
     const int count = (s.words || s.corner) + s.known + s.pattern + (s.far || s.whole);
     if (count >= 2 && (!named || s.words))
         return YES;
-    const bool telling = s.words || s.corner || s.known || s.pattern ||
-                         (s.ordered && (s.far || (s.whole && r->numbers > 2)));
+    const bool telling = s.words || s.corner || s.known || s.pattern || (s.far && r->numbers > 1) ||
+                         (s.whole && r->numbers > 2 && (s.ordered || r->texts));
     return count > named && telling ? UNSAID : NO;
 }
 
@@ -168,8 +168,9 @@ static const row *find_names(const preview *p, const row *first)
     return best;
 }
 
-/* R writes a header one name short, over rows that start with their own names or numbers. */
-static bool starts_with_row_names(const preview *p, const layout *l, const row *first)
+/* R writes a header one name short, over rows that start with their own names or numbers. Among
+ * blanks, a title may be as short. */
+static answer starts_with_row_names(const preview *p, const layout *l, const row *first)
 {
     bool distinct = true, rising = true;
     for (const row *r = first; r < p->rows + p->count; r++) {
@@ -178,7 +179,13 @@ static bool starts_with_row_names(const preview *p, const layout *l, const row *
         for (const row *above = first; above < r; above++)
             distinct &= strcmp(row_text(above, 0), row_text(r, 0)) != 0;
     }
-    return distinct && (rising || p->typical->quoted || l->separator != BLANKS);
+    if (l->request->index != UNSAID)
+        return l->request->index;
+    if (distinct && (rising || p->typical->quoted || l->separator != BLANKS))
+        return YES;
+    return (distinct || l->separator != BLANKS) && l->width > 2 && !l->as_text && !l->named_rows
+               ? UNSAID
+               : NO;
 }
 
 static ro_status take_names(const preview *p, const row *names, const row *first, layout *l)
@@ -191,8 +198,14 @@ static ro_status take_names(const preview *p, const row *names, const row *first
                     "line %zu may hold two numbers, or one with a decimal comma: say --decimal "
                     "point or --decimal comma",
                     p->typical->line);
-    if (short_header && !starts_with_row_names(p, l, first))
+    const answer named = short_header ? starts_with_row_names(p, l, first) : YES;
+    if (named == NO)
         return RO_OK;
+    if (named == UNSAID)
+        return FAIL(RO_IO_ERROR,
+                    "line %zu is one name short: say --index yes if the first column names the "
+                    "rows, or --index no",
+                    names->line);
     for (size_t j = 0; j < l->width; j++)
         TRY(text_list_add(
             &l->names, j - short_header < names->count ? row_text(names, j - short_header) : ""));
@@ -268,9 +281,10 @@ ro_status find_layout(source *s, layout *l)
 
 ro_status read_data_row(source *s, const layout *l, row *r)
 {
-    do
+    TRY(row_read(s, l->separator, l->request, r));
+    for (; r->count && r->marked && (is_comment(r, l, l->width) || (!r->numbers && l->width > 1));
+         s->comments++)
         TRY(row_read(s, l->separator, l->request, r));
-    while (r->count && r->marked && (is_comment(r, l, l->width) || (!r->numbers && l->width > 1)));
     if (r->count && r->marked && row_text(r, 0)[1 + strspn(row_text(r, 0) + 1, "0123456789")] &&
         !l->as_text)
         return FAIL(RO_IO_ERROR,

@@ -80,6 +80,14 @@ static size_t comment_mark_length(const char *text)
     return starts_with_sheet_error(text) ? 0 : strspn(text, "#%");
 }
 
+/* What follows the mark of a plain comment, and not that of a name such as "#7" or "# 7". */
+static bool is_prose(const char *text)
+{
+    int name = 0;
+    sscanf(text, " %*[0-9]%*[,;\t]%n", &name);
+    return strchr(" ", *text) && !name;
+}
+
 ro_status row_read(source *s, int separator, const read_request *request, row *r)
 {
     r->decimal_mark = request->decimal_mark;
@@ -100,8 +108,10 @@ ro_status row_read(source *s, int separator, const read_request *request, row *r
         r->line = s->line;
         r->marked = mark > 0;
         r->quoted = *text == '"';
-        if (r->marked && (request->comments == YES || strchr(" ", text[mark])))
+        if (r->marked && (request->comments == YES || is_prose(text + mark))) {
+            s->comments++;
             continue;
+        }
         const ro_status status = split_row(s, line, r);
         if (status != RO_OK)
             return FAIL(status, "line %zu: %s", r->line, ro_last_error());

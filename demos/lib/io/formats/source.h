@@ -23,6 +23,7 @@ typedef struct {
     size_t size;     /* of a plain regular file; otherwise SIZE_MAX */
     size_t position; /* the bytes taken so far */
     size_t line;     /* the lines taken so far */
+    size_t comments; /* those of them that a reader of tables passed over */
     char *buffer;    /* buffer[start...end] is read and not yet taken */
     size_t start, end, capacity;
     bool ended;

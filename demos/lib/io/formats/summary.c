@@ -94,7 +94,8 @@ answer are_summaries(const survey *v, size_t count, const row *const *rows)
                 all && 2 * m.telling >= m.cells && m.chance < SURE * DOUBTFUL && v->rows >= 3;
         }
         doubtful |= count == 1 && has_label(r, "total|grand total");
-        least = has_label(r, "median") ? 1 : least; /* which no running sum can check */
+        least =
+            has_label(r, "median|médiane|mediana") ? 1 : least; /* which no running sum can check */
         all &= isfinite(least);
         chance *= isfinite(least) ? least : 1;
         labelled &= r->texts > 0 || r->cells[0].kind == CELL_EMPTY;
@@ -110,11 +111,12 @@ answer are_summaries(const survey *v, size_t count, const row *const *rows)
     return UNSAID;
 }
 
-/* Such a row has the largest number of each column, which is half of the column's sum. */
+/* A row of sums has the largest number of each column, which is half of the column's sum. A first
+ * row of means leaves the means as they are. */
 ro_status check_no_total(const survey *v)
 {
     const size_t line = v->columns[v->picked[v->picked_count - 1]].most_line;
-    size_t halves = 0;
+    size_t halves = 0, means = 0;
     for (size_t k = 0; k < v->picked_count && v->layout->named_rows; k++) {
         const column *c = &v->columns[v->picked[k]];
         double s[STATISTICS];
@@ -122,7 +124,13 @@ ro_status check_no_total(const survey *v)
         const double squares = (s[COUNT] - 1) * s[VARIANCE] + s[SUM] * s[MEAN];
         halves += c->most_line == line && c->numbers > 3 && squares < 1.9 * c->most * c->most &&
                   fabs(2 * c->most - s[SUM]) <= SURE * c->most;
+        means += c->numbers > 3 && fabs(c->origin - s[MEAN]) < 10 * SURE * s[DEVIATION];
     }
+    if (means > 1 && means == v->picked_count)
+        return FAIL(RO_IO_ERROR,
+                    "line %zu holds the means of the others: say --header %zu to leave it out, or "
+                    "--summaries no",
+                    v->layout->first_line, v->layout->first_line);
     if (halves < 2 || 2 * halves < v->picked_count)
         return RO_OK;
     return FAIL(

@@ -110,6 +110,9 @@ static ro_status fill(source *s, const read_request *request, table *t, array *a
     if (line)
         note(line == 1 ? "%s: line 1 is a header" : "%s: lines 1 to %zu are a header", s->name,
              line);
+    if (s->comments)
+        note("%s: passed over %zu comment line%s among the data", s->name, s->comments,
+             s->comments == 1 ? "" : "s");
     TRY(pick_columns(&t->survey, s->name));
     TRY(request->summaries == NO ? RO_OK : check_no_total(&t->survey));
     TRY(annotate(t, request->annotations));
