@@ -14,7 +14,7 @@ import torch
 from harness import CORES, Table, Work, measure, parse_flags, show
 from library import Array, bind, call, create, lib
 from mean import mean_row, our_mean, pairwise_row
-from pca import GAP, Judge, covariance_of, lapack_pca, our_pca, random_basis
+from pca import direct_row, random_basis
 from pyriemann.geometry.distance import distance_riemann
 
 ORDERS = (*range(2, 71), 80, 81, 96, 97, 128, 181, 256, 512)
@@ -73,22 +73,8 @@ def unusual_pca(table: Table) -> None:
         ("PCA, 101 × 2000, p = 10", datasets.decaying(101, 2000), 10),
         ("PCA, 3001 × 500 of white noise, p = 20", noise, 20),
     ):
-        if not table.wants(name, large=samples.shape[1] > 100):
-            continue
-        if p < samples.shape[1]:
-            assert Judge(covariance_of(samples), p).gap(our_pca(samples, p)) <= GAP
-        peers: dict[str, Work] = {"LAPACK syevr": partial(by_eigensolver, samples, p)}
-        if len(samples) < samples.shape[1]:
-            peers["LAPACK gesdd"] = partial(by_svd, samples)
-        table.row(name, partial(our_pca, samples, p), peers, None)
-
-
-def by_eigensolver(samples: Array, p: int) -> Array:
-    return lapack_pca(covariance_of(samples), p)
-
-
-def by_svd(samples: Array) -> Array:
-    return np.linalg.svd(samples - samples.mean(axis=0), full_matrices=False)[2]
+        if table.wants(name, large=samples.shape[1] > 100):
+            direct_row(table, name, samples, p)
 
 
 def stepper_row(table: Table, name: str, n: int, p: int) -> None:
