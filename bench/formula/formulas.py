@@ -82,7 +82,7 @@ def gradients(name: str, task: Task, large: bool, budget: float) -> dict[str, fl
     on_device = jax.device_put((start, task.data))
     by_hand()
     assert np.linalg.norm(got - want) <= 1e-9 * np.linalg.norm(want)
-    peers = {
+    peers: dict[str, Work] = {
         "JAX": checked(partial(finished, compiled, *on_device), want),
         "callback": by_hand,
     }

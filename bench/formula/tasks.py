@@ -64,7 +64,7 @@ def subspace(large: bool, _: Path | None) -> Task:
 def brockett(large: bool, _: Path | None) -> Task:
     n, p = (1000, 10) if large else (50, 3)
     a, w, x = symmetric(n), np.arange(p, 0.0, -1), Unknown(("stiefel", n, p), frame(n, p))
-    least = np.linalg.eigvalsh(a)[:p] @ w
+    least = float(np.linalg.eigvalsh(a)[:p] @ w)
     return Task("trace(X.T @ A @ X @ diag(w))", {"X": x}, {"A": a, "w": w}, (n, p), least)
 
 
@@ -103,7 +103,8 @@ def completion(large: bool, _: Path | None) -> Task:
 def joint_diagonalization(large: bool, folder: Path | None) -> Task:
     count, n = (576, 22) if large else (30, 6)
     axes, variances = frame(n, n), rng.uniform(1, 4, size=(count, 1, n))
-    c, least = (axes * variances) @ axes.T, -np.sum(variances**2)
+    c = (axes * variances) @ axes.T
+    least: float | None = -np.sum(variances**2)
     if large and (eeg := load(folder, "eeg_motor_imagery/cov.npy")) is not None:
         c, least = eeg / np.abs(eeg).mean(), None
     x = Unknown(("rotations", n), frame(n, n))
