@@ -74,8 +74,7 @@ put_images() {
     riemopt-spdnet index --images photos --backbone resnet18.safetensors --out gallery.index
     riemopt-spdnet features --images photos --backbone resnet18.safetensors --out maps.npy \
         --out-labels labels.npy
-    cp maps.npy x.npy
-    cp labels.npy y.npy
+    cp maps.npy vectors.npy
 }
 
 put_programs >log
@@ -86,8 +85,10 @@ put_arrays >log
 
 fences sh . "$SOURCE_DIR/README.md" "$SOURCE_DIR"/docs/*.md
 passed=0
-# shellcheck disable=SC2162 # a backslash joins two lines
-printf '%s\n' ./*.sh | sort --version-sort | xargs cat | while read line; do
+printf '%s\n' ./*.sh | sort --version-sort | xargs cat | while read -r line; do
+    while [[ $line == *\\ ]] && read -r more; do
+        line="${line%?}$more"
+    done
     [[ ! $line =~ $left_out ]] || continue
     eval "$line" >log 2>&1 </dev/null || {
         cat log
