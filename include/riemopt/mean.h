@@ -11,13 +11,20 @@ RO_BEGIN_API
  *
  * `options` holds those of ro_mean_options, "solver=NAME", and that solver's. `tol` bounds the
  * norm of the mean logarithm. By default the solve goes as far as rounding allows; sgd and nag
- * stop at 1e-3 of the spread of the points. */
+ * stop at 1e-3 of the spread of the points.
+ *
+ * On a compact manifold, points that are far apart have several local means. The solve then tries
+ * up to 25 starts, which do not depend on the order of the points, and goes on from the best.
+ *
+ * RO_NOT_ON_MANIFOLD names a bad sample, RO_UNSUPPORTED means that m has no logarithm, and
+ * RO_NOT_CONVERGED leaves the best point in `mean`. A failure of the manifold keeps its status. */
 ro_status ro_frechet_mean(const ro_manifold *m, size_t count, const double *points,
                           const double *weights, const char *options, double *mean,
                           ro_result *result);
 
 /* The x that minimizes  sum w_i dist(x, a_i), which outliers hardly move; the same as the option
- * kind=median. `tol` bounds the norm of the mean unit direction to the points, 1e-12 by default. */
+ * kind=median. `tol` bounds the norm of the mean unit direction to the points, 1e-12 by default,
+ * or what the coordinates resolve. Starts and statuses are as for the mean. */
 ro_status ro_geometric_median(const ro_manifold *m, size_t count, const double *points,
                               const double *weights, const char *options, double *median,
                               ro_result *result);

@@ -1,7 +1,10 @@
 /* Functions of n x n symmetric matrices. Results are exactly symmetric; `out` may be an input.
  *
  * Each _backward function takes the gradient g of a loss with respect to f(x), and gives the
- * symmetric gradient with respect to x. Repeated eigenvalues are no special case. */
+ * symmetric gradient with respect to x. Repeated eigenvalues are no special case.
+ *
+ * RO_NOT_ON_MANIFOLD if x is not symmetric, or not definite where it must be; RO_UNDEFINED if the
+ * result overflows. */
 #ifndef RIEMOPT_SPD_H
 #define RIEMOPT_SPD_H
 
@@ -32,7 +35,8 @@ ro_status ro_spd_rectified_logm_backward(size_t n, const double *x, double least
                                          double *out);
 
 /* Replaces each of `count` covariances by (1 - amount) A + amount (tr A / n) I, with amount from
- * 0 to 1. This makes singular ones, such as those of average-referenced EEG, definite. */
+ * 0 to 1. This makes singular ones, such as those of average-referenced EEG, definite; but
+ * see ro_covariance_diagnose for a null space that they share. */
 ro_status ro_spd_shrink(size_t n, size_t count, double *matrices, double amount);
 
 RO_END_API

@@ -10,7 +10,7 @@
 #include "linalg/polar.h"
 
 typedef struct {
-    ro_shape shape; /* of the stack */
+    ro_shape shape; /* of L over V */
     size_t rows;    /* of X */
 } fixed_rank;
 

@@ -2,7 +2,9 @@ libinternal_la_SOURCES += \
     src/linalg/kernels/entry.h \
     src/linalg/kernels/form.h \
     src/linalg/kernels/geodesic.h \
+    src/linalg/kernels/geodesic_chords.h \
     src/linalg/kernels/geodesic_forms.h \
+    src/linalg/kernels/geodesic_frame.h \
     src/linalg/kernels/geodesic_hyperbolic.h \
     src/linalg/kernels/geodesic_math.h \
     src/linalg/kernels/geodesic_rotation.h \

@@ -24,7 +24,7 @@ static double *mean_under(const char *metric, const double *points, const double
 
 static const double scales[] = {1, 1e-13, 1e13};
 
-static double *scaled_cloud(double scale)
+static double *scaled_points(double scale)
 {
     double *points = spd_cloud(N, COUNT, 1);
     ro_vec_scale((size_t)COUNT * SIZE, scale, points, points);
@@ -34,7 +34,7 @@ static double *scaled_cloud(double scale)
 Test(metrics, the_log_euclidean_mean_averages_logarithms)
 {
     for (size_t s = 0; s < LENGTH(scales); s++) {
-        double *points = scaled_cloud(scales[s]), *sum = doubles(SIZE), weights[COUNT];
+        double *points = scaled_points(scales[s]), *sum = doubles(SIZE), weights[COUNT];
         for (size_t i = 0; i < COUNT; i++) {
             weights[i] = (double)i;
             ro_vec_add(SIZE, 1, sum, weights[i] / 210, lapack_function(N, points + i * SIZE, log),
@@ -48,7 +48,7 @@ Test(metrics, the_log_euclidean_mean_averages_logarithms)
 Test(metrics, the_log_cholesky_mean_averages_factors)
 {
     for (size_t s = 0; s < LENGTH(scales); s++) {
-        double *points = scaled_cloud(scales[s]), *mean = doubles(SIZE);
+        double *points = scaled_points(scales[s]), *mean = doubles(SIZE);
         for (size_t i = 0; i < COUNT; i++) {
             double *factor = copy_of(SIZE, points + i * SIZE);
             cr_assert(ro_mat_cholesky(ro_mat_real(factor, N, N)));
@@ -66,7 +66,7 @@ Test(metrics, the_log_cholesky_mean_averages_factors)
 Test(metrics, the_bures_wasserstein_mean_is_the_fixed_point)
 {
     for (size_t s = 0; s < LENGTH(scales); s++) {
-        const double *points = scaled_cloud(scales[s]);
+        const double *points = scaled_points(scales[s]);
         const double *mean = mean_under("metric=bures-wasserstein", points, NULL);
         double *root = lapack_function(N, mean, sqrt), *sum = doubles(SIZE);
         for (size_t i = 0; i < COUNT; i++)
@@ -85,7 +85,7 @@ Test(metrics, affine_coordinates_are_the_triangle_of_the_whitened_logarithm)
 {
     ro_manifold *m;
     assert_ok(ro_spd_create(&m, N, NULL));
-    double *points = scaled_cloud(1), *reference = point_on(m, 1), got[COUNT][DIMENSION];
+    double *points = scaled_points(1), *reference = point_on(m, 1), got[COUNT][DIMENSION];
     assert_ok(ro_spd_to_coordinates(m, reference, COUNT, points, *got));
     for (size_t k = 0; k < COUNT; k++) {
         const double *whitener = lapack_function(N, reference, inverse_root);
@@ -155,7 +155,7 @@ Test(metrics, interpolation_gives_the_geometric_mean)
 {
     ro_manifold *m;
     assert_ok(ro_spd_create(&m, N, NULL));
-    double *a = scaled_cloud(1), *b = scaled_cloud(5), *middle = doubles((size_t)COUNT * SIZE);
+    double *a = scaled_points(1), *b = scaled_points(5), *middle = doubles((size_t)COUNT * SIZE);
     assert_ok(ro_interpolate(m, COUNT, a, b, 0.5, middle));
     for (size_t at = 0; at < (size_t)COUNT * SIZE; at += SIZE) {
         const double *whitener = lapack_function(N, a + at, inverse_root);
