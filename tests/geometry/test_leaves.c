@@ -3,6 +3,8 @@
 
 #include "geometry/leaves.h"
 
+#include <float.h>
+
 /* Appends the leaves under m, by recursion over its factors. */
 static size_t list_leaves(const ro_manifold *m, size_t point, ro_factor *leaves, size_t count)
 {
@@ -97,4 +99,21 @@ Test(leaves, a_power_adds_an_axis_to_each_part)
     cr_assert_eq(ro_manifold_layouts(m, l), 1);
     cr_expect(l->is_complex && l->shape[0] == 5 && l->strides[0] == 4 && l->strides[1] == 2);
     ro_manifold_destroy(m);
+}
+
+Test(leaves, resolutions_add_as_lengths)
+{
+    ro_manifold *hyperbola, *m;
+    ro_workspace *w;
+    ro_point x;
+    assert_ok(ro_hyperboloid_create(&hyperbola, 1, NULL));
+    assert_ok(ro_power_create(&m, hyperbola, 2, NULL));
+    assert_ok(ro_workspace_create(&w, m, 0));
+    const double values[] = {cosh(20), sinh(20), cosh(19), -sinh(19)};
+    assert_ok(ro_point_wrap(&x, m, values, w));
+    expect_near(1, &(double){ro_point_resolution(&x, w)},
+                &(double){DBL_EPSILON * hypot(cosh(20), cosh(19))}, 1e-12, "resolution");
+    ro_workspace_destroy(w);
+    ro_manifold_destroy(m);
+    ro_manifold_destroy(hyperbola);
 }

@@ -87,6 +87,10 @@ Test(groups, quaternions_are_their_rotations)
         assert_ok(ro_log(m, p, q, u));
         assert_ok(ro_log(m, p, z, v));
         expect_near(4, v, u, 1e-15, "log of -q");
+        ro_vec_scale(4, -1, p, z);
+        assert_ok(ro_transport(m, p, z, u, v));
+        ro_vec_scale(4, -1, v, v);
+        expect_near(4, v, u, 1e-14, "transport to -p");
         assert_ok(ro_parallel_transport(m, p, q, u, v));
         assert_ok(ro_log(m, q, p, u));
         ro_vec_scale(4, -1, u, u);
