@@ -14,4 +14,5 @@ bench-pose-graphs: bench-venv bench/pose_graphs/graphs.la bench-ceres.so
 	PYTHONPATH=$(srcdir)/bench $(bench_python) $(srcdir)/bench/pose_graphs/speed.py $(bench_flags)
 
 CLEANFILES += bench/pose_graphs/graphs.la bench-ceres.so
-EXTRA_DIST += bench/pose_graphs/ceres.cc bench/pose_graphs/generate.py bench/pose_graphs/speed.py
+EXTRA_DIST += bench/pose_graphs/as_formula.py bench/pose_graphs/ceres.cc \
+    bench/pose_graphs/generate.py bench/pose_graphs/speed.py

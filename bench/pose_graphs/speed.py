@@ -9,7 +9,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+from as_formula import by_formula
 from generate import write_graph
 from harness import Table, parse_flags, threads
 from library import BUILD, Result, as_c, lib
@@ -32,15 +35,25 @@ class Graph(ctypes.Structure):
         ("rest", ctypes.c_void_p),
     )
 
+    def as_formula(self) -> Callable[[str], float]:
+        def view(address: int, rows: int, cols: int, kind: type) -> Any:
+            return np.ctypeslib.as_array(((kind * cols) * rows).from_address(address))  # type: ignore[operator]
+
+        return by_formula(
+            view(self.poses, self.count, self.size, ctypes.c_double),
+            view(self.ends, self.edge_count, 2, ctypes.c_size_t),
+            view(self.edges, self.edge_count, self.size + 2, ctypes.c_double),
+        )
+
 
 def call(name: str, graph: Graph, *arguments: object) -> None:
     if getattr(ours, name)(ctypes.byref(graph), *map(as_c, arguments)) != 0:
         raise RuntimeError(f"{name}: {lib.ro_last_error().decode()}")
 
 
-def solve(way: str, graph: Graph, options: str | None = None) -> float:
+def by_callback(graph: Graph, options: str | None = None) -> float:
     result = Result()
-    call(f"solve_by_{way}", graph, options, result)
+    call("solve_by_callback", graph, options, result)
     return float(result.cost)
 
 
@@ -72,28 +85,40 @@ def files(data: Path | None, folder: Path) -> Iterator[Path]:
         yield path
 
 
+def compare(table: Table, path: Path) -> dict[str, float]:
+    """The ratios to Ceres: stopped at the same gap, as a formula too, and run to RO_OK."""
+    graph = Graph()
+    call("load_graph", graph, str(path))
+    least = by_callback(graph)
+    target = least * (1 + GAP)
+    peer, stop = best_of_ceres(graph, target), f"target={target!r}"
+    ways = {
+        "callback": partial(by_callback, graph, stop),
+        "formula": partial(graph.as_formula(), stop),
+        "callback, to the end": partial(by_callback, graph),
+    }
+    for work in (peer, *ways.values()):
+        assert abs(work() / least - 1) <= GAP
+    return {
+        way: table.row(
+            f"{path.stem}, {way}", work, {"Ceres": peer}, 1 if way == "callback" else None
+        )
+        for way, work in ways.items()
+    }
+
+
 def main() -> None:
     flags = parse_flags(__doc__)
     table = Table(f"Pose graphs, with Ceres stopped at a gap of {GAP:g}", flags)
-    ratios: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for path in files(flags.data, Path(folder)):
-            if not table.wants(path.stem, large=path.stem in PUBLIC[3:]):
-                continue
-            graph = Graph()
-            call("load_graph", graph, str(path))
-            target = solve("callback", graph) * (1 + GAP)
-            peer = best_of_ceres(graph, target)
-            assert peer() >= target * (1 - 2 * GAP)
-            for way, options in {"to that gap": f"target={target!r}", "to the end": None}.items():
-                work = partial(solve, "callback", graph, options)
-                ratio = table.row(
-                    f"{path.stem}, {way}", work, {"Ceres": peer}, 1 if options else None
-                )
-                ratios.setdefault(way, []).append(ratio)
+        rows = [
+            compare(table, path)
+            for path in files(flags.data, Path(folder))
+            if table.wants(path.stem, large=path.stem in PUBLIC[3:])
+        ]
     print()
-    for way, values in ratios.items():
-        print(f"Geometric mean, {way}: {statistics.geometric_mean(values):.3g}×")
+    for way in rows[0] if rows else ():
+        print(f"Geometric mean, {way}: {statistics.geometric_mean(r[way] for r in rows):.3g}×")
 
 
 if __name__ == "__main__":

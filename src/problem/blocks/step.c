@@ -19,6 +19,9 @@ static const double caution_growth = 10, caution_decay = 0.3;
 /* The least share that is held back: rounding in the gradient moves a gauge by eps over it. */
 static const double least_offset = 1e-6;
 
+/* Without a factorization no gauge is held, and this keeps the gradient's noise from driving it. */
+static const double jacobi_damping = 1e-10;
+
 /* A curved leaf has the unit 1. A flat entry has its own size; or, where that is near 0, the move
  * that would double the cost of its blocks. A move that rounding explains does not count. */
 static double largest_move(const ro_block_normal *n, const ro_iterate *at)
@@ -48,6 +51,8 @@ static ro_status solve(ro_block_normal *n, const ro_point *x, double damping, do
                        double *u, ro_normal_step *step, ro_workspace *w)
 {
     const size_t order = n->system.H.order;
+    if (n->system.jacobi_left > 0)
+        damping = fmax(damping, jacobi_damping);
     RO_TRY(ro_curvature_set_share(n, x, share, w));
     const double *b = ro_secant_begin(&n->secant, n->gradient);
     RO_TRY(ro_system_solve(&n->system, damping, step_accuracy, b, n->solution));

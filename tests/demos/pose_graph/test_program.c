@@ -28,8 +28,10 @@ static void expect_vertex(const char *start, size_t count, const double *want)
     const char *text = strstr(text_of("out.g2o"), start);
     cr_assert(text, "no %s", start);
     char *next = (char *)text + strlen(start);
-    for (size_t k = 0; k < count; k++)
-        cr_assert_float_eq(strtod(next, &next), want[k], 1e-6, "%s, number %zu", start, k);
+    for (size_t k = 0; k < count; k++) {
+        const double got = strtod(next, &next);
+        cr_assert_float_eq(got, want[k], 1e-6, "%s, number %zu", start, k);
+    }
 }
 
 /* Two edges disagree by 0.4 in the angle and by 1 in length, so each is off by half of that. */

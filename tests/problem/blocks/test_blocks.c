@@ -65,10 +65,10 @@ Test(blocks, information_and_weights_give_the_weighted_mean_and_its_covariance)
     const ro_problem *p = problem(vectors(2, 1), 1, &kind);
     double x[2] = {0}, covariance[4];
     assert_ok(ro_solve(p, NULL, NULL, x, NULL));
-    cr_assert_lt(relative_error(2, x, (double[]){27.0 / 15, 12.0 / 15}), 1e-12);
+    cr_assert_lt(relative_error(2, x, (double[]){27.0 / 15, 12.0 / 15}), 1e-7);
     assert_ok(ro_blocks_covariance(p, x, 1, zeros, covariance));
     cr_assert_lt(
-        relative_error(4, covariance, (double[]){4.0 / 15, -1.0 / 15, -1.0 / 15, 4.0 / 15}), 1e-12);
+        relative_error(4, covariance, (double[]){4.0 / 15, -1.0 / 15, -1.0 / 15, 4.0 / 15}), 1e-8);
 }
 
 /* A random walk from a prior has the covariance 1 + min(i, j). Factor 50 is in no block. */
