@@ -81,7 +81,7 @@ class Experiments:
 
     def paper(self) -> None:
         vgg = ["--backbone", self.weights / "vgg16.safetensors", "--validation", 0.1]
-        for layers, epochs in (("average,l2", 0), ("paper", 0), ("paper", 2)):
+        for layers, epochs in (("average,l2", 0), ("paper", 0), ("paper", 1)):
             options = ["--layers", layers, "--fine-tune", epochs]
             report("flowers17", *options, self.accuracy("flowers17", *vgg, *options))
 
