@@ -121,6 +121,7 @@ Test(pca, transposed_and_sparse_samples_give_the_same_scores)
                 "--test-scores t.npy && "
                 "riemopt-pca a.mtx --transpose --scale --rank 1 --scores b.npy",
                 0, "4 sparse samples");
+    expect_exit("riemopt-pca a.csv --transpose --label-column gene", 2, "need --labels");
     const double scores[] = {M_SQRT2, M_SQRT2, -M_SQRT2, -M_SQRT2};
     expect_array("a.npy", NULL, "4 x 1", scores, 1e-12);
     expect_array("b.npy", NULL, "4 x 1", scores, 1e-12);

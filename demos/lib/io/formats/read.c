@@ -195,6 +195,9 @@ static ro_status read_and_rearrange(source *s, reader_fn reader, read_request re
     whole.row_names |= turned;
     whole.headings = turned ? NULL : request.headings;
     TRY(reader(s, &whole, a));
+    if (turned && request.annotations->labels.count)
+        return FAIL(RO_BAD_OPTION,
+                    "where the samples are columns, their labels need --labels FILE");
     if (a->row_starts)
         return reshape_sparse(a, &request, turned);
     if (turned && (reader != read_matlab || a->rank == 2))
