@@ -78,6 +78,8 @@ Test(formula, a_mistake_in_the_mathematics_gets_its_cause)
 Test(formula, bad_data_is_refused)
 {
     setting s = setting_of("x @ B @ x", small);
+    const double gappy[] = {1, NAN};
+    const size_t starts[] = {0, 1}, beyond[] = {4};
     assert_refused(ro_formula_problem_create(&s.problem, s.formula, "terms=A,B"), RO_BAD_OPTION,
                    "A has 5 rows, and B has 4");
     assert_refused(ro_formula_problem_create(&s.problem, s.formula, "terms=x"), RO_BAD_OPTION,
@@ -85,9 +87,9 @@ Test(formula, bad_data_is_refused)
     assert_refused(ro_formula_set_array(s.formula, "a b", 0, NULL, s.x), RO_BAD_ARGUMENT,
                    "not a name");
     assert_refused(ro_formula_add_constraint(s.formula, "x < 1"), RO_BAD_ARGUMENT, "<=");
-    assert_ok(ro_formula_set_array(s.formula, "B", 2, (size_t[]){1, 2}, (double[]){1, NAN}));
+    assert_ok(ro_formula_set_array(s.formula, "B", 2, (size_t[]){1, 2}, gappy));
     assert_refused(ro_formula_problem_create(&s.problem, s.formula, NULL), RO_BAD_ARGUMENT, "B: ");
-    assert_ok(ro_formula_set_sparse(s.formula, "B", 1, 4, (size_t[]){0, 1}, (size_t[]){4}, s.x));
+    assert_ok(ro_formula_set_sparse(s.formula, "B", 1, 4, starts, beyond, s.x));
     assert_refused(ro_formula_problem_create(&s.problem, s.formula, NULL), RO_BAD_ARGUMENT,
                    "B: entry 0 is in column 4");
     setting_free(&s);
