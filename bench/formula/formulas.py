@@ -165,8 +165,10 @@ def pymanopt_solves(task: Task) -> dict[str, Callable[[], float]]:
         solver = optimizer(min_gradient_norm=least, verbosity=0, max_time=1)
         return float(solver.run(problem, initial_point=start).cost)
 
-    kinds = pymanopt.optimizers
-    return {k.__name__: partial(solve, k) for k in (kinds.TrustRegions, kinds.ConjugateGradient)}
+    kinds = [pymanopt.optimizers.TrustRegions]
+    if unknowns[0].kind[0] != "poincare":  # which has no transport there
+        kinds.append(pymanopt.optimizers.ConjugateGradient)
+    return {kind.__name__: partial(solve, kind) for kind in kinds}
 
 
 def solves(table: Table, name: str, task: Task) -> float:
