@@ -30,9 +30,14 @@ void ro_fisher_step(const ro_point *x, const double *u, double *y)
 static double inner(const ro_point *x, const double *u, const double *v, ro_workspace *w)
 {
     (void)w;
-    double sum = 0;
-    EACH_ENTRY (i, x)
-        sum += u[i] / x->values[i] * v[i];
+    enum { BLOCK = 256 };
+    const size_t size = x->manifold->sizes.point_size;
+    double ratios[BLOCK], sum = 0;
+    for (size_t i = 0; i < size; i += BLOCK) {
+        const size_t n = ro_min(size - i, BLOCK);
+        ro_vec_combine(RO_OVER, n, u + i, x->values + i, ratios);
+        sum += ro_vec_dot(n, ratios, v + i);
+    }
     return sum;
 }
 
@@ -75,8 +80,10 @@ static ro_status inverse_retract(const ro_point *x, const ro_point *y, double *u
 static ro_status transport(const ro_point *x, const ro_point *y, const double *u, double *v,
                            ro_workspace *w)
 {
-    EACH_ENTRY (i, x)
-        v[i] = u[i] * sqrt(y->values[i] / x->values[i]);
+    const size_t size = x->manifold->sizes.point_size;
+    ro_vec_combine(RO_OVER, size, y->values, x->values, v);
+    ro_vec_map(RO_SQRT, size, v, v);
+    ro_vec_combine(RO_TIMES, size, u, v, v);
     ro_point_project(y, v, v, w);
     return RO_OK;
 }

@@ -39,10 +39,14 @@ ro_status ro_check_unit_sum(double sum, const char *line, size_t index);
 
 static inline double ro_sum_terms(size_t n, const double *x)
 {
-    double sum = 0;
-    for (size_t i = 0; i < n; i++)
-        sum += x[i];
-    return sum;
+    double sums[4] = {0}; /* four chains, so that no addition waits for the last */
+    size_t i = 0;
+    for (; i + 4 <= n; i += 4)
+        for (size_t k = 0; k < 4; k++)
+            sums[k] += x[i + k];
+    for (; i < n; i++)
+        sums[0] += x[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 #endif
