@@ -9,7 +9,7 @@ enum {
     MANY_UNKNOWNS = 1000, /* whose units are renewed only as the gradient changes */
     FIRST_SURVEY = 30,    /* passes before so many are surveyed */
     MOST_FUTILE = 3,      /* examinations in a row that neither end the solve nor help it */
-    MOST_SURPRISES = 3,
+    MOST_SURPRISES = 2,
     PATIENCE = 20 /* iterations without a record, and a quarter of all so far */
 };
 static const double standards[] = {[RO_TIGHT] = 1e-8, [RO_LOOSE] = 1e-4, [RO_ROUNDING] = 1e-6};
@@ -45,8 +45,11 @@ double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, d
 {
     const double change = to->cost - s->now.cost, noise = ro_solver_cost_noise(s);
     const double trapezoid = (slope_here + slope_there) / 2;
-    if (fabs(change) <= noise && fabs(trapezoid) <= 2 * noise)
+    if (fabs(change) <= noise && fabs(trapezoid) <= 2 * noise) {
+        /* A slope that stands still has fewer digits than the point. */
+        s->progress.surprises += fabs(slope_there - slope_here) < fabs(slope_here) / much;
         return trapezoid;
+    }
     /* Over a short step the two agree, unless there is more noise than was thought. */
     const double promise = fmax(fabs(slope_here), fabs(slope_there));
     s->progress.surprises +=
@@ -82,7 +85,7 @@ bool ro_progress_runs_away(const ro_solver *s)
     const double far = 1 / sqrt(DBL_EPSILON);
     return s->now.cost < p->first_cost - far * fabs(p->first_cost) &&
            ro_point_scale(s->now.point, s->w) > far * p->least_scale &&
-           s->now.grad_norm > p->first_grad_norm / much;
+           (s->now.grad_norm > p->first_grad_norm / much || s->now.grad_norm == 0);
 }
 
 void ro_progress_forget(ro_solver *s)
@@ -182,8 +185,9 @@ static double plain_error(ro_solver *s)
     if (ro_method_searches(s->method)) {
         ro_solver_shapes(s, lengths);
         ro_vec_scale(u->unknowns.count, s->radius, lengths, lengths);
-        /* A cost about to overflow has an edge, not a minimum. */
-        if (s->now.cost < -DBL_MAX / 2)
+        /* A cost or a point about to overflow has an edge, not a minimum. */
+        const double size = ro_vec_norm(u->unknowns.count, u->sizes);
+        if (s->now.cost < -DBL_MAX / 2 || size * size > DBL_MAX * DBL_EPSILON)
             return INFINITY;
     } else if (s->now.grad_norm == 0) {
         return 0;
@@ -268,6 +272,8 @@ static ro_status listen(ro_solver *s)
     s->restart_due = s->restart_due || found;
     if (found)
         p->futile = 0;
+    if (found && ro_problem_is_differenced(s->problem))
+        RO_TRY(ro_solver_reevaluate(s));
     return found ? ro_survey_curvature(s) : RO_OK;
 }
 
@@ -282,7 +288,7 @@ static void judge_search(ro_solver *s, const ro_finding *f)
     ro_result *r = &s->result;
     if (f->moved)
         s->radius = r->error = INFINITY;
-    else if (f->lower)
+    else if (f->lower || f->endless)
         r->error = f->error;
     r->stop = f->moved                                                ? RO_STOP_NONE
               : r->error <= s->progress.tol                           ? RO_STOP_TOLERANCE
@@ -298,6 +304,9 @@ static ro_status examine(ro_solver *s)
     const bool stalled = r->stop == RO_STOP_STALLED, was_scaled = s->units.scaled;
     const double estimate = r->error / p->amplification;
     ro_finding f;
+    /* Differences turn noise into a false slope, and measuring it costs less than one of them. */
+    if (ro_problem_is_differenced(s->problem) && !ro_method_searches(s->method) && !p->noisy)
+        RO_TRY(listen(s));
     RO_TRY(ro_examine(s, estimate, &f));
     if (ro_method_searches(s->method)) {
         judge_search(s, &f);
@@ -310,7 +319,7 @@ static ro_status examine(ro_solver *s)
 
     /* The method goes on until the estimate, corrected by what was found, is met. */
     if (isfinite(f.error) && estimate > 0 && was_scaled == s->units.scaled)
-        p->amplification = fmax(1, f.error / estimate);
+        p->amplification = fmax(1, fmin(f.error, 4 * f.step) / estimate);
     const bool helped = (f.lower && f.moved) || f.error < p->examined_error / 4;
     p->futile = helped ? 0 : p->futile + 1;
     p->examined_error = f.error;
@@ -372,7 +381,8 @@ ro_status ro_progress_assess(ro_solver *s, bool stalled)
     ro_result *r = &s->result;
     p->tol = tolerance(s);
     if (is_examined(s) && s->now.grad && p->surprises >= MOST_SURPRISES &&
-        !ro_method_searches(s->method) && r->passes > 2 * p->listened_at)
+        !ro_method_searches(s->method) &&
+        r->passes > p->listened_at + fmax(FIRST_SURVEY, p->listened_at / 4))
         RO_TRY(listen(s));
     RO_TRY(estimate_error(s, &r->error));
     if (r->stop != RO_STOP_NONE)

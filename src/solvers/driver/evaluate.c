@@ -8,6 +8,8 @@
 /* Of the length scale, or of the range: a difference of gradients where the units are not known,
  * and one for which a few digits will do. A curved unknown moves at most the third. */
 static const double blind_share = 1e-6, rough_share = 1e-4, curved_share = 1e-3;
+/* For a search. A short difference sees a wall where it meets a kink, and nothing elsewhere. */
+static const double kinked_share = 0.1;
 
 static bool has_hessian(const ro_problem *p)
 {
@@ -199,9 +201,20 @@ double ro_solver_spacing(ro_solver *s, const double *u, bool rough)
     const ro_units *units = &s->units;
     if (s->problem->traits || !(units->typical > 0 && units->range > 0))
         return blind_share * ro_solver_length_scale(s) / ro_solver_norm(s, u);
+    if (rough && ro_method_searches(s->method))
+        return ro_units_multiple(s, s->now.point, u, kinked_share * units->range, kinked_share);
     const double best = sqrt(ro_units_gradient_error(s)) * sqrt(units->range);
     return ro_units_multiple(s, s->now.point, u, fmax(best, rough * rough_share * units->range),
                              curved_share);
+}
+
+/* A step of an unknown's long unit may leave the plateau that made it long. */
+static bool overshoots(ro_solver *s, double t, const double *quotient)
+{
+    const ro_units *units = &s->units;
+    return units->unknowns.curved < units->unknowns.count && units->range > 0 &&
+           !ro_method_searches(s->method) &&
+           fabs(t) * ro_units_dual_norm(s, quotient) > 10 * units->range;
 }
 
 /* At the edge of the domain it looks the other way. */
@@ -212,14 +225,18 @@ static ro_status difference(ro_solver *s, quotient_fn *quotient, ro_terms terms,
         ro_vec_zero(s->size, out);
         return RO_OK;
     }
-    ro_status status = RO_UNDEFINED;
+    enum { MOST_TRIES = 6 };
+    ro_status status = RO_OK;
     double t = ro_solver_spacing(s, u, s->rough);
     s->w->stamped = NULL;
-    for (int side = 0; side < 2 && status == RO_UNDEFINED; side++, t = -t) {
+    for (int tries = 1; tries <= MOST_TRIES; tries++) {
         ro_vec_scale(s->size, t, u, s->probe.grad);
         status = ro_point_retract(s->now.point, s->probe.grad, s->probe.point, s->w);
         if (status == RO_OK)
             status = quotient(s, terms, grad, u, t, out);
+        if (status != RO_UNDEFINED && (status != RO_OK || !overshoots(s, t, out)))
+            break;
+        t = status == RO_UNDEFINED && t > 0 ? -t : fabs(t) / 100;
     }
     return status;
 }

@@ -18,11 +18,18 @@ static const double near = 1e-4;
 /* A curvature under this share of the largest is within the error of a difference. */
 static const double flat = 1e-6;
 
+/* The factor by which a gradient may be noisier than was measured, or than its rounding suggests.
+ */
+static double noisier(const ro_solver *s)
+{
+    return s->progress.noisy ? 4 : 1e3;
+}
+
 ro_examiner *ro_examiner_allocate(ro_solver *s)
 {
     const ro_examiner made = {ro_krylov_allocate(s, RO_WITHIN_RADIUS),
                               ro_solver_new_full_iterate(s), ro_solver_new_full_iterate(s),
-                              ro_store_vector(&s->store)};
+                              ro_store_vector(&s->store), ro_store_vector(&s->store)};
     ro_examiner *e = ro_store_array(&s->store, 1, sizeof *e);
     if (e) {
         *e = made;
@@ -89,37 +96,74 @@ static ro_status escape(ro_solver *s, const double *d, ro_finding *f)
     return RO_OK;
 }
 
+/* Does the cost go on falling away from the origin, by too little to show? A slope of exactly 0 is
+ * that of a flat minimum, unless on the way there it underflowed. */
+static ro_status is_asymptote(ro_solver *s, const double *to_zero, bool *so)
+{
+    enum { HALVINGS = 40 };
+    const ro_iterate *trial = &s->examiner->trial;
+    double change, level = 0, sloped = 1, edge = INFINITY;
+    ro_vec_scale(s->size, -1, to_zero, s->product);
+    RO_TRY(ro_solver_try_change(s, s->product, &s->examiner->trial, s->product, &change));
+    *so = change <= ro_solver_cost_noise(s);
+    if (!*so || ro_solver_inner(s, s->now.grad, to_zero) != 0)
+        return RO_OK;
+    const bool differenced = ro_problem_is_differenced(s->problem);
+    if (differenced && s->now.cost != 0)
+        return RO_OK;
+    for (int k = 0; k < HALVINGS; k++) {
+        const double t = (level + sloped) / 2;
+        ro_iterate at = {.point = trial->point, .grad = differenced ? NULL : trial->grad};
+        ro_vec_scale(s->size, t, to_zero, s->product);
+        const ro_status status = ro_solver_try(s, s->product, &at);
+        if (status != RO_OK && status != RO_UNDEFINED)
+            return status;
+        const double sign = status        ? 1
+                            : differenced ? at.cost
+                                          : ro_solver_inner(s, at.grad, to_zero);
+        *(sign == 0 ? &level : &sloped) = t;
+        edge = sign == 0 ? edge : fabs(sign);
+    }
+    /* Or the entry has gone so far that the edge cannot be found. */
+    *so = edge < sqrt(DBL_MIN) || 1 - sloped < sqrt(DBL_EPSILON);
+    return RO_OK;
+}
+
 /* An entry under the gauge's floor passes for 0, and so the cost must be much the same at 0. If it
- * is not, the entry has run out onto a plateau, and there may be a way down between. */
-static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f, bool *plateau)
+ * is not, the entry is on a plateau: there may be a way down between, or no minimum at all. */
+static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f)
 {
     ro_units *u = &s->units;
     double expected = 0, *to_zero = s->direction;
-    bool any = false, better;
+    bool any = false, so;
     for (size_t i = 0; i < u->unknowns.count; i++) {
         const double size = ro_units_root(u, i) * u->sizes[i];
-        const bool zero = i >= u->unknowns.curved && u->sizes[i] > 0 && size < gauge.floor;
+        const bool zero = i >= u->unknowns.curved && u->sizes[i] > 0 && size <= gauge.floor;
         u->numbers[i] = zero;
         expected += zero ? size * (size + u->gradient) : 0;
         any = any || zero;
     }
-    *plateau = false;
     if (!any)
         return RO_OK;
     ro_unknowns_to_origin(s->now.point, to_zero);
     ro_unknowns_multiply(s->problem->manifold, u->numbers, to_zero, to_zero);
     const double noise = ro_solver_cost_noise(s);
     double change = INFINITY;
-    RO_TRY(try_step(s, to_zero, 1, &change, &better));
-    *plateau = fabs(change) > expected / rough + noise;
-    if (!*plateau)
+    RO_TRY(try_step(s, to_zero, 1, &change, &so));
+    if (fabs(change) <= expected / rough + noise)
         return RO_OK;
     change = fmin(change, -noise);
     for (int k = 1; k <= MOST_TRIALS; k++)
-        RO_TRY(try_step(s, to_zero, 1 - ldexp(1, -k), &change, &better));
+        RO_TRY(try_step(s, to_zero, 1 - ldexp(1, -k), &change, &so));
     if (change < -noise) {
         *f = (ro_finding){.error = INFINITY, .lower = true};
         move(s, f);
+        return RO_OK;
+    }
+    RO_TRY(is_asymptote(s, to_zero, &so));
+    if (so) {
+        s->doubt = "the cost levels off as an unknown grows: has it a minimum?";
+        *f = (ro_finding){.error = INFINITY, .endless = true};
     }
     return RO_OK;
 }
@@ -215,6 +259,22 @@ static double noise_share(const ro_solver *s)
     return fmax(shrunk * ro_units_gradient_error(s), s->progress.gradient_noise) / u->gradient;
 }
 
+/* Near its noise, the residual drives the step along soft directions, or along those of a symmetry.
+ * They are real if the cost falls along them as the model says. */
+static ro_status is_borne_out(ro_solver *s, bool *so)
+{
+    const ro_krylov *k = &s->examiner->krylov;
+    const double t = fmin(1, ro_solver_long_step(s, k->step)), noise = ro_solver_cost_noise(s);
+    double change = INFINITY;
+    RO_TRY(try_step(s, k->step, t, &change, so));
+    *so = change < -noise || (t == 1 && fabs(change / k->decrease + 1) < sqrt(rough));
+    if (!*so && k->decrease > noise) {
+        RO_TRY(backtrack(s, k->step, t / 4, noise, MOST_TRIALS / 2, &change));
+        *so = change < 0;
+    }
+    return RO_OK;
+}
+
 /* Leaves the Newton step in the solver's vector, and the error of what it lacks in *rest. */
 static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
 {
@@ -230,8 +290,12 @@ static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
     const double first = k->square, floor = noise_share(s);
     const double plain = ro_solver_relative_step(s, k->preconditioned);
     bool unbounded = false, solved = floor >= 1;
-    double share = 1;
+    double share = 1, settled_decrease = NAN, *settled = s->examiner->settled;
     for (size_t i = 0; i < most && !k->ended && share > floor && (!solved || i < cheap); i++) {
+        if (isnan(settled_decrease) && share <= noisier(s) * floor) {
+            ro_vec_copy(s->size, k->step, settled);
+            settled_decrease = k->decrease;
+        }
         RO_TRY(advance(s, k, h, &unbounded));
         share = sqrt(k->square / first);
         solved = share <= floor || (share <= (h->complete ? sqrt(rough) : rough) &&
@@ -243,6 +307,16 @@ static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
         RO_TRY(escape(s, k->direction, f));
     else if (!solved && share > rough)
         *rest = fmax(*rest, near);
+    if (isnan(settled_decrease) || f->lower)
+        return RO_OK;
+    bool real = true;
+    *rest = 0;
+    if (ro_solver_relative_step(s, k->step) > s->progress.tol)
+        RO_TRY(is_borne_out(s, &real));
+    if (!real) {
+        ro_vec_copy(s->size, settled, k->step);
+        k->decrease = settled_decrease;
+    }
     return RO_OK;
 }
 
@@ -280,7 +354,6 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     const double tol = s->progress.tol;
     spectrum h;
     double rest = 0;
-    bool plateau;
     *f = (ro_finding){0};
     RO_TRY(probe_in_good_units(s, &h, f));
     if (f->lower)
@@ -290,7 +363,7 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
                            ro_point_scale(s->now.point, s->w) > sqrt(DBL_MAX) * DBL_EPSILON;
     if (overflows || (!h.complete && ro_progress_runs_away(s))) {
         s->doubt = "is the cost bounded below?";
-        f->error = INFINITY;
+        *f = (ro_finding){.error = INFINITY, .endless = true};
         return RO_OK;
     }
     if (s->now.grad_norm > 0)
@@ -298,25 +371,25 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     /* Where the step is cheap, it is worth taking while it changes the cost's leading digits. */
     const bool polish = ro_manifold_dimension(s->problem->manifold) <= SMALL_DIMENSION &&
                         s->units.gradient > near * s->units.level;
-    if (s->now.grad_norm == 0 || (h.complete && f->error <= tol && !polish))
-        return check_zeros(s, ro_units_gauge(s), f, &plateau);
+    if (s->now.grad_norm == 0 && s->progress.noisy) {
+        f->error = ro_units_gradient_error(s) / s->units.range;
+        f->unresolved = true;
+    }
+    if (s->now.grad_norm == 0 || (h.complete && f->error <= tol && !polish && !s->progress.noisy))
+        return check_zeros(s, ro_units_gauge(s), f);
 
     RO_TRY(solve(s, &h, &rest, f));
     if (f->lower)
         return RO_OK;
-    f->error = fmax(ro_solver_relative_step(s, k->step) + rest, k->decrease > 0 ? 0 : estimate);
+    f->step = k->decrease > 0 ? ro_solver_relative_step(s, k->step) : estimate;
+    f->error =
+        f->step + rest + (s->progress.noisy ? ro_units_gradient_error(s) / s->units.range : 0);
     const ro_gauge lenient = rounding_gauge(s);
-    const double of_size = ro_units_measure(s, (ro_gauge){0, true}, k->step);
-    f->unresolved =
-        ro_units_measure(s, lenient, k->step) <= near && rest <= near &&
-        (k->decrease > 0 ? k->decrease <= ro_solver_cost_noise(s) : noise_share(s) >= 1);
-    RO_TRY(
-        check_zeros(s, f->error > tol && f->unresolved ? lenient : ro_units_gauge(s), f, &plateau));
+    f->unresolved = ro_units_measure(s, lenient, k->step) <= near && rest <= near &&
+                    (k->decrease > 0 ? k->decrease <= ro_solver_cost_noise(s)
+                                     : noisier(s) * noise_share(s) >= 1);
+    RO_TRY(check_zeros(s, f->error > tol && f->unresolved ? lenient : ro_units_gauge(s), f));
     if (f->lower)
         return RO_OK;
-    if (plateau && of_size > fmax(near, tol)) {
-        s->doubt = "the cost hardly depends on an unknown here: has it a minimum?";
-        *f = (ro_finding){.error = fmax(f->error, of_size)};
-    }
     return take_newton_step(s, &h, rest, f);
 }

@@ -270,13 +270,15 @@ static double deviation(const double *values)
 
 static ro_status sample_line(ro_solver *s, double spacing, double *costs, double *slopes)
 {
-    ro_iterate *at = &s->probe;
+    const bool sloped = !ro_problem_is_differenced(s->problem) || s->method->amend;
+    ro_iterate *at = sloped ? &s->probe : &(ro_iterate){.point = s->probe.point};
     for (int k = 0; k < POINTS; k++) {
         ro_vec_scale(s->size, (k + 1) * spacing, s->direction, s->product);
         RO_TRY(ro_solver_try(s, s->product, at));
-        RO_TRY(ro_point_transport(at->point, s->now.point, at->grad, s->product, s->w));
+        if (sloped)
+            RO_TRY(ro_point_transport(at->point, s->now.point, at->grad, s->product, s->w));
         costs[k] = at->cost;
-        slopes[k] = ro_solver_inner(s, s->product, s->direction);
+        slopes[k] = !sloped ? 0 : ro_solver_inner(s, s->product, s->direction);
     }
     return RO_OK;
 }
@@ -292,7 +294,14 @@ ro_status ro_survey_noise(ro_solver *s, bool *found)
     *found = false;
     if (!(u->typical > 0 && u->range > 0))
         return RO_OK;
+    /* An entry on a plateau would be thrown far off it, and so stays. */
     ro_units_draw(s, -1, s->direction);
+    for (size_t i = 0; i < u->unknowns.count; i++)
+        u->numbers[i] = i < u->unknowns.curved ||
+                        ro_units_root(u, i) * u->sizes[i] > POINTS * spacings[0] * u->range;
+    ro_unknowns_multiply(s->problem->manifold, u->numbers, s->direction, s->direction);
+    if (ro_solver_norm(s, s->direction) == 0)
+        return RO_OK;
     for (size_t i = 0; i < 2 && (i == 0 || costs[0] == costs[1] || costs[1] == costs[2]); i++) {
         const double t =
             ro_units_multiple(s, s->now.point, s->direction, spacings[i] * u->range, spacings[i]);
@@ -305,9 +314,7 @@ ro_status ro_survey_noise(ro_solver *s, bool *found)
     /* The direction has a scaled length of about 1 in each unknown, if they are scaled. */
     const double share =
         (double)ro_manifold_dimension(s->problem->manifold) / (double)u->unknowns.count;
-    const double of_gradient = ro_problem_is_differenced(s->problem)
-                                   ? 0
-                                   : of_slope * sqrt(share) / (u->scaled ? 1 : u->typical);
+    const double of_gradient = of_slope * sqrt(share) / (u->scaled ? 1 : u->typical);
     *found =
         of_cost > even * ro_units_cost_error(s) || of_gradient > even * ro_units_gradient_error(s);
     p->cost_noise = of_cost;

@@ -20,16 +20,16 @@ ro_units ro_units_allocate(ro_solver *s)
     return units;
 }
 
-static double dual_norm(ro_solver *s)
+double ro_units_dual_norm(ro_solver *s, const double *g)
 {
-    ro_units *u = &s->units;
-    if (!s->now.grad || u->typical == 0)
-        return 0;
+    const ro_units *u = &s->units;
     if (!u->scaled)
-        return s->now.grad_norm / u->typical;
-    ro_unknowns_lengths(s->now.point, s->now.grad, u->numbers, s->w);
-    ro_vec_combine(RO_OVER, u->unknowns.count, u->numbers, u->roots, u->numbers);
-    return ro_vec_norm(u->unknowns.count, u->numbers);
+        return u->typical > 0 ? ro_solver_norm(s, g) / u->typical : 0;
+    RO_ARENA_FRAME(&s->w->arena);
+    double *lengths = ro_scratch(s->w, u->unknowns.count);
+    ro_unknowns_lengths(s->now.point, g, lengths, s->w);
+    ro_vec_combine(RO_OVER, u->unknowns.count, lengths, u->roots, lengths);
+    return ro_vec_norm(u->unknowns.count, lengths);
 }
 
 void ro_units_update(ro_solver *s)
@@ -45,7 +45,7 @@ void ro_units_update(ro_solver *s)
         longest_curved = u->numbers[i] > longest_curved ? u->numbers[i] : longest_curved;
     u->flat_size = ro_vec_norm(count - curved, u->numbers + curved);
     u->size = hypot(u->flat_size, ro_vec_norm(curved, u->numbers));
-    u->gradient = dual_norm(s);
+    u->gradient = s->now.grad ? ro_units_dual_norm(s, s->now.grad) : 0;
 
     /* A cost far above all that the unknowns can change is mostly a constant. */
     const double root_of_cost = sqrt(fabs(s->now.cost));

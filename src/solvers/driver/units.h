@@ -40,6 +40,9 @@ static inline double ro_units_root(const ro_units *units, size_t i)
 /* Renews the sizes and the scaled lengths, after s->now or a stiffness has changed. */
 void ro_units_update(ro_solver *s);
 
+/* The norm of a gradient, with each unknown's part over the root of its stiffness. */
+double ro_units_dual_norm(ro_solver *s, const double *g);
+
 /* The rounding or the noise of a cost, and that of a gradient in the dual units. */
 double ro_units_cost_error(const ro_solver *s);
 double ro_units_gradient_error(const ro_solver *s);

@@ -90,6 +90,8 @@ ro_status ro_model_step_once(ro_solver *s, ro_model *m, ro_product_fn hessian, r
     double change;
     RO_TRY(ro_solver_try_change(s, m->krylov.step, &m->trial, m->krylov.product, &change));
     *ratio = -change / step->decrease;
+    s->progress.surprises +=
+        *ratio < ro_poor_ratio && step->decrease < pow(s->units.range, 2) / 1e6;
     if (change < INFINITY && step->decrease < ro_solver_cost_noise(s) && step->solved)
         count_futile(s, m);
     if (*ratio > m->least_ratio)
