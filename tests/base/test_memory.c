@@ -309,6 +309,32 @@ static ro_status use_hessian_checker(const void *subject)
     return status;
 }
 
+/* Where no allocation is to fail, it also checks that the iterations make none. */
+static ro_status use_formula(const void *options)
+{
+    static const size_t rows[] = {1, 0, 1};
+    const bool blocks = strstr(options, "residuals");
+    ro_manifold *row = NULL, *m = NULL;
+    ro_formula *f = NULL;
+    ro_problem *p = NULL;
+    ro_status status = ro_sphere_create(&row, 2, NULL);
+    THEN(ro_power_create(&m, row, 2, NULL));
+    THEN(ro_formula_create(&f, blocks ? "X[i] - A" : "sum(exp(X[i] @ inv(X + 3 * eye(2))) * A)"));
+    THEN(ro_formula_set_unknown(f, "X", m));
+    THEN(ro_formula_set_indices(f, "i", 3, rows));
+    THEN(ro_formula_set_array(f, "A", 2, (size_t[]){3, 2}, samples));
+    if (!*(const char *)options)
+        THEN(ro_formula_add_constraint(f, "X >= 0"));
+    THEN(ro_formula_problem_create(&p, f, options));
+    if (status == RO_OK && doomed < 0)
+        check_iterations_allocate_nothing(p, "auto");
+    ro_problem_destroy(p);
+    ro_formula_destroy(f);
+    ro_manifold_destroy(m);
+    ro_manifold_destroy(row);
+    return status;
+}
+
 Test(memory, each_allocation_of_the_rest_may_fail)
 {
     static const struct {
@@ -318,6 +344,9 @@ Test(memory, each_allocation_of_the_rest_may_fail)
                  {use_spd_functions, "functions of SPD matrices"},
                  {use_terms_and_checkers, "sums, l1, constraints and checkers"},
                  {use_hessian_checker, "the checker of Hessians"},
+                 {use_formula, ""},
+                 {use_formula, "terms=A,i"},
+                 {use_formula, "value=residuals"},
                  {use_mean, "threads=2"},
                  {use_mean, "kind=median max_iterations=1"},
                  {use_mean, "solver=vrnag start=random max_iterations=1"},
@@ -328,4 +357,5 @@ Test(memory, each_allocation_of_the_rest_may_fail)
     samples = samples_with_decay(40, 60, 0.9);
     for (size_t i = 0; i < LENGTH(cases); i++)
         fail_each_allocation(cases[i].subject, cases[i].work, cases[i].subject);
+    assert_ok(use_formula("terms=A,i"));
 }
