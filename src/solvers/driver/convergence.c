@@ -79,6 +79,11 @@ ro_status ro_solver_try_change(ro_solver *s, const double *u, ro_iterate *trial,
     return ro_outside_is_infinite(status, change);
 }
 
+bool ro_progress_fell(ro_solver *s)
+{
+    return s->now.cost < s->progress.examined_cost - ro_solver_cost_noise(s);
+}
+
 bool ro_progress_runs_away(const ro_solver *s)
 {
     const ro_progress *p = &s->progress;
@@ -104,7 +109,8 @@ void ro_progress_begin(ro_solver *s)
                                 .least_grad_norm = INFINITY,
                                 .surveyed_at = -INFINITY,
                                 .amplification = 1,
-                                .examined_error = INFINITY};
+                                .examined_error = INFINITY,
+.examined_cost = s->now.cost};
     s->units.typical = sqrt(s->progress.curvature);
     ro_progress_forget(s);
 }
@@ -319,11 +325,12 @@ static ro_status examine(ro_solver *s)
 
     /* The method goes on until the estimate, corrected by what was found, is met. */
     if (isfinite(f.error) && estimate > 0 && was_scaled == s->units.scaled)
-        p->amplification = fmax(1, fmin(f.error, 4 * f.step) / estimate);
-    const bool helped = (f.lower && f.moved) || f.error < p->examined_error / 4;
+        p->amplification = fmax(1, fmin(f.error, 4 * fmax(f.step, estimate * p->amplification)) / estimate);
+    const bool helped = (!f.endless && ro_progress_fell(s)) || f.error < p->examined_error / 4;
     p->futile = helped ? 0 : p->futile + 1;
     p->examined_error = f.error;
-    const bool stuck = !f.moved && (stalled || estimate == 0);
+    p->examined_cost = s->now.cost;
+    const bool stuck = !f.moved && (stalled || estimate == 0) && !(helped && f.step <= p->tol && isfinite(f.error));
     if (f.unresolved && (stuck || p->futile > 0 || drowns(s)))
         r->stop = at_rounding(s);
     else if (stuck || p->futile >= MOST_FUTILE)

@@ -205,6 +205,7 @@ static ro_status begin(ro_solver *s, const double *x)
     const ro_problem *p = s->problem;
     RO_TRY(ro_cluster_compare(p->shard.cluster, "the start", ro_point_size(p->manifold), x,
                               prepare(s, x)));
+    ro_unknowns_sizes(s->now.point, s->units.sizes, s->w);
     const ro_status status = ro_solver_evaluate(s, &s->now);
     if (status == RO_NOT_CONVERGED && s->result.stop != RO_STOP_NONE) { /* within a difference */
         ro_point_copy(s->now.point, s->best);
@@ -216,8 +217,6 @@ static ro_status begin(ro_solver *s, const double *x)
     s->started = true;
     s->best_result.cost = INFINITY;
     ro_progress_begin(s);
-    if (!s->examiner)
-        ro_unknowns_sizes(s->now.point, s->units.sizes, s->w);
     RO_TRY(assess(s, false));
     return review(s);
 }

@@ -316,6 +316,8 @@ static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
     if (!real) {
         ro_vec_copy(s->size, settled, k->step);
         k->decrease = settled_decrease;
+        /* In a curved valley no straight step bears it out, but the method still gets on. */
+        *rest = ro_progress_fell(s) ? near : 0;
     }
     return RO_OK;
 }

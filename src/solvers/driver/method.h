@@ -85,7 +85,7 @@ typedef struct {
 
     double plain_error, updated_at; /* the last estimate, and the gradient norm at that time */
     double amplification;           /* the Newton step over the estimate, when last examined */
-    double examined_error;
+    double examined_error, examined_cost;
     int futile;                        /* examinations in a row */
     double surveyed_at, survey_passes; /* passes until the last survey, and in it */
 
@@ -268,6 +268,9 @@ ro_status ro_solver_change_to(ro_solver *s, const ro_iterate *to, double *scratc
 /* ro_solver_try and ro_solver_change_to. Outside the domain the change is infinite. */
 ro_status ro_solver_try_change(ro_solver *s, const double *u, ro_iterate *trial, double *scratch,
                                double *change);
+
+/* Has the cost really fallen since the start, or since the last examination? */
+bool ro_progress_fell(ro_solver *s);
 
 /* Have the point and the fall of the cost outgrown the start, with no fall in the gradient? */
 bool ro_progress_runs_away(const ro_solver *s);

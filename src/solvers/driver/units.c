@@ -102,14 +102,14 @@ ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u)
 {
     ro_solver *s = solver;
     const ro_units *units = &s->units;
-    if (!(units->typical > 0 && units->range > 0))
-        return (ro_spacing){0};
     RO_ARENA_FRAME(&s->w->arena);
     double *lengths = ro_scratch(s->w, units->unknowns.count), cautious = INFINITY;
     ro_unknowns_lengths(x, u, lengths, s->w);
     for (size_t i = units->unknowns.curved; i < units->unknowns.count; i++)
         if (units->sizes[i] < cautious * lengths[i])
             cautious = units->sizes[i] / lengths[i];
+    if (!(units->typical > 0 && units->range > 0))
+        return (ro_spacing){0, cautious * nearly_straight, sqrt(fabs(s->now.cost))};
     return (ro_spacing){ro_units_multiple(s, x, u, central_spacing(s), nearly_straight),
                         cautious / 10, units->range};
 }

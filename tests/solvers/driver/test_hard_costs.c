@@ -150,7 +150,7 @@ Test(hard_costs, without_a_minimum)
         assert_ok(ro_problem_create(&rank_one.problem, rank_one.manifold, 1, corner, NULL, 0));
         fixture *all[] = {on_a_line(minus_log, minus_inverse, 1), on_a_line(decay, decay_slope, 1),
                           &rank_one};
-        for (size_t j = 0; j < LENGTH(all); j++) {
+        for (size_t j = 0; j < sizeof all / sizeof(fixture *); j++) {
             cr_expect_eq(ro_solve(all[j]->problem, names[i], NULL, all[j]->x, NULL),
                          RO_NOT_CONVERGED, "%s on %zu", names[i], j);
             release(all[j]);
