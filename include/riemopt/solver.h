@@ -20,7 +20,8 @@ typedef enum {
     RO_STOP_CANCELLED, /* RO_CANCELLED */
     RO_STOP_FAILED,    /* any other status */
     RO_STOP_GRADIENT,  /* RO_OK: the gradient's norm is at most `gradient_tol` */
-    RO_STOP_CALLBACK   /* RO_OK: the caller's own test is met */
+    RO_STOP_CALLBACK,  /* RO_OK: the caller's own test is met */
+    RO_STOP_LOWER_RANK /* RO_OK: a minimum, of lower rank than its fixed-rank manifold */
 } ro_stop;
 
 /* A few words for a stop reason, such as "iteration limit". */

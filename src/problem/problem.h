@@ -122,7 +122,7 @@ static inline bool ro_problem_is_differenced(const ro_problem *p)
 
 static inline uint64_t ro_stamp_of(const ro_point *x, const ro_workspace *w)
 {
-    return x == w->stamped ? w->stamp : 0;
+    return w->stamped && x->values == w->stamped->values ? w->stamp : 0;
 }
 
 /* Some of the terms: `count` of them, listed in `indices`, or all if that is NULL. */

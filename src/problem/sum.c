@@ -1,5 +1,6 @@
 #include "problem/sum.h"
 
+#include "geometry/stand_in.h"
 #include "geometry/thread_pool.h"
 #include "linalg/vector.h"
 #include "problem/functions.h"
@@ -34,8 +35,11 @@ size_t ro_raw_size(const ro_problem *p)
 
 ro_batch ro_batch_of(ro_terms terms, const ro_point *x, ro_workspace *w)
 {
-    return (ro_batch){
-        .x = x->values, .count = terms.count, .indices = terms.indices, .point = x, .workspace = w};
+    return (ro_batch){.x = x->values,
+                      .count = terms.count,
+                      .indices = terms.indices,
+                      .point = ro_point_original(x, w),
+                      .workspace = w};
 }
 
 /* Adds into the outputs. */

@@ -1,6 +1,7 @@
 #include "problem/unknowns.h"
 
 #include "geometry/leaves.h"
+#include "geometry/stand_in.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -19,9 +20,14 @@ static const ro_run *last_run(const ro_manifold *m)
     return runs + count - 1;
 }
 
+static bool holds_squares(const ro_run *r)
+{
+    return r->manifold->ops.traits & RO_SQUARES;
+}
+
 static bool is_flat(const ro_run *r)
 {
-    return r->manifold->ops.traits & RO_FLAT;
+    return r->manifold->ops.traits & RO_FLAT || holds_squares(r);
 }
 
 ro_unknowns ro_unknowns_of(const ro_manifold *m)
@@ -42,17 +48,20 @@ static void pick_curved(const ro_manifold *m, const double *of_leaves, double *o
             *out++ = of_leaves[r->first.leaf + i * r->stride.leaf];
 }
 
-/* The magnitudes of the flat entries of a point, or else of a tangent vector. */
-static void pick_flat(const ro_manifold *m, const double *array, bool is_point, double *out)
+/* The magnitudes of the flat entries of the tangent vector u, or of x if u is NULL. */
+static void pick_flat(const ro_point *x, const double *u, double *out)
 {
-    EACH (r, m) {
+    EACH (r, x->manifold) {
         const size_t size = r->manifold->sizes.tangent_size;
         const double weight = sqrt(r->weight);
         for (size_t i = 0; is_flat(r) && i < r->count; i++) {
             const ro_position at = ro_run_at(r, i);
-            const double *entries = array + (is_point ? at.point : at.tangent);
+            const double *values = x->values + at.point, *entries = u ? u + at.tangent : values;
             for (size_t j = 0; j < size; j++)
-                *out++ = weight * fabs(entries[j]);
+                out[j] = weight * fabs(entries[j]);
+            for (size_t j = 0; holds_squares(r) && j < size; j++)
+                out[j] *= (u ? 1 : 2) / sqrt(values[j]);
+            out += size;
         }
     }
 }
@@ -72,7 +81,7 @@ void ro_unknowns_lengths(const ro_point *x, const double *u, double *lengths, ro
         for (size_t i = 0; i < n.curved; i++)
             lengths[i] = sqrt(fabs(lengths[i]));
     }
-    pick_flat(x->manifold, u, false, lengths + n.curved);
+    pick_flat(x, u, lengths + n.curved);
 }
 
 void ro_unknowns_sizes(const ro_point *x, double *sizes, ro_workspace *w)
@@ -84,7 +93,7 @@ void ro_unknowns_sizes(const ro_point *x, double *sizes, ro_workspace *w)
         ro_leaves_scale(x, scales, w);
         pick_curved(x->manifold, scales, sizes);
     }
-    pick_flat(x->manifold, x->values, true, sizes + n.curved);
+    pick_flat(x, NULL, sizes + n.curved);
 }
 
 void ro_unknowns_multiply(const ro_manifold *m, const double *numbers, const double *u, double *out)
@@ -113,6 +122,7 @@ void ro_unknowns_to_origin(const ro_point *x, double *u)
     EACH (r, x->manifold)
         for (size_t i = 0; is_flat(r) && i < r->count; i++) {
             const ro_position at = ro_run_at(r, i);
-            ro_vec_scale(r->manifold->sizes.tangent_size, -1, x->values + at.point, u + at.tangent);
+            ro_vec_scale(r->manifold->sizes.tangent_size, holds_squares(r) ? -2 : -1,
+                         x->values + at.point, u + at.tangent);
         }
 }

@@ -101,6 +101,10 @@ static ro_status configure(ro_solver *s, request wanted, const char *options,
         return ro_fail(status, "%s (auto picked %s)", ro_last_error(), s->method->name);
     RO_TRY(status);
     RO_TRY(ro_method_check(s->method, s->problem, s->next_state));
+    if (!s->problem->traits && !s->problem->normal && !s->method->rule)
+        RO_TRY(ro_stand_in_create(&s->total_space, s->problem->manifold, RO_TOTAL_SPACE));
+    if (s->total_space.count)
+        s->store.manifold = ro_stand_in_last(&s->total_space);
     return ro_problem_workspace(s->problem, 0, &s->w);
 }
 
@@ -151,6 +155,7 @@ void ro_solver_destroy(ro_solver *s)
         fclose(s->trace);
     ro_store_empty(&s->store);
     ro_workspace_destroy(s->w);
+    ro_stand_in_free(&s->total_space);
     free(s->state);
     free(s->next_state);
     free(s);

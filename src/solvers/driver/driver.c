@@ -1,5 +1,6 @@
 /* The one loop that every method runs in. */
 #include "base/clock.h"
+#include "solvers/driver/boundary.h"
 #include "solvers/driver/examine.h"
 #include "solvers/driver/trace.h"
 
@@ -21,6 +22,7 @@ const char *ro_stop_name(ro_stop stop)
         [RO_STOP_FAILED] = "failed",
         [RO_STOP_GRADIENT] = "gradient norm met",
         [RO_STOP_CALLBACK] = "stopping test met",
+        [RO_STOP_LOWER_RANK] = "met at a lower rank",
     };
     return (size_t)stop < sizeof names / sizeof *names ? names[stop] : "unknown";
 }
@@ -45,7 +47,7 @@ ro_status ro_solver_halt(ro_solver *s, ro_stop reason)
 static bool is_success(ro_stop stop)
 {
     return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING || stop == RO_STOP_TARGET ||
-           stop == RO_STOP_GRADIENT || stop == RO_STOP_CALLBACK;
+           stop == RO_STOP_GRADIENT || stop == RO_STOP_CALLBACK || stop == RO_STOP_LOWER_RANK;
 }
 
 /* Between costs that rounding cannot tell apart, the smaller gradient is better. Under
@@ -79,6 +81,8 @@ static ro_status report(ro_solver *s)
 static ro_status assess(ro_solver *s, bool stalled)
 {
     ro_status status = ro_progress_assess(s, stalled);
+    if (status == RO_OK)
+        status = ro_boundary_review(s);
     if (status == RO_OK && s->method->finish && is_success(s->result.stop) &&
         s->result.stop != RO_STOP_TARGET)
         status = s->method->finish(s, s->state);
@@ -225,6 +229,7 @@ static ro_status begin(ro_solver *s, const double *x)
 static void copy_problem(ro_solver *s)
 {
     s->copy = *s->original;
+    s->copy.manifold = s->store.manifold;
     if (s->method->kind == RO_SOLVER_DERIVATIVE_FREE && !s->copy.traits) {
         s->copy.flags |= RO_COST_ONLY;
         s->copy.hessian = NULL;
@@ -269,7 +274,8 @@ static ro_status advance(ro_solver *s)
         RO_TRY(s->method->restart(s, s->state));
     s->restart_due = false;
     const ro_status status = s->method->step(s, s->state);
-    const bool stalled = status == RO_NOT_CONVERGED && s->result.stop == RO_STOP_STALLED;
+    const bool stalled = (status == RO_NOT_CONVERGED && s->result.stop == RO_STOP_STALLED) ||
+                         ro_boundary_blocks(s, status);
     if (!stalled)
         RO_TRY(status);
     s->result.stop = RO_STOP_NONE;

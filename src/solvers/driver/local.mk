@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+    src/solvers/driver/boundary.c \
+    src/solvers/driver/boundary.h \
     src/solvers/driver/convergence.c \
     src/solvers/driver/driver.c \
     src/solvers/driver/evaluate.c \

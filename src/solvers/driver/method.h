@@ -3,6 +3,7 @@
 #ifndef RO_SOLVERS_DRIVER_METHOD_H
 #define RO_SOLVERS_DRIVER_METHOD_H
 
+#include "geometry/stand_in.h"
 #include "linalg/vector.h"
 #include "solvers/driver/store.h"
 #include "solvers/driver/units.h"
@@ -93,6 +94,9 @@ typedef struct {
     double listened_at; /* passes until the noise was last measured */
     double cost_noise, gradient_noise;
     bool noisy;
+
+    size_t sounded_at; /* iterations until the depth was last looked at; see boundary.h */
+    double depth;
 } ro_progress;
 
 struct ro_solver {
@@ -114,6 +118,7 @@ struct ro_solver {
     /* The driver's alone. */
     const ro_problem *original; /* `problem` is a copy, which no callback can change */
     ro_problem copy;
+    ro_stand_in total_space; /* on which the copy lies, if its manifold has one */
     ro_solve_context context;
     ro_examiner *examiner; /* NULL where the problem or the method has its own measure */
     bool restart_due;
