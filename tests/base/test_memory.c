@@ -2,6 +2,7 @@
 #include "solvers/every_solver.h"
 #include "support/catalogue.h"
 
+#include <riemopt/blocks.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -358,4 +359,50 @@ Test(memory, each_allocation_of_the_rest_may_fail)
     for (size_t i = 0; i < LENGTH(cases); i++)
         fail_each_allocation(cases[i].subject, cases[i].work, cases[i].subject);
     assert_ok(use_formula("terms=A,i"));
+}
+
+/* x_1 - x_0, and a bit. */
+static int neighbours(size_t index, const double *const *x, double *r, double *const *jacobians,
+                      void *data)
+{
+    (void)data;
+    for (size_t k = 0; k < 3; k++) {
+        r[k] = x[1][k] - x[0][k] - (k == index % 3 ? 0.1 : 0);
+        if (jacobians)
+            jacobians[0][4 * k] = -(jacobians[1][4 * k] = 1);
+    }
+    return 0;
+}
+
+static ro_status create_blocks(ro_problem **p, const ro_manifold *m)
+{
+    const size_t ends[] = {0, 1, 1, 2, 2, 3, 3, 0};
+    const ro_block_kind kinds[] = {
+        {4, 2, 3, ends, neighbours, .weights = (double[]){1, 2, 3, 4}},
+        {1, 2, 3, ends, neighbours, .flags = RO_COST_ONLY, .information = (double[9]){1, [4] = 2}}};
+    return ro_blocks_problem_create(p, m, 2, kinds, 1, ends);
+}
+
+static ro_status use_blocks(const void *m)
+{
+    double x[] = {1, 0, 0, 0.8, 0.6, 0, 0.6, 0, 0.8, 0, 0.6, 0.8}, covariance[9];
+    ro_problem *p;
+    ro_status status = create_blocks(&p, m);
+    THEN(ro_check_gradient(p, x, NULL, NULL));
+    THEN(ro_solve(p, NULL, NULL, x, NULL));
+    THEN(ro_blocks_covariance(p, x, 1, (size_t[]){2}, covariance));
+    ro_problem_destroy(p);
+    return status;
+}
+
+Test(memory, residual_blocks)
+{
+    ro_manifold *sphere, *spheres;
+    ro_problem *p;
+    assert_ok(ro_sphere_create(&sphere, 3, NULL));
+    assert_ok(ro_power_create(&spheres, sphere, 4, NULL));
+    assert_ok(create_blocks(&p, spheres));
+    check_iterations_allocate_nothing(p, "levenberg-marquardt");
+    check_iterations_allocate_nothing(p, "svrg");
+    fail_each_allocation("blocks", use_blocks, spheres);
 }

@@ -110,7 +110,7 @@ void ro_progress_begin(ro_solver *s)
                                 .surveyed_at = -INFINITY,
                                 .amplification = 1,
                                 .examined_error = INFINITY,
-.examined_cost = s->now.cost};
+                                .examined_cost = s->now.cost};
     s->units.typical = sqrt(s->progress.curvature);
     ro_progress_forget(s);
 }
@@ -325,12 +325,16 @@ static ro_status examine(ro_solver *s)
 
     /* The method goes on until the estimate, corrected by what was found, is met. */
     if (isfinite(f.error) && estimate > 0 && was_scaled == s->units.scaled)
-        p->amplification = fmax(1, fmin(f.error, 4 * fmax(f.step, estimate * p->amplification)) / estimate);
+        p->amplification =
+            fmax(1, fmin(f.error, 4 * fmax(f.step, estimate * p->amplification)) / estimate);
+    /* But no further than to its rounding, where only an examination can tell. */
+    p->amplification = fmin(p->amplification, fmax(1, p->tol / (much * DBL_EPSILON)));
     const bool helped = (!f.endless && ro_progress_fell(s)) || f.error < p->examined_error / 4;
     p->futile = helped ? 0 : p->futile + 1;
     p->examined_error = f.error;
     p->examined_cost = s->now.cost;
-    const bool stuck = !f.moved && (stalled || estimate == 0) && !(helped && f.step <= p->tol && isfinite(f.error));
+    const bool stuck = !f.moved && (stalled || estimate == 0) &&
+                       !(helped && f.step <= p->tol && isfinite(f.error));
     if (f.unresolved && (stuck || p->futile > 0 || drowns(s)))
         r->stop = at_rounding(s);
     else if (stuck || p->futile >= MOST_FUTILE)

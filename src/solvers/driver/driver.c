@@ -124,7 +124,7 @@ static const char *likely_cause(const ro_solver *s)
         return "the cost or its gradient is noisy";
     if (r->stop == RO_STOP_STALLED && r->error <= near)
         return "rounding allows no more";
-    if (s->progress.amplification > 1 / near)
+    if (s->progress.amplification * sqrt(near) > 1)
         return "the problem is ill-conditioned, or has no minimum";
     return r->stop == RO_STOP_STALLED ? "is the cost smooth, and the gradient its own?" : NULL;
 }

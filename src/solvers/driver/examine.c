@@ -1,5 +1,7 @@
 #include "solvers/driver/examine.h"
 
+#include "problem/jacobian.h"
+
 #include <float.h>
 
 enum {
@@ -289,9 +291,11 @@ static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
     RO_TRY(ro_krylov_begin(s, k, ro_solver_hessian, s->now.grad, INFINITY));
     const double first = k->square, floor = noise_share(s);
     const double plain = ro_solver_relative_step(s, k->preconditioned);
+    /* The error of a kept Jacobian is the same in every product, and so does not end the solve. */
+    const double deepest = ro_keeps_jacobian(s->problem) ? floor * near : floor;
     bool unbounded = false, solved = floor >= 1;
     double share = 1, settled_decrease = NAN, *settled = s->examiner->settled;
-    for (size_t i = 0; i < most && !k->ended && share > floor && (!solved || i < cheap); i++) {
+    for (size_t i = 0; i < most && !k->ended && share > deepest && (!solved || i < cheap); i++) {
         if (isnan(settled_decrease) && share <= noisier(s) * floor) {
             ro_vec_copy(s->size, k->step, settled);
             settled_decrease = k->decrease;

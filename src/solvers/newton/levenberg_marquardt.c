@@ -8,6 +8,9 @@
 
 /* The share of a column's norm that its unknown keeps in an iteration. */
 static const double memory = 0.8;
+/* Of the weight that would stop a step at half the point's size: a bold first step finds plateaus.
+ */
+static const double first_damping = 10;
 
 static const ro_option options[] = {RO_MODEL_OPTIONS, RO_WEIGHT_OPTIONS, {0}};
 
@@ -22,7 +25,7 @@ static ro_status start(ro_solver *s, void *state)
     double length, slope;
     RO_TRY(ro_survey_columns(s, 0));
     RO_TRY(ro_model_first_step(s, p, &length, &slope));
-    p->bound = ro_model_first_bound(p, slope / length / 2);
+    p->bound = ro_model_first_bound(p, first_damping * slope / length);
     return RO_OK;
 }
 

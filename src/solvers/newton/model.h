@@ -35,7 +35,7 @@ typedef struct {
 /* For a regularizer. */
 #define RO_WEIGHT_OPTIONS                                                                          \
     {"weight", RO_OPTION_REAL, offsetof(ro_model, first_bound), "auto", 1e-300, 1e300,             \
-     .help = "the regularizer's first weight; by default for a step of half the point's size"},    \
+     .help = "the regularizer's first weight; by default in proportion to the gradient over the point's size"},    \
     {"min_weight", RO_OPTION_REAL, offsetof(ro_model, extreme_bound), "1e-300", 1e-300, 1e300,     \
      .help = "its least weight"}
 /* clang-format on */

@@ -152,7 +152,7 @@ Test(hard_costs, without_a_minimum)
                           &rank_one};
         for (size_t j = 0; j < sizeof all / sizeof(fixture *); j++) {
             cr_expect_eq(ro_solve(all[j]->problem, names[i], NULL, all[j]->x, NULL),
-                         RO_NOT_CONVERGED, "%s on %zu", names[i], j);
+                         RO_NOT_CONVERGED, "%s on %zu: %s", names[i], j, ro_last_error());
             release(all[j]);
         }
         char options[32];
