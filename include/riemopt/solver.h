@@ -41,7 +41,9 @@ typedef struct {
 } ro_result;
 
 /* Minimizes from x, and leaves in x the best point found, whatever the status. `solver` is a name
- * or NULL for "auto". `result` may be NULL. */
+ * or NULL for "auto". `result` may be NULL. RO_OK means solved, as ro_stop says. The other
+ * statuses: RO_NOT_CONVERGED, RO_CANCELLED, those of ro_solver_create and ro_solver_set, and a
+ * manifold's own. */
 ro_status ro_solve(const ro_problem *p, const char *solver, const char *options, double *x,
                    ro_result *result);
 
@@ -74,7 +76,9 @@ const ro_option *ro_shared_options(void);
 
 typedef struct ro_solver ro_solver;
 
-/* Fails with RO_UNSUPPORTED, naming the operation, if the manifold lacks one that is needed. */
+/* The problem outlives the solver. RO_BAD_OPTION for an unknown name or an option that is unknown,
+ * out of range or would be ignored; RO_UNSUPPORTED, with the reason, if the method cannot solve
+ * this problem; RO_NO_MEMORY. */
 ro_status ro_solver_create(ro_solver **s, const ro_problem *p, const char *name,
                            const char *options);
 void ro_solver_destroy(ro_solver *s);
@@ -82,7 +86,8 @@ void ro_solver_destroy(ro_solver *s);
 /* The method that runs, which for "auto" is the one that it picked. */
 const char *ro_solver_name(const ro_solver *s);
 
-/* Typed setters for the options. They take effect at the next ro_solver_set. */
+/* Typed setters for the options. They take effect at the next ro_solver_set. RO_BAD_OPTION for
+ * an unknown name or a value out of range. */
 ro_status ro_solver_set_real(ro_solver *s, const char *name, double value);
 ro_status ro_solver_set_count(ro_solver *s, const char *name, uint64_t value);
 ro_status ro_solver_set_text(ro_solver *s, const char *name, const char *value);
@@ -91,7 +96,8 @@ ro_status ro_solver_set_text(ro_solver *s, const char *name, const char *value);
 typedef int (*ro_monitor_fn)(const ro_result *progress, const double *x, void *data);
 void ro_solver_set_monitor(ro_solver *s, ro_monitor_fn fn, void *data);
 
-/* Starts, or starts again, from x. */
+/* Starts, or starts again, from x, which may already end the solve. RO_NOT_ON_MANIFOLD;
+ * RO_UNDEFINED if x has no cost; RO_IO_ERROR for the trace; RO_NO_MEMORY. */
 ro_status ro_solver_set(ro_solver *s, const double *x);
 
 /* One iteration; or all that remain. Once the solver has stopped, both return the status that

@@ -125,7 +125,7 @@ static ro_status solve_on(ro_solver *s, const ro_manifold *closure)
     if (status == RO_OK || status == RO_NOT_CONVERGED)
         status = come_back(s, visitor);
     ro_solver_destroy(visitor);
-    return status == RO_UNDEFINED ? RO_OK : status;
+    return status == RO_UNDEFINED || status == RO_NOT_ON_MANIFOLD ? RO_OK : status;
 }
 
 static ro_status visit(ro_solver *s)

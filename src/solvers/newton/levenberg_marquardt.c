@@ -25,7 +25,8 @@ static ro_status start(ro_solver *s, void *state)
     double length, slope;
     RO_TRY(ro_survey_columns(s, 0));
     RO_TRY(ro_model_first_step(s, p, &length, &slope));
-    p->bound = ro_model_first_bound(p, first_damping * slope / length);
+    p->bound = ro_model_first_bound(p, (s->problem->residuals.count ? first_damping : 0.5) * slope /
+                                           length);
     return RO_OK;
 }
 
