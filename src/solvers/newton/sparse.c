@@ -19,6 +19,9 @@ static const double damping_growth = 4, damping_decay = 0.1;
 /* Of the curvature along a step: damping that hardly shortens it. */
 static const double needless_damping = 0.05;
 
+/* Less is lost in the rounding of a factorization. */
+static const double least_damping = 100 * DBL_EPSILON;
+
 /* Steps this damped are so short that what the model misses is noise. */
 static const double short_damping = 1e4, most_damping = 1e12;
 
@@ -168,7 +171,7 @@ static void adapt_damping(sparse_state *m, double ratio)
 {
     const double curvature = 2 * m->step.decrease / m->step.square; /* damping that halves u */
     if (!(ratio > poor_ratio))
-        m->damping = fmax(damping_growth * m->damping, curvature);
+        m->damping = fmax(damping_growth * m->damping, fmax(curvature, least_damping));
     else if (ratio > good_ratio)
         m->damping *= m->damping > needless_damping * curvature ? damping_decay : 0;
 }
