@@ -129,8 +129,10 @@ static ro_status amend(ro_solver *s, void *state, ro_iterate *at)
     if (l->first_rho == 0)
         return RO_OK;
     at->cost += weigh(p, l, values, values);
-    RO_TRY(ro_functions_gradient(p, &p->constraints, at->point, values, l->pull, s->w));
-    ro_vec_add(s->size, 1, at->grad, 1, l->pull, at->grad);
+    if (at->grad) {
+        RO_TRY(ro_functions_gradient(p, &p->constraints, at->point, values, l->pull, s->w));
+        ro_vec_add(s->size, 1, at->grad, 1, l->pull, at->grad);
+    }
     return isfinite(at->cost) ? RO_OK : ro_fail(RO_UNDEFINED, "the penalty overflows");
 }
 

@@ -107,6 +107,8 @@ static double first_step(ro_solver *s, proximal *p, const double *smooth)
 static ro_status amend(ro_solver *s, void *state, ro_iterate *at)
 {
     proximal *p = state;
+    if (!at->grad)
+        return RO_OK;
     if (p->t == 0) {
         for (size_t j = 0; j < s->size; j++) {
             p->units[j] = 1;

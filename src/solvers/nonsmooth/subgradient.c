@@ -65,7 +65,7 @@ static ro_status check(const ro_problem *p, const void *state)
 static ro_status amend(ro_solver *s, void *state, ro_iterate *at)
 {
     subgradient *g = state;
-    if (s->problem->l1 == 0)
+    if (s->problem->l1 == 0 || !at->grad)
         return RO_OK;
     RO_ARENA_FRAME(&s->w->arena);
     const size_t size = ro_point_size(s->problem->manifold);
