@@ -11,11 +11,16 @@
 #include <stdint.h>
 #include <string.h>
 
+/* EACH is a loop that is written out, so that the arrays that it indexes can live in registers.
+ * A sanitizer takes minutes to compile such code, so its builds ask for plain loops. */
+#ifdef RO_PLAIN_LOOPS
+#define INLINE static inline __attribute__((unused))
+#define UNROLL
+#else
 #define INLINE static inline __attribute__((always_inline, unused))
-
-/* A loop that is written out, so that the arrays that it indexes can live in registers. */
-#define EACH(index, count)                                                                         \
-    _Pragma("GCC unroll 8") for (size_t index = 0; (index) < (count); (index)++)
+#define UNROLL _Pragma("GCC unroll 8")
+#endif
+#define EACH(index, count) UNROLL for (size_t index = 0; (index) < (count); (index)++)
 
 #if defined(SCALAR_LANES)
 #define LANES 1
