@@ -1,10 +1,18 @@
 # Each example checks its own answer. Automake finds the source of NAME in NAME.c.
 examples = \
-    demos/examples/completion demos/examples/gaussian_mixture demos/examples/max_cut \
+    demos/examples/completion \
+    demos/examples/gaussian_mixture \
     demos/examples/hierarchy \
-    demos/examples/nearest_correlation demos/examples/nearest_mean demos/examples/own_manifold \
-    demos/examples/phase_retrieval demos/examples/sparse_pca demos/examples/sphere_packing \
-    demos/examples/synchronization demos/examples/tree_embedding
+    demos/examples/max_cut \
+    demos/examples/nearest_correlation \
+    demos/examples/nearest_mean \
+    demos/examples/own_manifold \
+    demos/examples/own_solver \
+    demos/examples/phase_retrieval \
+    demos/examples/sparse_pca \
+    demos/examples/sphere_packing \
+    demos/examples/synchronization \
+    demos/examples/tree_embedding
 check_PROGRAMS += $(examples)
 TESTS += $(examples)
 

@@ -39,7 +39,7 @@ void ro_fail_unknown(ro_graph *g, const char *kind, ro_span name, size_t count,
         if (spelling.nearest && (!before.nearest || spelling.edits < before.edits))
             memcpy(nearest, offered, sizeof nearest);
     }
-    if (*nearest && spelling.edits <= MOST_EDITS && spelling.edits < strlen(misspelt))
+    if (*nearest && spelling.edits <= MOST_EDITS && 4 * spelling.edits <= strlen(misspelt))
         RO_GRAPH_FAIL(g, "no %s is named %s; did you mean %s?", kind, misspelt, nearest);
     else
         RO_GRAPH_FAIL(g, "no %s is named %s", kind, misspelt);

@@ -229,7 +229,8 @@ void print_plan_help(const ro_option *problem_table)
     puts("\nSolvers:");
     for (size_t i = 0; ro_solver_list(i); i++)
         print_help_row(ro_solver_list(i), ro_solver_summary(ro_solver_list(i)));
-    puts("\nKeys of the problem:");
+    if (problem_table->name)
+        puts("\nKeys of the problem:");
     print_option_help(problem_table);
     puts("\nKeys of every solver:");
     print_option_help(ro_shared_options());

@@ -60,6 +60,7 @@ static void run_solver(ro_solver *solver, const planned_solver *planned, const d
     r->status = ro_solver_set(solver, start);
     if (r->status == RO_OK)
         r->status = ro_solver_run(solver);
+    snprintf(r->reason, sizeof r->reason, "%s", r->status == RO_OK ? "" : ro_last_error());
     progress_erase();
     ro_solver_set_monitor(solver, NULL, NULL);
     r->result = *ro_solver_result(solver);
@@ -174,9 +175,8 @@ ro_status runs_verdict(const run_set *set)
     for (size_t i = 0; i < set->count; i++)
         if (set->runs[i].status == RO_OK)
             return RO_OK;
-    return FAIL(RO_NOT_CONVERGED, "%s did not converge (%s); the result is the best point found",
-                set->count > 1 ? "the solvers" : set->runs[0].label,
-                ro_stop_name(set->runs[0].result.stop));
+    return FAIL(RO_NOT_CONVERGED, "%s did not converge, so the result is the best point found: %s",
+                set->count > 1 ? "the solvers" : set->runs[0].label, set->runs[0].reason);
 }
 
 double runs_gap(const run_set *set, double cost)

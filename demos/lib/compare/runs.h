@@ -14,7 +14,8 @@ typedef struct {
     char label[48]; /* "nag", or "auto (cg)" */
     ro_status status;
     ro_result result;
-    trace_row *trace; /* a row an iteration */
+    char reason[RO_TEXT_SIZE]; /* the library's message, if it did not converge */
+    trace_row *trace;          /* a row an iteration */
     size_t rows, capacity;
 } run;
 
