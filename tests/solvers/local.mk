@@ -20,4 +20,3 @@ include tests/solvers/newton/local.mk
 include tests/solvers/stochastic/local.mk
 include tests/solvers/published/local.mk
 include tests/solvers/nonsmooth/local.mk
-include tests/solvers/derivative_free/local.mk

@@ -175,8 +175,8 @@ ro_status runs_verdict(const run_set *set)
     for (size_t i = 0; i < set->count; i++)
         if (set->runs[i].status == RO_OK)
             return RO_OK;
-    return FAIL(RO_NOT_CONVERGED, "%s did not converge, so the result is the best point found: %s",
-                set->count > 1 ? "the solvers" : set->runs[0].label, set->runs[0].reason);
+    return FAIL(RO_NOT_CONVERGED, "the result is only the best point found: %s",
+                set->runs[0].reason);
 }
 
 double runs_gap(const run_set *set, double cost)

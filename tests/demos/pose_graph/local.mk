@@ -1,5 +1,3 @@
-include demos/examples/pose_graph.mk
-
 if HAVE_CRITERION
 test_programs_SOURCES += tests/demos/pose_graph/test_program.c
 endif
