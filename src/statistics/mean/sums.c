@@ -110,7 +110,9 @@ int ro_mean_cost(const ro_batch *b, double *cost, double *grad, void *points)
     double *sums = ro_scratch(b->workspace, PULL + size + 1);
     ro_vec_zero(PULL + size, sums);
     const ro_status status = s->fused && own.count ? sum_here(s, &own, grad, sums) : RO_OK;
-    RO_TRY(sum_over_ranks(s, grad ? PULL + size : 1, sums, status));
+    const ro_status summed = sum_over_ranks(s, grad ? PULL + size : 1, sums, status);
+    if (summed != RO_OK)
+        return (int)summed;
     *cost = sums[COST];
     if (grad) {
         const double pull = sums[HELD] > 0 ? ro_point_norm(b->point, sums + PULL, b->workspace) : 1;
@@ -126,8 +128,9 @@ int ro_mean_hessian(const ro_batch *b, const double *u, double *out, void *point
     const size_t size = ro_tangent_size(s->manifold);
     double *sums = ro_scratch(b->workspace, size + 1);
     ro_vec_zero(size, sums);
-    RO_TRY(sum_over_ranks(
-        s, size, sums, s->fused && own.count ? s->ops->hessian(s->fused, &own, u, sums) : RO_OK));
+    const ro_status status =
+        s->fused && own.count ? s->ops->hessian(s->fused, &own, u, sums) : RO_OK;
+    const ro_status summed = sum_over_ranks(s, size, sums, status);
     ro_vec_copy(size, sums, out);
-    return RO_OK;
+    return (int)summed;
 }
