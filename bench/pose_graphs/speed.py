@@ -36,8 +36,8 @@ class Graph(ctypes.Structure):
     )
 
     def as_formula(self) -> Callable[[str], float]:
-        def view(address: int, rows: int, cols: int, kind: type) -> Any:
-            return np.ctypeslib.as_array(((kind * cols) * rows).from_address(address))  # type: ignore[operator]
+        def view(address: int, rows: int, cols: int, kind: Any) -> Any:
+            return np.ctypeslib.as_array(((kind * cols) * rows).from_address(address))
 
         return by_formula(
             view(self.poses, self.count, self.size, ctypes.c_double),
@@ -97,7 +97,8 @@ def compare(table: Table, path: Path) -> dict[str, float]:
         "formula": partial(graph.as_formula(), stop),
         "callback, to the end": partial(by_callback, graph),
     }
-    for work in (peer, *ways.values()):
+    contenders: list[Callable[[], float]] = [peer, *ways.values()]
+    for work in contenders:
         assert abs(work() / least - 1) <= GAP
     return {
         way: table.row(
