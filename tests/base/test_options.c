@@ -27,6 +27,17 @@ Test(options, defaults_and_values)
     cr_assert_eq(v.count, UINT64_MAX);
 }
 
+Test(options, a_row_without_a_default_keeps_its_field)
+{
+    const ro_option bare[] = {{"rate", RO_OPTION_REAL, offsetof(values, rate), .max = 1},
+                              {"path", RO_OPTION_TEXT, offsetof(values, path), .help = ""},
+                              {0}};
+    values v = {.rate = 0.5};
+    assert_ok(ro_options_parse(bare, "path=a", &v));
+    cr_assert(v.rate == 0.5 && strcmp(v.path, "a") == 0);
+    assert_refused(ro_options_parse(bare, "rate=auto", &v), RO_BAD_OPTION, "not a number");
+}
+
 Test(options, each_mistake_is_named)
 {
     static const char *const mistakes[][2] = {{"color=red", "nearest is \"colour\""},

@@ -151,6 +151,8 @@ static void close_trace(ro_solver *s)
 static ro_status conclude(ro_solver *s, ro_status status)
 {
     ro_result *r = &s->result;
+    if (status == RO_UNDEFINED && s->started && ro_progress_runs_away(s)) /* into an overflow */
+        status = ro_solver_halt(s, RO_STOP_STALLED);
     if (status != RO_OK && (status != RO_NOT_CONVERGED || r->stop == RO_STOP_NONE))
         r->stop = status == RO_CANCELLED ? RO_STOP_CANCELLED : RO_STOP_FAILED;
     r->seconds = ro_solver_seconds(s);
@@ -251,7 +253,7 @@ ro_status ro_solver_set(ro_solver *s, const double *x)
     s->default_iterations = DEFAULT_ITERATIONS;
     s->progress = (ro_progress){0};
     s->radius = INFINITY;
-    s->infeasibility = s->penalty = 0;
+    s->infeasibility = 0;
     s->doubt = NULL;
     s->restart_due = false;
     ro_result_clear(&s->result);

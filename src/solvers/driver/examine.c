@@ -81,13 +81,18 @@ static void move(ro_solver *s, ro_finding *f)
 
 /* Along a direction without positive curvature. Only a fall that the cost itself shows counts,
  * since a symmetry of the cost gives such directions too. */
-static ro_status escape(ro_solver *s, const double *d, ro_finding *f)
+static ro_status escape(ro_solver *s, const double *d, double curvature, ro_finding *f)
 {
     const double noise = ro_solver_cost_noise(s);
     const double slope = ro_solver_inner(s, s->now.grad, d);
-    const double t = (slope > 0 ? -1 : 1) * ro_solver_long_step(s, d);
+    /* The manifold's scale may be far off, so the trials span the lengths at which a fall shows. */
+    const double visible = curvature < 0 ? sqrt(noise / -curvature) : 0;
+    const double length = fmax(ro_solver_long_step(s, d), visible / rough);
+    const double t = slope > 0 ? -length : length;
+    const double needed = visible > 0 ? fmin(log2(length / visible) / 2, 2 * MOST_TRIALS) : 0;
+    const int trials = (int)fmax(needed, MOST_TRIALS / 2.0);
     double change;
-    RO_TRY(backtrack(s, d, t, noise, MOST_TRIALS / 2, &change));
+    RO_TRY(backtrack(s, d, t, noise, trials, &change));
     if (change == 0 && -t * slope <= noise / near)
         RO_TRY(backtrack(s, d, -t, noise, 2, &change));
     if (change < 0) {
@@ -224,10 +229,10 @@ static ro_status probe(ro_solver *s, spectrum *h, ro_finding *f)
         h->complete = k->square <= enough;
     }
     if (unbounded && k->curvature / k->dd <= -flat * h->greatest)
-        return escape(s, k->direction, f);
+        return escape(s, k->direction, k->curvature, f);
     /* Where the gradient is exactly 0 the units came from this curvature, however small it is. */
     if (s->now.grad_norm == 0 && s->units.size == 0)
-        return escape(s, unbounded ? k->direction : k->step, f);
+        return escape(s, unbounded ? k->direction : k->step, k->curvature, f);
     return RO_OK;
 }
 
@@ -308,7 +313,7 @@ static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
     /* What is left at the noise floor says nothing of where the minimizer is. */
     *rest = share <= floor ? 0 : h->least < INFINITY ? share * plain / h->least : INFINITY;
     if (unbounded)
-        RO_TRY(escape(s, k->direction, f));
+        RO_TRY(escape(s, k->direction, k->curvature, f));
     else if (!solved && share > rough)
         *rest = fmax(*rest, near);
     if (isnan(settled_decrease) || f->lower)

@@ -111,7 +111,6 @@ struct ro_solver {
     size_t default_iterations; /* the limit if none is set; a method may change it */
     double radius;             /* of a search: it has found no descent this far from s->now */
     double infeasibility; /* the distance from s->now to the constraints, in the sense of tol */
-    double penalty;       /* the part of s->now.cost that `amend` added for them */
     const char *doubt;    /* the likely cause of a failure, or NULL */
     ro_units units;
 

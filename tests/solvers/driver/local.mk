@@ -5,5 +5,6 @@ test_solvers_SOURCES += \
     tests/solvers/driver/test_faults.c \
     tests/solvers/driver/test_hard_costs.c \
     tests/solvers/driver/test_own_method.c \
+    tests/solvers/driver/test_passes.c \
     tests/solvers/driver/test_solved.c
 endif
