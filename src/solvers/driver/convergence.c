@@ -339,7 +339,7 @@ static ro_status examine(ro_solver *s)
         r->stop = at_rounding(s);
     else if (stuck || p->futile >= MOST_FUTILE)
         r->stop = RO_STOP_STALLED;
-    if (r->stop == RO_STOP_STALLED && !f.unresolved && !p->listened_at) {
+    if (r->stop == RO_STOP_STALLED && !f.unresolved && p->listened_at == 0) {
         RO_TRY(listen(s));
         r->stop = p->noisy ? RO_STOP_NONE : r->stop;
     }

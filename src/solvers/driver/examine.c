@@ -95,7 +95,10 @@ static ro_status escape(ro_solver *s, const double *d, double curvature, ro_find
     RO_TRY(backtrack(s, d, t, noise, trials, &change));
     if (change == 0 && -t * slope <= noise / near)
         RO_TRY(backtrack(s, d, -t, noise, 2, &change));
-    if (change < 0) {
+    if (change < 0 && curvature == 0 && s->now.grad_norm + s->examiner->lowest.grad_norm == 0) {
+        s->doubt = "the cost changes where the gradient is 0: is the gradient its own?";
+        *f = (ro_finding){.error = INFINITY, .lower = true};
+    } else if (change < 0) {
         s->doubt = "the point is not a minimum: is the cost bounded below?";
         *f = (ro_finding){.error = INFINITY, .lower = true};
         move(s, f);

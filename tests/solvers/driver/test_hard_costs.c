@@ -164,6 +164,19 @@ Test(hard_costs, without_a_minimum)
     }
 }
 
+static double no_slope(double x)
+{
+    (void)x;
+    return 0;
+}
+
+Test(hard_costs, a_gradient_that_was_left_at_zero)
+{
+    fixture *f = on_a_line(exp, no_slope, 0);
+    assert_refused(ro_solve(f->problem, NULL, NULL, f->x, NULL), RO_NOT_CONVERGED, "its own");
+    release(f);
+}
+
 Test(hard_costs, a_start_at_a_saddle_or_a_maximum_moves_off)
 {
     FOR_EVERY_SOLVER (name)
