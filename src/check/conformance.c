@@ -124,7 +124,10 @@ ro_status ro_check_manifold(const ro_manifold *m, const char *options, ro_confor
     ro_status status = ro_workspace_create_sized(&t.w, scratch, 0);
     if (status == RO_OK)
         status = ro_workspace_create_sized(
-            &t.store, 64 * (ro_trial_longest(m) + m->sizes.factors_size + RO_ARENA_ALIGNMENT), 0);
+            &t.store,
+            (64 + ro_structural_vectors(m)) *
+                (ro_trial_longest(m) + m->sizes.factors_size + RO_ARENA_ALIGNMENT),
+            0);
     if (status == RO_OK)
         status = try_laws(&t, &s, report);
     ro_workspace_destroy(t.w);

@@ -73,4 +73,7 @@ typedef struct {
  * no operation ends a table. */
 extern const ro_law_rule ro_algebraic_laws[], ro_differential_laws[], ro_structural_laws[];
 
+/* How many vectors the structural laws store, beyond what any law does. */
+size_t ro_structural_vectors(const ro_manifold *m);
+
 #endif

@@ -6,9 +6,13 @@
 
 #include <math.h>
 
+enum {
+    LARGEST_DIMENSION = 100, /* for a basis, whose test takes its square in inner products */
+    LARGEST_POINT = 2000     /* for batches, beyond which the draws alone would be slow */
+};
+
 static double basis_is_orthonormal(ro_trial *t)
 {
-    enum { LARGEST_DIMENSION = 100 }; /* the test takes its square in inner products */
     const size_t dimension = t->m->sizes.dimension, size = t->m->sizes.tangent_size;
     if (dimension > LARGEST_DIMENSION)
         return 0;
@@ -158,6 +162,7 @@ static bool is_comparable(const ro_manifold *m, ro_operation op)
     return m->ops.many[op] && !(needs[op] & ~ro_manifold_capabilities(m)) &&
            op != RO_OP_RANDOM_POINT && op != RO_OP_RANDOM_TANGENT &&
            (op != RO_OP_PROJECT_POINT || m->ops.project_point) &&
+           (op != RO_OP_BASIS || m->sizes.dimension <= LARGEST_DIMENSION) &&
            (op != RO_OP_FACTOR || m->ops.factor);
 }
 
@@ -186,7 +191,6 @@ static double batch_agrees(ro_trial *t, ro_operation op, ro_many b)
 
 static double batches_agree(ro_trial *t)
 {
-    enum { LARGEST_POINT = 2000 }; /* beyond which the draws alone would be slow */
     if (t->m->sizes.point_size > LARGEST_POINT)
         return 0;
     const ro_many b = draw_items(t);
@@ -195,6 +199,13 @@ static double batches_agree(ro_trial *t)
         if (is_comparable(t->m, op))
             worst = ro_worse(worst, batch_agrees(t, op, b));
     return worst;
+}
+
+size_t ro_structural_vectors(const ro_manifold *m)
+{
+    enum { OPERANDS = 9 }; /* two points with their factors, three inputs and two outputs */
+    const size_t basis = m->sizes.dimension <= LARGEST_DIMENSION ? m->sizes.dimension : 0;
+    return m->sizes.point_size <= LARGEST_POINT ? ITEMS * (OPERANDS + 2 * basis) : basis;
 }
 
 #define EXACT 1e-9

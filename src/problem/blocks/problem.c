@@ -45,7 +45,8 @@ const ro_blocks *ro_blocks_of(const ro_problem *p)
 static void destroy(void *data)
 {
     ro_blocks *blocks = data;
-    for (ro_kind *kind = blocks->kinds; kind < blocks->kinds + blocks->kind_count; kind++) {
+    for (size_t k = 0; k < blocks->kind_count; k++) {
+        ro_kind *kind = &blocks->kinds[k];
         if (blocks->owns_data && kind->given.destroy)
             kind->given.destroy(kind->given.data);
         ro_kind_free(kind);
