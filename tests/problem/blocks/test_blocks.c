@@ -3,19 +3,26 @@
 
 #include <riemopt/blocks.h>
 
+/* The object lasts as long as the test's process, like its arrays. */
+static void *kept(void *object)
+{
+    memcpy(doubles(1), &object, sizeof object);
+    return object;
+}
+
 static ro_manifold *vectors(size_t n, size_t count)
 {
     ro_manifold *one, *all;
     assert_ok(ro_euclidean_create(&one, n, NULL));
-    assert_ok(ro_power_create(&all, one, count, NULL));
-    return all;
+    assert_ok(ro_power_create(&all, kept(one), count, NULL));
+    return kept(all);
 }
 
 static ro_problem *problem(const ro_manifold *m, size_t count, const ro_block_kind *kinds)
 {
     ro_problem *p;
     assert_ok(ro_blocks_problem_create(&p, m, count, kinds, 0, NULL));
-    return p;
+    return kept(p);
 }
 
 typedef struct {
@@ -129,8 +136,9 @@ Test(blocks, any_manifold_serves_in_a_product_of_powers)
     for (size_t i = 0; i < 14; i++) {
         const size_t n = ro_point_size(m[i / 2]);
         parts[0] = vectors(1, 3);
-        assert_ok(ro_power_create(&parts[1], m[i / 2], 2, NULL));
+        assert_ok(ro_power_create(&parts[1], kept(m[i / 2]), 2, NULL));
         assert_ok(ro_product_create(&all, 2, parts, NULL));
+        kept(parts[1]), kept(all);
         double *x = doubles(3 + 2 * n), *want = doubles(3 + 2 * n);
         assert_ok(ro_random_point(all, 1, x));
         assert_ok(ro_random_point(all, 2, want));
@@ -248,6 +256,7 @@ Test(blocks, mistakes_are_named_and_the_data_is_freed_once)
 {
     ro_manifold *m;
     assert_ok(ro_product_create(&m, 2, (ro_manifold *[]){vectors(2, 2), vectors(3, 1)}, NULL));
+    kept(m);
     int destroyed = 0;
     const ro_block_kind good = {
         2, 1, 2, zeros, offset, .data = &destroyed, .destroy = count_destruction};
@@ -278,6 +287,7 @@ Test(blocks, with_every_factor_fixed_there_is_nothing_to_do)
     const ro_block_kind kind = {1, 1, 1, zeros, offset, .data = &(targets){1, (double[]){2}}};
     ro_problem *p;
     assert_ok(ro_blocks_problem_create(&p, vectors(1, 1), 1, &kind, 1, zeros));
+    kept(p);
     double x = 5, variance = 1;
     ro_result result;
     assert_ok(ro_solve(p, NULL, NULL, &x, &result));
