@@ -5,10 +5,11 @@
 #include <float.h>
 
 enum {
-    FIRST_SOUNDING = 6, /* iterations; each later one comes after twice as many */
-    LEAST_PASSES = 2000 /* that a visit may take; or else twice those so far */
+    FIRST_SOUNDING = 6,  /* iterations; each later one comes after twice as many */
+    LEAST_PASSES = 2000, /* that a visit may take; or else twice those so far */
+    DOUBT_PASSES = 100   /* the same, to refute a claim: a matrix in raw units only looks shallow */
 };
-/* Depths under which a stop is doubted; and a method is helped, and a rank is lost. */
+/* Depths under which a stop is doubted; and a rank is lost. */
 static const double shallow = 1e-4, very_shallow = 1e-6;
 /* A crawl to the boundary halves the depth between two soundings; a minimum inside lets it settle.
  */
@@ -34,7 +35,8 @@ static void limit(const ro_solver *s, ro_settings *visit)
     visit->trace[0] = '\0';
     visit->max_iterations = 0;
     visit->gradient_tol = 0;
-    visit->max_passes = fmin(visit->max_passes - r->passes - 1, fmax(LEAST_PASSES, 2 * r->passes));
+    const double least = claims_minimum(r->stop) ? DOUBT_PASSES : LEAST_PASSES;
+    visit->max_passes = fmin(visit->max_passes - r->passes - 1, fmax(least, 2 * r->passes));
     visit->max_seconds -= ro_solver_seconds(s);
     if (visit->max_evaluations)
         visit->max_evaluations -= r->evaluations + 1;
@@ -170,7 +172,10 @@ static bool is_near_boundary(ro_solver *s, bool stopped)
     p->depth = depth;
     if (stopped)
         return depth < shallow;
-    return !first && depth < fmax(very_shallow, fmin(still_falling * earlier, within_sight));
+    /* A depth that has settled may be that of a matrix in raw units, unless it is next to nothing.
+     */
+    return !first &&
+           depth < fmax(very_shallow * very_shallow, fmin(still_falling * earlier, within_sight));
 }
 
 bool ro_boundary_blocks(const ro_solver *s, ro_status status)

@@ -38,6 +38,11 @@ double ro_solver_cost_noise(ro_solver *s)
     const double terms = fmax(fmax(fabs(s->now.cost), hidden), s->problem->cost_scale);
     if (s->problem->traits)
         return 1e6 * DBL_EPSILON * terms;
+    /* Squares do not cancel: residuals that are off by e change the cost by |r| e. */
+    if (s->problem->residuals.count && !s->method->amend) {
+        const double e = 8 * DBL_EPSILON * hypot(u->size, u->range);
+        return fmax(1e3 * DBL_EPSILON * s->now.cost + e * (u->level + e), 8 * p->cost_noise);
+    }
     return fmax(1e3 * DBL_EPSILON * terms, 8 * ro_units_cost_error(s));
 }
 

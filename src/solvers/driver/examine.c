@@ -168,7 +168,10 @@ static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f)
     if (change < -noise) {
         *f = (ro_finding){.error = INFINITY, .lower = true};
         move(s, f);
-        return RO_OK;
+        /* The plateau's units spaced the differences there. */
+        if (f->moved && ro_problem_is_differenced(s->problem))
+            RO_TRY(ro_solver_reevaluate(s));
+        return f->moved ? ro_survey(s, false) : RO_OK;
     }
     RO_TRY(is_asymptote(s, to_zero, &so));
     if (so) {

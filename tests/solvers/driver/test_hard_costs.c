@@ -321,6 +321,30 @@ Test(hard_costs, everyday_fits)
     }
 }
 
+static int two_decays(const ro_batch *b, double *out, void *data)
+{
+    (void)data;
+    const double *x = b->x;
+    for (int i = 0; i < 33; i++) {
+        const double t = 10 * i;
+        const double y = 0.4 + 2 * exp(-0.013 * t) - 1.5 * exp(-0.022 * t) + 1e-3 * sin(i * i);
+        out[i] = x[0] + x[1] * exp(-x[3] * t) + x[2] * exp(-x[4] * t) - y;
+    }
+    return 0;
+}
+
+/* The rates meet in a valley that falls by far less than the rounding of the first cost. */
+Test(hard_costs, a_soft_valley_without_a_jacobian)
+{
+    fixture f = {.x = (double[]){50, 150, -100, 1, 2}};
+    assert_ok(ro_euclidean_create(&f.manifold, 5, NULL));
+    assert_ok(ro_least_squares_create(&f.problem, f.manifold,
+                                      &(ro_functions){.count = 33, .values = two_decays}, NULL, 0));
+    solve(&f, "auto", NULL);
+    cr_assert_float_eq(fmin(f.x[3], f.x[4]), 0.013, 1e-3);
+    release(&f);
+}
+
 static int slow(const ro_batch *b, double *f, double *g, void *calls)
 {
     (void)g;
