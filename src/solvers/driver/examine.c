@@ -139,6 +139,21 @@ static ro_status is_asymptote(ro_solver *s, const double *to_zero, bool *so)
     return RO_OK;
 }
 
+/* Differences can overrate the stiffness on a plateau, so ask the cost itself whether it feels
+ * entry i grow. The share is irrational, lest the entry land on another minimum. */
+static ro_status is_unfelt(ro_solver *s, size_t i, bool *so)
+{
+    ro_units *u = &s->units;
+    ro_iterate at = {.point = s->examiner->trial.point};
+    ro_vec_zero(u->unknowns.count, u->more);
+    u->more[i] = -sqrt(0.5);
+    ro_unknowns_to_origin(s->now.point, s->product);
+    ro_unknowns_multiply(s->problem->manifold, u->more, s->product, s->product);
+    RO_TRY(ro_outside_is_infinite(ro_solver_try(s, s->product, &at), &at.cost));
+    *so = fabs(at.cost - s->now.cost) <= ro_solver_cost_noise(s) / rough;
+    return RO_OK;
+}
+
 /* An entry under the gauge's floor passes for 0, and so the cost must be much the same at 0. If it
  * is not, the entry is on a plateau: there may be a way down between, or no minimum at all. */
 static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f)
@@ -148,9 +163,12 @@ static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f)
     bool any = false, so;
     for (size_t i = 0; i < u->unknowns.count; i++) {
         const double size = ro_units_root(u, i) * u->sizes[i];
-        const bool zero = i >= u->unknowns.curved && u->sizes[i] > 0 && size <= gauge.floor;
-        u->numbers[i] = zero;
+        const bool entry = i >= u->unknowns.curved && u->sizes[i] > 0;
+        bool zero = entry && size <= gauge.floor;
         expected += zero ? size * (size + u->gradient) : 0;
+        if (entry && !zero && ro_problem_is_differenced(s->problem) && !s->method->amend)
+            RO_TRY(is_unfelt(s, i, &zero));
+        u->numbers[i] = zero;
         any = any || zero;
     }
     if (!any)
