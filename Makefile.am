@@ -4,6 +4,9 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(GSL_CFLAGS) $(BLAS_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -fno-math-errno -pthread $(OPENMP_CFLAGS)
 
+# Each file is compiled once, and the static libraries hold the same objects as the shared ones.
+AM_LIBTOOLFLAGS = --tag=disable-static
+
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 check_LTLIBRARIES =

@@ -1,6 +1,6 @@
 library_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/src -I$(srcdir)
 # With -fexceptions, a C++ callback's exception ends our scopes on its way out.
-library_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions
+library_cflags = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -fopenmp-simd
 
 # The tests link the library's objects directly, to reach what it does not export.
 noinst_LTLIBRARIES += libinternal.la
@@ -11,6 +11,7 @@ libinternal_la_SOURCES =
 
 lib_LTLIBRARIES += libriemopt.la
 libriemopt_la_SOURCES =
+libriemopt_la_LIBTOOLFLAGS =
 libriemopt_la_LIBADD = libinternal.la
 libriemopt_la_LDFLAGS = -version-info 1:0:1 -no-undefined $(NODELETE_LDFLAGS) $(OPENMP_CFLAGS)
 

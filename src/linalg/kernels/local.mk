@@ -29,7 +29,7 @@ kernel_sources = \
     src/linalg/kernels/small.c \
     src/linalg/kernels/spectral.c \
     src/linalg/kernels/wide.c
-kernel_cflags = $(library_cflags) -ffp-contract=fast -fopenmp-simd -ftree-vectorize
+kernel_cflags = $(library_cflags) -ffp-contract=fast -ftree-vectorize
 kernel_libraries = libportable.la
 noinst_LTLIBRARIES += $(kernel_libraries)
 libportable_la_SOURCES = $(kernel_sources)
