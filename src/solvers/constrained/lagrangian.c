@@ -343,7 +343,8 @@ static ro_status step(ro_solver *s, void *state)
         pull = hypot(pull, l->rho[i] * miss(p, l, i, l->values[i]));
         largest_rho = fmax(largest_rho, l->rho[i]);
     }
-    const bool binding = s->infeasibility > 4 * DBL_EPSILON;
+    const double rounding = 4 * DBL_EPSILON; /* of a distance to a constraint */
+    const bool binding = s->infeasibility > rounding;
     if (l->idle > (binding ? MOST_IDLE_TURNS : 0) || largest_rho > most_growth * l->first_rho)
         return ro_solver_halt(s, RO_STOP_STALLED);
     if (binding && (l->idle > 0 || norm_in_units(s, l, s->now.grad) <= inner_accuracy * pull))

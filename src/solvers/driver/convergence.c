@@ -8,6 +8,7 @@
 enum {
     MANY_UNKNOWNS = 1000, /* whose units are renewed only as the gradient changes */
     FIRST_SURVEY = 30,    /* passes before so many are surveyed */
+    SURVEY_SPACING = 8,   /* times its own passes, between surveys of a well-scaled problem */
     MOST_FUTILE = 3,      /* examinations in a row that neither end the solve nor help it */
     MOST_SURPRISES = 2,
     PATIENCE = 20 /* iterations without a record, and a quarter of all so far */
@@ -18,6 +19,15 @@ static const double search_tol = 1e-7; /* a little above the root of the roundin
 static const double much = 1e3;
 
 static const double stale = 100; /* the same, for the curvature */
+/* The relative error of a long sum, and of a ready-made problem's fast paths. */
+static const double sum_error = 1e3 * DBL_EPSILON, fast_path_error = 1e6 * DBL_EPSILON;
+/* So many deviations bound the noise of a cost, and that of a gradient's norm. */
+static const double cost_deviations = 8, gradient_deviations = 4;
+/* A change by this factor is clear of the estimates' own errors. Near the floor, a gradient sets a
+ * record only under this share of the last. */
+static const double clearly = 4, record_share = 0.9;
+/* An answer at the origin is measured against the start's size over this. */
+static const double origin_ratio = 100;
 
 static double standard(ro_solver *s, ro_standard which)
 {
@@ -37,13 +47,13 @@ double ro_solver_cost_noise(ro_solver *s)
     const double hidden = fmin(fabs(p->first_cost), u->size * u->size);
     const double terms = fmax(fmax(fabs(s->now.cost), hidden), s->problem->cost_scale);
     if (s->problem->traits)
-        return 1e6 * DBL_EPSILON * terms;
+        return fast_path_error * terms;
     /* Squares do not cancel: residuals that are off by e change the cost by |r| e. */
     if (s->problem->residuals.count && !s->method->amend) {
-        const double e = 8 * DBL_EPSILON * hypot(u->size, u->range);
-        return fmax(1e3 * DBL_EPSILON * s->now.cost + e * (u->level + e), 8 * p->cost_noise);
+        const double e = cost_deviations * DBL_EPSILON * hypot(u->size, u->range);
+        return fmax(sum_error * s->now.cost + e * (u->level + e), cost_deviations * p->cost_noise);
     }
-    return fmax(1e3 * DBL_EPSILON * terms, 8 * ro_units_cost_error(s));
+    return fmax(sum_error * terms, cost_deviations * ro_units_cost_error(s));
 }
 
 double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, double slope_there)
@@ -110,7 +120,7 @@ void ro_progress_begin(ro_solver *s)
     s->progress = (ro_progress){.curvature = traits && traits->nearly_quadratic ? 1 : 0,
                                 .first_cost = s->now.cost,
                                 .first_grad_norm = s->now.grad_norm,
-                                .least_scale = ro_point_scale(s->now.point, s->w) / 100,
+                                .least_scale = ro_point_scale(s->now.point, s->w) / origin_ratio,
                                 .least_grad_norm = INFINITY,
                                 .surveyed_at = -INFINITY,
                                 .amplification = 1,
@@ -152,7 +162,7 @@ static bool survey_is_due(const ro_solver *s)
         return s->units.unknowns.count < MANY_UNKNOWNS || passes >= FIRST_SURVEY;
     if (s->units.scaled)
         return since >= fmax(2 * p->survey_passes, p->surveyed_at / 2);
-    return since >= FIRST_SURVEY + 8 * p->survey_passes + 2 * p->surveyed_at;
+    return since >= FIRST_SURVEY + SURVEY_SPACING * p->survey_passes + 2 * p->surveyed_at;
 }
 
 static ro_status survey(ro_solver *s)
@@ -257,7 +267,7 @@ static bool stagnates(ro_solver *s)
     /* Near the floor, noise sets small records for ever. */
     const bool near_floor = s->result.error <= standard(s, RO_ROUNDING);
     const double norm = ro_method_searches(s->method) ? s->radius : s->now.grad_norm;
-    if (norm < (near_floor ? 0.9 : 1) * p->least_grad_norm || isinf(p->least_grad_norm)) {
+    if (norm < (near_floor ? record_share : 1) * p->least_grad_norm || isinf(p->least_grad_norm)) {
         p->least_grad_norm = norm;
         p->last_progress = iterations;
     }
@@ -269,7 +279,8 @@ static bool stagnates(ro_solver *s)
 static bool drowns(const ro_solver *s)
 {
     const ro_progress *p = &s->progress;
-    return p->noisy && s->now.grad && s->units.gradient <= 4 * ro_units_gradient_error(s);
+    return p->noisy && s->now.grad &&
+           s->units.gradient <= gradient_deviations * ro_units_gradient_error(s);
 }
 
 static ro_status listen(ro_solver *s)
@@ -331,10 +342,11 @@ static ro_status examine(ro_solver *s)
     /* The method goes on until the estimate, corrected by what was found, is met. */
     if (isfinite(f.error) && estimate > 0 && was_scaled == s->units.scaled)
         p->amplification =
-            fmax(1, fmin(f.error, 4 * fmax(f.step, estimate * p->amplification)) / estimate);
+            fmax(1, fmin(f.error, clearly * fmax(f.step, estimate * p->amplification)) / estimate);
     /* But no further than to its rounding, where only an examination can tell. */
     p->amplification = fmin(p->amplification, fmax(1, p->tol / (much * DBL_EPSILON)));
-    const bool helped = (!f.endless && ro_progress_fell(s)) || f.error < p->examined_error / 4;
+    const bool helped =
+        (!f.endless && ro_progress_fell(s)) || f.error < p->examined_error / clearly;
     p->futile = helped ? 0 : p->futile + 1;
     p->examined_error = f.error;
     p->examined_cost = s->now.cost;

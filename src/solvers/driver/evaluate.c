@@ -10,6 +10,11 @@
 static const double blind_share = 1e-6, rough_share = 1e-4, curved_share = 1e-3;
 /* For a search. A short difference sees a wall where it meets a kink, and nothing elsewhere. */
 static const double kinked_share = 0.1;
+/* A difference whose gradient changes by this many ranges has overshot, and is retried so much
+ * shorter. */
+static const double overshoot = 10, retreat = 100;
+/* Passes are sums of fractions, so a limit allows for their rounding. */
+static const double pass_slack = 1e-9;
 
 static bool has_hessian(const ro_problem *p)
 {
@@ -52,7 +57,7 @@ static ro_status charge(void *solver, size_t terms)
     if (r->evaluations > 0) {
         if (limits->max_evaluations && r->evaluations >= limits->max_evaluations)
             return ro_solver_halt(s, RO_STOP_EVALUATIONS);
-        if (passes > limits->max_passes * (1 + 1e-9))
+        if (passes > limits->max_passes * (1 + pass_slack))
             return ro_solver_halt(s, RO_STOP_PASSES);
         if (limits->max_seconds < INFINITY &&
             ro_cluster_any(s->problem->shard.cluster, ro_solver_seconds(s) > limits->max_seconds))
@@ -214,7 +219,7 @@ static bool overshoots(ro_solver *s, double t, const double *quotient)
     const ro_units *units = &s->units;
     return units->unknowns.curved < units->unknowns.count && units->range > 0 &&
            !ro_method_searches(s->method) &&
-           fabs(t) * ro_units_dual_norm(s, quotient) > 10 * units->range;
+           fabs(t) * ro_units_dual_norm(s, quotient) > overshoot * units->range;
 }
 
 /* At the edge of the domain it looks the other way. */
@@ -236,7 +241,7 @@ static ro_status difference(ro_solver *s, quotient_fn *quotient, ro_terms terms,
             status = quotient(s, terms, grad, u, t, out);
         if (status != RO_UNDEFINED && (status != RO_OK || !overshoots(s, t, out)))
             break;
-        t = status == RO_UNDEFINED && t > 0 ? -t : fabs(t) / 100;
+        t = status == RO_UNDEFINED && t > 0 ? -t : fabs(t) / retreat;
     }
     return status;
 }

@@ -10,7 +10,9 @@ enum {
     PROBE_SHARE = 16,
     FIRST_PROBE = 64, /* at a start, which may well be a saddle */
     LEAST_SOLVE = 40,
-    MOST_TRIALS = 12 /* of a search, each 4 times as long or short */
+    SOLVE_CYCLES = 4, /* dimensions, as rounding delays the end of conjugate gradients */
+    TRIAL_RATIO = 4,
+    MOST_TRIALS = 12 /* of a search, each TRIAL_RATIO times as long or short */
 };
 /* The share of the gradient that a Newton step may leave, where soft directions may hide in it. */
 static const double rough = 1e-2;
@@ -24,7 +26,8 @@ static const double flat = 1e-6;
  */
 static double noisier(const ro_solver *s)
 {
-    return s->progress.noisy ? 4 : 1e3;
+    const double than_measured = 4, than_rounding = 1e3;
+    return s->progress.noisy ? than_measured : than_rounding;
 }
 
 ro_examiner *ro_examiner_allocate(ro_solver *s)
@@ -63,7 +66,8 @@ static ro_status backtrack(ro_solver *s, const double *u, double t, double least
 {
     bool better = false;
     *change = -least;
-    for (int k = 0; k < trials && !better && !ro_solver_is_lost(s, fabs(t), u); k++, t /= 4)
+    for (int k = 0; k < trials && !better && !ro_solver_is_lost(s, fabs(t), u);
+         k++, t /= TRIAL_RATIO)
         RO_TRY(try_step(s, u, t, change, &better));
     *change = better ? *change : 0;
     return RO_OK;
@@ -300,7 +304,7 @@ static ro_status is_borne_out(ro_solver *s, bool *so)
     RO_TRY(try_step(s, k->step, t, &change, so));
     *so = change < -noise || (t == 1 && fabs(change / k->decrease + 1) < sqrt(rough));
     if (!*so && k->decrease > noise) {
-        RO_TRY(backtrack(s, k->step, t / 4, noise, MOST_TRIALS / 2, &change));
+        RO_TRY(backtrack(s, k->step, t / TRIAL_RATIO, noise, MOST_TRIALS / 2, &change));
         *so = change < 0;
     }
     return RO_OK;
@@ -312,7 +316,7 @@ static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
     ro_krylov *k = &s->examiner->krylov;
     const size_t dimension = ro_manifold_dimension(s->problem->manifold);
     const size_t passes = (size_t)s->result.passes;
-    const size_t most = ro_min(4 * dimension, LEAST_SOLVE + passes);
+    const size_t most = ro_min(SOLVE_CYCLES * dimension, LEAST_SOLVE + passes);
     /* Soft directions show only as the residual falls, so go on for as long as that is cheap. */
     const size_t cheap = h->complete                    ? 0
                          : dimension <= SMALL_DIMENSION ? most

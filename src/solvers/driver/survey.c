@@ -32,7 +32,8 @@ static ro_status rough_product(ro_solver *s, const double *u, double *out)
  * within ten times the size, or ten times the way to a cost of 0. */
 static double at_least_linear(const ro_solver *s, double curvature, double slope, double size)
 {
-    const double linear = fmin(slope / size, slope / fabs(s->now.cost) * slope) / 10;
+    const double longest = 10;
+    const double linear = fmin(slope / size, slope / fabs(s->now.cost) * slope) / longest;
     return fmax(isfinite(curvature) ? curvature : 0, isfinite(linear) ? linear : 0);
 }
 

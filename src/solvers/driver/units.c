@@ -6,6 +6,11 @@
 static const double resolved = 1e4 * DBL_EPSILON;
 /* A difference moves a curved unknown by at most this share of its size. */
 static const double nearly_straight = 1e-3;
+/* A cautious one moves a flat entry by its size over this, and so keeps its sign. */
+static const double caution = 10;
+/* No tolerance asks for less than this share of an entry; and a step under the next changes none.
+ */
+static const double finest = 16 * DBL_EPSILON, lost = DBL_EPSILON / 4;
 
 ro_units ro_units_allocate(ro_solver *s)
 {
@@ -111,7 +116,7 @@ ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u)
     if (!(units->typical > 0 && units->range > 0))
         return (ro_spacing){0, cautious * nearly_straight, sqrt(fabs(s->now.cost))};
     return (ro_spacing){ro_units_multiple(s, x, u, central_spacing(s), nearly_straight),
-                        cautious / 10, units->range};
+                        cautious / caution, units->range};
 }
 
 void ro_units_draw(ro_solver *s, int power, double *u)
@@ -163,8 +168,7 @@ static inline double unit_of(const ro_solver *s, ro_gauge gauge, size_t i)
         return gauge.floor / root;
     if (gauge.lenient || u->travel >= size * root)
         return size;
-    return fmax(fmax(u->travel, gauge.floor) / root,
-                fmin(1, 16 * DBL_EPSILON / s->progress.tol) * size);
+    return fmax(fmax(u->travel, gauge.floor) / root, fmin(1, finest / s->progress.tol) * size);
 }
 
 double ro_units_largest(const ro_solver *s, ro_gauge gauge, const double *lengths)
@@ -259,7 +263,7 @@ double ro_solver_long_step(ro_solver *s, const double *d)
 
 bool ro_solver_negligible(ro_solver *s, double length)
 {
-    return !(length > DBL_EPSILON / 4 * ro_point_scale(s->now.point, s->w));
+    return !(length > lost * ro_point_scale(s->now.point, s->w));
 }
 
 bool ro_solver_is_lost(ro_solver *s, double t, const double *d)
@@ -272,5 +276,5 @@ bool ro_solver_is_lost(ro_solver *s, double t, const double *d)
         return false;
     /* An entry at 0 moves by any step, but the cost does not follow it so far. */
     const ro_gauge gauge = {sqrt(resolved) * u->range, true};
-    return !(t * ro_units_measure(s, gauge, d) > DBL_EPSILON / 4);
+    return !(t * ro_units_measure(s, gauge, d) > lost);
 }

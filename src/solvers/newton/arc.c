@@ -5,6 +5,12 @@
  * and the weight falls while the model is good. */
 #include "solvers/newton/model.h"
 
+/* The weight's change after a poor step, a good one, and one that the model foretold closely. Each
+ * changes the length of a restrained step by its root. */
+static const double growth = 4, decay = 4, fast_decay = 32;
+/* The first weight grows once the curvature's change of the slope over a step exceeds this. */
+static const double saddle_ratio = 10;
+
 static const ro_option options[] = {RO_MODEL_OPTIONS, RO_WEIGHT_OPTIONS, {0}};
 
 static void allocate(ro_solver *s, void *state)
@@ -19,7 +25,8 @@ static ro_status start(ro_solver *s, void *state)
     RO_TRY(ro_model_first_step(s, p, &length, &slope));
     /* Near a saddle the slope is small, and the curvature tells how far a step will go. */
     const double length_scale = length * ro_solver_norm(s, p->krylov.direction) / slope;
-    const double stiffening = fmax(1, s->progress.curvature * length_scale / s->now.grad_norm / 10);
+    const double stiffening =
+        fmax(1, s->progress.curvature * length_scale / s->now.grad_norm / saddle_ratio);
     p->bound = ro_model_first_bound(p, stiffening * slope / length / length);
     return RO_OK;
 }
@@ -31,9 +38,10 @@ static ro_status step(ro_solver *s, void *state)
     double ratio;
     RO_TRY(ro_model_step_once(s, p, ro_solver_hessian, &m, &ratio));
     if (!(ratio > ro_poor_ratio)) /* enough for the regularizer to be felt at this length */
-        p->bound = 4 * fmax(p->bound, m.decrease / m.length / m.length / m.length);
+        p->bound = growth * fmax(p->bound, m.decrease / m.length / m.length / m.length);
     else if (ratio > ro_good_ratio)
-        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? 32 : 4), p->extreme_bound);
+        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? fast_decay : decay),
+                        p->extreme_bound);
     return RO_OK;
 }
 

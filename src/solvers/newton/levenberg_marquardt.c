@@ -11,6 +11,11 @@ static const double memory = 0.8;
 /* Of the weight that would stop a step at half the point's size: a bold first step finds plateaus.
  */
 static const double first_damping = 10;
+/* The same for a Hessian. */
+static const double first_newton_damping = 0.5;
+/* The weight's change after a poor step, a good one, and one that the model foretold
+ * closely. It falls slowly, as a failed step costs more than a short one. */
+static const double growth = 4, decay = 3, fast_decay = 10;
 
 static const ro_option options[] = {RO_MODEL_OPTIONS, RO_WEIGHT_OPTIONS, {0}};
 
@@ -25,8 +30,8 @@ static ro_status start(ro_solver *s, void *state)
     double length, slope;
     RO_TRY(ro_survey_columns(s, 0));
     RO_TRY(ro_model_first_step(s, p, &length, &slope));
-    p->bound = ro_model_first_bound(p, (s->problem->residuals.count ? first_damping : 0.5) * slope /
-                                           length);
+    p->bound = ro_model_first_bound(
+        p, (s->problem->residuals.count ? first_damping : first_newton_damping) * slope / length);
     return RO_OK;
 }
 
@@ -38,9 +43,10 @@ static ro_status step(ro_solver *s, void *state)
     RO_TRY(ro_survey_columns(s, memory));
     RO_TRY(ro_model_step_once(s, p, ro_solver_gauss_newton, &m, &ratio));
     if (!(ratio > ro_poor_ratio)) /* enough for the damping to be felt at this length */
-        p->bound = fmax(4 * p->bound, m.decrease / m.length / m.length);
+        p->bound = fmax(growth * p->bound, m.decrease / m.length / m.length);
     else if (ratio > ro_good_ratio)
-        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? 10 : 3), p->extreme_bound);
+        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? fast_decay : decay),
+                        p->extreme_bound);
     return RO_OK;
 }
 

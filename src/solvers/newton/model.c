@@ -5,6 +5,15 @@
 
 #include <float.h>
 
+/* Where products are free, the inner solve runs to about its rounding. Where the cost is nearly
+ * quadratic, it leaves the gradient's square over this; and never under a third of `tol`. */
+static const double free_forcing = 1e3 * DBL_EPSILON, quadratic_margin = 100, tol_margin = 3;
+/* A regularizer's residual hides a slope whose square is this much less, and it restrains a step
+ * once it takes this part of the decrease. */
+static const double hidden_square = 100, restraining_part = 4;
+/* A Newton step has fallen short if it leaves over half the gradient, or this times its promise. */
+static const double shortfall = 10;
+
 void ro_model_allocate(ro_solver *s, ro_model *m, ro_restraint restraint)
 {
     m->trial = ro_solver_new_iterate(s);
@@ -40,12 +49,13 @@ static double forcing(const ro_solver *s, const ro_model *m)
 {
     static const double tightest = 1e-8;
     if (ro_keeps_jacobian(s->problem) && m->krylov.hessian == ro_solver_gauss_newton)
-        return 1e3 * DBL_EPSILON;
+        return free_forcing;
     const double share =
         nearly_quadratic(s)
-            ? s->now.grad_norm / 100
+            ? s->now.grad_norm / quadratic_margin
             : pow(fmin(sqrt(m->krylov.square / m->first_square), s->result.error), m->theta);
-    return fmin(m->kappa, fmax(share, fmax(s->progress.tol / s->result.error / 3, tightest)));
+    return fmin(m->kappa,
+                fmax(share, fmax(s->progress.tol / s->result.error / tol_margin, tightest)));
 }
 
 static ro_status minimize(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_model_step *out)
@@ -60,11 +70,11 @@ static ro_status minimize(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_m
     for (uint64_t i = 0; i < m->max_inner && !k->ended && !solved; i++) {
         RO_TRY(ro_krylov_advance(s, k));
         /* The residual that a regularizer leaves makes a much smaller slope pointless. */
-        const double pointless = k->shift * k->uu * k->shift / 100;
+        const double pointless = k->shift * k->uu * k->shift / hidden_square;
         solved = k->square <= fmax(enough, pointless);
     }
     const bool restrained =
-        regularized ? k->shift * k->uu > k->decrease / 4 : k->ended && k->square > 0;
+        regularized ? k->shift * k->uu > k->decrease / restraining_part : k->ended && k->square > 0;
     *out = (ro_model_step){k->decrease, sqrt(k->uu), restrained, solved && !restrained};
     return RO_OK;
 }
@@ -74,7 +84,8 @@ static ro_status minimize(ro_solver *s, ro_model *m, ro_product_fn hessian, ro_m
 static void count_futile(const ro_solver *s, ro_model *m)
 {
     const double before = s->now.grad_norm, after = m->trial.grad_norm;
-    if (m->trusted && nearly_quadratic(s) && after > fmin(0.5, 10 * (m->forcing + before)) * before)
+    if (m->trusted && nearly_quadratic(s) &&
+        after > fmin(0.5, shortfall * (m->forcing + before)) * before)
         m->futile = 2;
     else
         m->futile = after > before / 2 ? m->futile + 1 : 0;

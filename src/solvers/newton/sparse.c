@@ -24,6 +24,8 @@ static const double least_damping = 100 * DBL_EPSILON;
 
 /* Steps this damped are so short that what the model misses is noise. */
 static const double short_damping = 1e4, most_damping = 1e12;
+/* A change this many times the promised one is then taken for that noise. */
+static const double noise_ratio = 10;
 
 static const double summation_error = 1e3 * DBL_EPSILON;
 
@@ -159,7 +161,7 @@ static ro_status try_step(ro_solver *s, sparse_state *m, double *change)
     if (m->step.decrease > noise(s, m) && m->damping < 1)
         RO_TRY(correct(s, m));
     *change = m->trial.cost - s->now.cost;
-    if (m->damping >= short_damping && fabs(*change) > 10 * m->step.decrease)
+    if (m->damping >= short_damping && fabs(*change) > noise_ratio * m->step.decrease)
         m->seen_noise = fabs(*change);
     if (fabs(*change) > noise(s, m) || m->step.decrease > noise(s, m))
         return RO_OK;

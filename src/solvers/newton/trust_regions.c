@@ -4,6 +4,9 @@
 
 /* A ratio this near 1 shows that the radius is far too small. */
 static const double exact_ratio = 0.01;
+/* The radius's change after a poor step and a good one, as in the source; and after an exact one.
+ */
+static const double shrinkage = 4, growth = 2, fast_growth = 8;
 
 static const ro_option options[] = {
     RO_MODEL_OPTIONS,
@@ -35,9 +38,10 @@ static ro_status step(ro_solver *s, void *state)
     double ratio;
     RO_TRY(ro_model_step_once(s, r, ro_solver_hessian, &m, &ratio));
     if (!(ratio > ro_poor_ratio))
-        r->bound = m.length / 4;
+        r->bound = m.length / shrinkage;
     else if (ratio > ro_good_ratio && m.restrained)
-        r->bound = fmin(r->bound * (fabs(ratio - 1) < exact_ratio ? 8 : 2), r->extreme_bound);
+        r->bound = fmin(r->bound * (fabs(ratio - 1) < exact_ratio ? fast_growth : growth),
+                        r->extreme_bound);
     return RO_OK;
 }
 

@@ -101,7 +101,8 @@ static double long_step(ro_solver *s, subgradient *g)
 static ro_status restart(ro_solver *s, void *state)
 {
     subgradient *g = state;
-    g->length = begin_aggregate(s, g) > 0 ? long_step(s, g) / 4 : 0;
+    const double first_share = 0.25; /* of the longest step, so that the length has room to grow */
+    g->length = begin_aggregate(s, g) > 0 ? first_share * long_step(s, g) : 0;
     g->conjugate = false;
     g->wait = g->next_search = 0;
     s->radius = INFINITY;
