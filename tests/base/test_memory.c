@@ -405,4 +405,7 @@ Test(memory, residual_blocks)
     check_iterations_allocate_nothing(p, "levenberg-marquardt");
     check_iterations_allocate_nothing(p, "svrg");
     fail_each_allocation("blocks", use_blocks, spheres);
+    ro_problem_destroy(p);
+    ro_manifold_destroy(spheres);
+    ro_manifold_destroy(sphere);
 }

@@ -61,7 +61,7 @@ ro_status ro_curvature_begin(ro_curvature *c, const ro_blocks *blocks, const ro_
         const ro_kind *kind = &blocks->kinds[i];
         if (!kind->given.count || kind->given.flags & RO_COST_ONLY || isnan(c->checksums[i]))
             continue;
-        double checksum;
+        double checksum = 0;
         const ro_status status =
             find_checksum(&(ro_kind_batch){blocks, kind, .x = x}, &checksum, w);
         if (status == RO_UNDEFINED) /* the pass will say why */
