@@ -18,7 +18,14 @@ AC_DEFUN([RO_LIBCSV], [
   AM_CONDITIONAL([HAVE_CSV], [test "$ro_found" != no])
   RO_SUMMARY([text tables (libcsv)], [$ro_found])])
 
+# Outside glibc iconv is a library of its own, whose header renames the functions.
+AC_DEFUN([RO_ICONV], [
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[return !iconv_open("", "");]])],
+    [], [ICONV_LIBS=-liconv])
+  AC_SUBST([ICONV_LIBS])])
+
 AC_DEFUN([RO_DEMOS], [
+  RO_ICONV
   RO_DEMO_LIBRARY([ZLIB], [zlib], [gzipped files])
   RO_LIBCSV
   RO_DEMO_LIBRARY([MATIO], [matio], [MATLAB files])

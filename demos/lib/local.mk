@@ -2,7 +2,7 @@
 noinst_LTLIBRARIES += libdemo.la
 libdemo_la_CPPFLAGS = $(demo_cppflags) $(ZLIB_CFLAGS) $(MATIO_CFLAGS) $(ZIP_CFLAGS) \
     $(MAGICK_CFLAGS) $(TIFF_CFLAGS) $(MPI_CFLAGS)
-libdemo_la_LIBADD = $(ZLIB_LIBS) $(MATIO_LIBS) $(ZIP_LIBS) $(MAGICK_LIBS) $(TIFF_LIBS) -lm
+libdemo_la_LIBADD = $(ICONV_LIBS) $(ZLIB_LIBS) $(MATIO_LIBS) $(ZIP_LIBS) $(MAGICK_LIBS) $(TIFF_LIBS) -lm
 libdemo_la_SOURCES =
 
 # What the two networks share.
