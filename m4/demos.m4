@@ -32,7 +32,6 @@ AC_DEFUN([RO_DEMOS], [
   RO_DEMO_LIBRARY([ZIP], [libzip], [.npz files])
   RO_DEMO_LIBRARY([MAGICK], [GraphicsMagick], [images])
   RO_DEMO_LIBRARY([TIFF], [libtiff-4], [TIFF images])
-  AC_SEARCH_LIBS([iconv_open], [iconv])
   AC_CHECK_PROG([have_gnuplot], [gnuplot], [yes], [no])
   RO_SUMMARY([plots (gnuplot, found at run time)], [$have_gnuplot])
   AC_CHECK_PROG([HELP2MAN], [help2man], [help2man], [no])

@@ -1,4 +1,6 @@
 if HAVE_CRITERION
+if HAVE_CSV
 test_programs_SOURCES += \
     tests/demos/solve/test_program.c
+endif
 endif

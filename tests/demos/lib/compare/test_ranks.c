@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Open MPI keeps some memory to the end, which LeakSanitizer would report. */
 #define ON_RANKS(count, line)                                                                      \
-    "ASAN_OPTIONS=detect_leaks=0 " MPIRUN " --allow-run-as-root --oversubscribe --timeout 120 "    \
-    "--mca btl self,vader -x OMP_NUM_THREADS=1 -n " #count " " line " < /dev/null"
+    "MPIRUN='" MPIRUN "'; . '" SOURCE_DIR "/tests/mpi/launch.sh'; launch " #count " " line         \
+    " < /dev/null"
 
 TestSuite(ranks, .init = enter_scratch, .fini = leave_scratch);
 
