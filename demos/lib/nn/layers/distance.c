@@ -11,7 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-#if defined(HAVE_LIBMVEC) && !defined(__clang__)
+/* The vector expf came to libmvec together with exp. */
+#if HAVE_VECTOR_exp && !defined(__clang__)
 __attribute__((simd("notinbranch"))) float expf(float x);
 #endif
 
