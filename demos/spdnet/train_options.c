@@ -21,6 +21,7 @@ enum {
 
 static void set_defaults(train_options *o)
 {
+    o->layers = o->picture = NULL;
     o->in = (inputs){.size = SQUARE(224)};
     o->recipe = (recipe){.epochs = {UNCOUNTED, 0},
                          .rates = {0.1, 0.001},
@@ -34,8 +35,7 @@ static void set_defaults(train_options *o)
                          .optimizer = {"nag", 0.9, UNSET}};
 }
 
-/* The flags that a checkpoint passes on, followed by `others`. */
-static const flag *lasting_flags(train_options *o, const flag *others, flag all[MAX_FLAGS + 1])
+static const flag *train_flags(train_options *o, flag all[MAX_FLAGS + 1])
 {
     recipe *r = &o->recipe;
     const flag flags[] = {
@@ -85,13 +85,6 @@ static const flag *lasting_flags(train_options *o, const flag *others, flag all[
         {"seed", "N", "of the first weights, the split and the batches (default 1)",
          .count = &r->seed, .max = UINT32_MAX},
         FLAG_CACHE(o->in),
-        {0}};
-    return join_flags(flags, others, all);
-}
-
-static ro_status parse_command_line(train_options *o, int argc, char **argv)
-{
-    const flag others[] = {
         {"out", "MODEL", "where the model goes", .text = &o->out},
         {"resume", NULL, "go on from MODEL.checkpoint, with its options where none are given",
          .on = &o->resume},
@@ -99,46 +92,50 @@ static ro_status parse_command_line(train_options *o, int argc, char **argv)
          .text = &o->picture},
         FLAG_THREADS(o->in),
         {0}};
+    return memcpy(all, flags, sizeof flags);
+}
+
+/* Adds the command line to the arguments, and parses them all: of two values the later holds. */
+static ro_status parse_after_arguments(train_options *o, int argc, char **argv)
+{
+    for (int i = o->arguments.count > 0; i < argc; i++)
+        TRY(strcmp(argv[i], "--") == 0 ? RO_OK : text_list_add(&o->arguments, argv[i]));
     flag all[MAX_FLAGS + 1];
     const command about = {"train --images DIR --backbone WEIGHTS --out MODEL [OPTION]...",
                            "Trains a classifier. With no samples, it trains on generated textures.",
-                           lasting_flags(o, others, all), print_layer_help};
-    return parse_inputs(&about, argc, argv, false, &o->in);
+                           train_flags(o, all), print_layer_help};
+    return parse_inputs(&about, (int)o->arguments.count, o->arguments.items, false, &o->in);
 }
 
 /* A checkpoint of version 1 has no list of arguments, but only the text of its options. */
 static ro_status list_inherited(train_options *o)
 {
     if (tensors_find(&o->resumed, "checkpoint.arguments"))
-        return tensors_get_strings(&o->resumed, "checkpoint.arguments", &o->inherited);
+        return tensors_get_strings(&o->resumed, "checkpoint.arguments", &o->arguments);
     char text[RO_TEXT_SIZE], *rest = NULL;
     snprintf(text, sizeof text, "train %s", tensors_text(&o->resumed, "options"));
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        TRY(text_list_add(&o->inherited, word));
+        TRY(text_list_add(&o->arguments, word));
     return RO_OK;
 }
 
-/* Replaces the options by those of the checkpoint. */
-static ro_status inherit(train_options *o)
+/* Starts again, with the checkpoint's arguments before those of the command line. */
+static ro_status inherit(train_options *o, int argc, char **argv)
 {
-    const inputs given = o->in;
+    text_list_free(&o->arguments);
     set_defaults(o);
     TRY(checkpoint_read_rules(&o->resumed, &o->recipe));
+    if (holds_extractor(&o->resumed))
+        TRY(extractor_size(&o->resumed, &o->in.size));
     TRY(list_inherited(o));
-    flag all[MAX_FLAGS + 1];
-    const command stored = {"train", "", lasting_flags(o, (const flag[]){{0}}, all), NULL};
-    operands rest;
-    if (parse_flags(&stored, (int)o->inherited.count, o->inherited.items, &rest) != RO_OK)
-        return FAIL(RO_BAD_ARGUMENT, "damaged: %s", ro_last_error());
-    if (inputs_given(&given))
-        o->in.images = o->in.features = o->in.matrices = NULL;
-    return holds_extractor(&o->resumed) ? extractor_size(&o->resumed, &o->in.size) : RO_OK;
+    const ro_status status = parse_after_arguments(o, argc, argv);
+    return status == RO_BAD_OPTION ? FAIL(RO_BAD_ARGUMENT, "damaged: %s", ro_last_error()) : status;
 }
 
 ro_status train_options_parse(train_options *o, int argc, char **argv)
 {
     set_defaults(o);
-    TRY(parse_command_line(o, argc, argv));
+    TRY(parse_after_arguments(o, argc, argv));
     if (o->out)
         TRY(path_format(o->checkpoint, "%s.checkpoint", o->out));
     const bool saved = o->out && access(o->checkpoint, F_OK) == 0;
@@ -147,8 +144,7 @@ ro_status train_options_parse(train_options *o, int argc, char **argv)
                     o->checkpoint);
     if (o->resume && saved) {
         TRY(model_read_file(&o->resumed, o->checkpoint));
-        TRY(blame(o->checkpoint, inherit(o)));
-        TRY(parse_command_line(o, argc, argv));
+        TRY(blame(o->checkpoint, inherit(o, argc, argv)));
     } else {
         o->recipe.least_held_out =
             o->recipe.validation == UNSET ? LEAST_HELD_OUT : LEAST_HELD_OUT_ON_REQUEST;
@@ -228,9 +224,8 @@ ro_status train_options_settle(train_options *o, const dataset *d, model *m)
         r->validation = 0.1;
     if (r->optimizer.decay == UNSET)
         r->optimizer.decay = default_decay(&o->in, d, &m->head);
-    flag all[MAX_FLAGS + 1];
-    TRY(text_list_add(&o->arguments, "train"));
-    for (const flag *f = lasting_flags(o, (const flag[]){{0}}, all); f->name; f++)
+    flag all[MAX_FLAGS + 1]; /* a later release may have other defaults */
+    for (const flag *f = train_flags(o, all); f->name; f++)
         TRY(add_argument(&o->arguments, f));
     return RO_OK;
 }
@@ -238,6 +233,5 @@ ro_status train_options_settle(train_options *o, const dataset *d, model *m)
 void train_options_free(train_options *o)
 {
     tensors_free(&o->resumed);
-    text_list_free(&o->inherited);
     text_list_free(&o->arguments);
 }

@@ -13,8 +13,7 @@ typedef struct {
 
     char checkpoint[PATH_MAX]; /* its path, if there is `out` */
     tensors resumed;           /* its contents, if the run goes on from it */
-    text_list inherited;       /* the arguments of that run */
-    text_list arguments;       /* those of this one, after train_options_settle */
+    text_list arguments; /* that run's, then this one's, then the defaults that were settled */
 } train_options;
 
 /* On --resume, an option that is not given comes from the checkpoint. */

@@ -191,6 +191,20 @@ Test(spdnet, no_checkpoint_is_overwritten_by_a_fresh_start)
     cr_expect_str_eq(text_of("out") + strlen(text_of("out")) - 19, "first\nsecond\nthird\n");
 }
 
+/* The run cannot end while its log is unread, for that fills the pipe. */
+Test(spdnet, a_resumed_run_reads_its_table_as_the_first_did)
+{
+    expect_done("{ echo 0,0,0,0; for k in $(seq 8); do echo $k,1,9,$k; echo $k,9,1,2; done; } > "
+                "x.csv; for k in $(seq 8); do echo a; echo b; done > y.csv; mkfifo log");
+    expect_exit("riemopt-spdnet train --features x.csv --labels y.csv --header 1 --columns 2-3 "
+                "--threads 1 --epochs 9999 --patience 9999 --out m 2> log & "
+                "{ sed -n '/epoch 1,/q'; kill $!; cat >&2; } < log; wait $!",
+                3, "interrupted");
+    expect_exit("riemopt-spdnet train --resume --out m --epochs 1", 0, "16 samples");
+    expect_done("echo 9,1 > new.csv; riemopt-spdnet predict --model m --features new.csv");
+    cr_expect_not_null(strstr(text_of("out"), "\tb\t"), "%s", text_of("out"));
+}
+
 Test(spdnet, saved_labels_keep_their_classes_when_one_is_absent)
 {
     expect_done("rm -r test/bands; riemopt-spdnet train" IMAGES "--out direct && "
