@@ -1,6 +1,7 @@
 #include "problem/problem.h"
 
 #include "linalg/vector.h"
+#include "problem/blocks/equations.h"
 #include "problem/difference.h"
 #include "problem/functions.h"
 #include "problem/jacobian.h"

@@ -35,31 +35,8 @@ typedef struct {
     bool nearly_quadratic; /* with a Hessian near the identity, so that Newton's method excels */
 } ro_problem_traits;
 
-/* A step u = -(H + damping D)^-1 g, where D is about the diagonal of H. */
-typedef struct {
-    double decrease; /* -<g, u> - <u, H u> / 2 */
-    double square;   /* <u, D u> */
-    double rounding; /* the cost of moving every unknown by its rounding error */
-    double largest;  /* of the unknowns' moves, each in its own unit */
-    bool balanced;   /* some part of g has been exactly 0 from the start, as symmetry leaves it */
-} ro_normal_step;
-
-/* A problem that forms and solves its own Gauss-Newton equations, H = J^T J. */
-typedef struct {
-    /* Takes all the memory. Destroy *state whatever the status. */
-    ro_status (*create)(void **state, const ro_problem *p);
-    void (*destroy)(void *state);
-    /* As ro_problem_cost on all terms, and forms H and g there. */
-    ro_status (*linearize)(void *state, ro_iterate *at, ro_workspace *w);
-    /* The step from the iterate that was linearized last. `damping` may be 0. */
-    ro_status (*solve)(void *state, const ro_iterate *at, double damping, double *u,
-                       ro_normal_step *step, ro_workspace *w);
-    /* A plain Gauss-Newton step, from the end of one that fell short of its promise. */
-    ro_status (*correct)(void *state, const ro_iterate *at, double damping, double *u,
-                         double *decrease, ro_workspace *w);
-    /* A short random step of the unknowns that move. */
-    void (*perturb)(void *state, const ro_iterate *at, double *u, ro_workspace *w);
-} ro_normal_equations;
+/* Of a problem that forms and solves its own Gauss-Newton equations; see blocks/equations.h. */
+typedef struct ro_normal_equations ro_normal_equations;
 
 /* Work that belongs to one point. */
 typedef struct {
@@ -79,6 +56,7 @@ typedef struct {
     void *solver;
     /* Counts an evaluation within a difference or a Jacobian, and fails at a limit. */
     ro_status (*charge)(void *solver, size_t terms);
+    ro_status (*poll)(void *solver); /* within long work that is no evaluation: is time up? */
     ro_spacing (*spacing)(void *solver, const ro_point *x, const double *u);
     const uint64_t *current; /* the stamp of the solver's point */
     ro_kept jacobians[2];    /* one for that point, and one for a trial */

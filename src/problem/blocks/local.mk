@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
     src/problem/blocks/covariance.c \
     src/problem/blocks/curvature.c \
     src/problem/blocks/differences.c \
+    src/problem/blocks/equations.h \
     src/problem/blocks/factors.c \
     src/problem/blocks/factors.h \
     src/problem/blocks/kind.c \

@@ -4,6 +4,7 @@
 
 #include "linalg/sparse/system.h"
 #include "problem/blocks/blocks.h"
+#include "problem/blocks/equations.h"
 #include "problem/blocks/secant.h"
 
 #include <float.h>

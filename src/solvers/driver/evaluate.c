@@ -47,6 +47,15 @@ ro_iterate ro_solver_new_iterate(ro_solver *s)
     return ro_solver_new_full_iterate(s);
 }
 
+static ro_status poll_clock(void *solver)
+{
+    ro_solver *s = solver;
+    const double limit = s->settings.max_seconds;
+    if (limit < INFINITY && ro_cluster_any(s->problem->shard.cluster, ro_solver_seconds(s) > limit))
+        return ro_solver_halt(s, RO_STOP_SECONDS);
+    return RO_OK;
+}
+
 /* The start's cost is evaluated under any limit, so that there is a point to return. */
 static ro_status charge(void *solver, size_t terms)
 {
@@ -59,9 +68,7 @@ static ro_status charge(void *solver, size_t terms)
             return ro_solver_halt(s, RO_STOP_EVALUATIONS);
         if (passes > limits->max_passes * (1 + pass_slack))
             return ro_solver_halt(s, RO_STOP_PASSES);
-        if (limits->max_seconds < INFINITY &&
-            ro_cluster_any(s->problem->shard.cluster, ro_solver_seconds(s) > limits->max_seconds))
-            return ro_solver_halt(s, RO_STOP_SECONDS);
+        RO_TRY(poll_clock(s));
     }
     r->evaluations++;
     r->passes = passes;
@@ -73,7 +80,8 @@ void ro_solver_lend(ro_solver *s)
     /* Each solve has its own range of stamps, since a callback's data outlives it. */
     static atomic_uint_least32_t solves;
     s->stamps = (uint64_t)atomic_fetch_add(&solves, 1) << 32;
-    s->context = (ro_solve_context){s, charge, ro_units_spacing, .current = &s->now.stamp};
+    s->context =
+        (ro_solve_context){s, charge, poll_clock, ro_units_spacing, .current = &s->now.stamp};
     s->copy.solve = &s->context;
     const size_t size = ro_jacobian_size(s->problem);
     for (size_t i = 0; size && i < 2; i++)

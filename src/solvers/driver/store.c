@@ -1,5 +1,7 @@
 #include "solvers/driver/store.h"
 
+#include "problem/blocks/equations.h"
+
 /* An arena of size 0 gives every request a block of its own. */
 void *ro_store_array(ro_store *store, size_t count, size_t size)
 {

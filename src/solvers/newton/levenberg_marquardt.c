@@ -35,6 +35,15 @@ static ro_status start(ro_solver *s, void *state)
     return RO_OK;
 }
 
+double ro_next_damping(double damping, double ratio, double felt)
+{
+    if (!(ratio > ro_poor_ratio))
+        return fmax(growth * damping, felt);
+    if (ratio > ro_good_ratio)
+        return damping / (fabs(ratio - 1) < ro_close_ratio ? fast_decay : decay);
+    return damping;
+}
+
 static ro_status step(ro_solver *s, void *state)
 {
     ro_model *p = state;
@@ -42,11 +51,8 @@ static ro_status step(ro_solver *s, void *state)
     double ratio;
     RO_TRY(ro_survey_columns(s, memory));
     RO_TRY(ro_model_step_once(s, p, ro_solver_gauss_newton, &m, &ratio));
-    if (!(ratio > ro_poor_ratio)) /* enough for the damping to be felt at this length */
-        p->bound = fmax(growth * p->bound, m.decrease / m.length / m.length);
-    else if (ratio > ro_good_ratio)
-        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? fast_decay : decay),
-                        p->extreme_bound);
+    p->bound =
+        fmax(ro_next_damping(p->bound, ratio, m.decrease / m.length / m.length), p->extreme_bound);
     return RO_OK;
 }
 

@@ -53,6 +53,10 @@ static const double ro_poor_ratio = 0.25, ro_good_ratio = 0.75;
 /* A ratio this near 1 shows that the restraint is far too strong, and eases it faster. */
 static const double ro_close_ratio = 0.05;
 
+/* Levenberg and Marquardt's damping after a step with this ratio. `felt` is the model's decrease
+ * over the step's squared length: less damping would hardly shorten it. */
+double ro_next_damping(double damping, double ratio, double felt);
+
 /* The user's first bound, or else this one. */
 static inline double ro_model_first_bound(const ro_model *m, double otherwise)
 {

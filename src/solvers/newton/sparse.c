@@ -4,6 +4,7 @@
  *
  * Steps are undamped until one fails: a long chain of poses has eigenvalues down to 1e-12 D, which
  * any fixed damping would freeze. */
+#include "problem/blocks/equations.h"
 #include "solvers/driver/method.h"
 
 #include <float.h>
