@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
     src/linalg/kernels/entry.h \
+    src/linalg/kernels/factorials.h \
     src/linalg/kernels/form.h \
     src/linalg/kernels/geodesic.h \
     src/linalg/kernels/geodesic_chords.h \

@@ -13,6 +13,7 @@
 #define RO_KERNELS_PACKS_H
 
 #include "linalg/kernels/entry.h"
+#include "linalg/kernels/factorials.h"
 #include "linalg/kernels/form.h"
 #include "linalg/kernels/kernels.h"
 
@@ -296,21 +297,7 @@ INLINE void add_quadratic(size_t n, const double *c, const entry *a, const entry
 INLINE unsigned exponential(size_t n, const double *l, double *pack, ro_arena *arena)
 {
     enum { TERMS = 15, MOST_SQUARINGS = 5 };
-    static const double c[TERMS] = {1,
-                                    1,
-                                    1 / 2.0,
-                                    1 / 6.0,
-                                    1 / 24.0,
-                                    1 / 120.0,
-                                    1 / 720.0,
-                                    1 / 5040.0,
-                                    1 / 40320.0,
-                                    1 / 362880.0,
-                                    1 / 3628800.0,
-                                    1 / 39916800.0,
-                                    1 / 479001600.0,
-                                    1 / 6227020800.0,
-                                    1 / 87178291200.0};
+    const double *c = inverse_factorials;
     RO_ARENA_FRAME(arena);
     const size_t size = n * n;
     entry *a = (entry *)pack, *square = take_entries(arena, 4 * size), *cube = square + size;
