@@ -18,9 +18,28 @@ static double *take_zeros(ro_arena *a, size_t count)
     return zeros;
 }
 
-static ro_mat square_in(const ro_tridiagonal *t, double *rows)
+static size_t padded_order(size_t n)
 {
-    return ro_mat_block(ro_mat_real(rows, t->n, t->row), 0, 0, t->n, t->n);
+    return (n / RO_MOST_LANES + 1) * RO_MOST_LANES;
+}
+
+/* The packed triangle, and the most that follows it: LAPACK's vectors and work. */
+size_t ro_eigenpairs_scratch(size_t n)
+{
+    const size_t padded = padded_order(n);
+    return ro_packed_row(padded) + padded * (2 * padded + 2UL * RO_SPECTRAL_WORK);
+}
+
+static void pack(ro_mat A, double *packed)
+{
+    for (size_t i = 0; i < A.rows; i++) {
+        double *row = packed + ro_packed_row(i);
+        ro_vec_copy(i + 1, ro_mat_at(A, i, 0), row);
+        for (size_t j = i + 1; j < padded_order(i); j++)
+            row[j] = j < A.rows ? *ro_mat_at(A, j, i) : 0;
+    }
+    const size_t end = ro_packed_row(A.rows);
+    ro_vec_zero(ro_packed_row(padded_order(A.rows)) - end, packed + end);
 }
 
 /* T = (T - *centre) / *radius, so that its Gershgorin discs lie within (-1, 1). */
@@ -41,21 +60,25 @@ static void normalize(const ro_tridiagonal *t, double *centre, double *radius)
     }
 }
 
-/* Z -= Z (Z^T Z - I) / 2 squares the error (Newton and Schulz). */
+/* With Z^T Z = I + E + E^T for a lower triangular E, Z (I - E^T) has the square of Z's error. */
 static bool orthogonalize(ro_mat Z, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    const ro_mat E = ro_mat_take(a, RO_REAL, Z.cols, Z.cols), copy = ro_mat_like(a, Z);
+    const ro_mat E = ro_mat_take(a, RO_REAL, Z.cols, Z.cols);
     double error;
     do {
-        ro_mat_gram(Z, E);
-        ro_mat_shift(E, -1);
+        ro_mat_gram_lower(-1, Z, 0, E);
+        for (size_t i = 0; i < E.rows; i++) {
+            double *diagonal = ro_mat_at(E, i, i);
+            *diagonal = (*diagonal + 1) / 2;
+            ro_vec_zero(E.cols - i - 1, diagonal + 1);
+        }
         error = ro_mat_norm(E);
         if (!(error < 1e-3))
             return false;
-        ro_mat_copy(Z, copy);
-        ro_mat_mul(-0.5, copy, E, 1, Z);
-    } while (error * error > DBL_EPSILON);
+        ro_mat_shift(E, 1);
+        ro_mat_lower_right(Z, ro_adj(E), a);
+    } while (error * error > sqrt((double)Z.cols) * DBL_EPSILON);
     return true;
 }
 
@@ -64,13 +87,14 @@ static bool divide_and_conquer(const ro_tridiagonal *t, ro_mat Z, ro_arena *a)
     RO_ARENA_FRAME(a);
     RO_FOREIGN_CALL();
     const size_t size = t->n * (t->n + 4) + 1, integers = 5 * t->n + 3;
-    const ro_mat V = ro_mat_like(a, Z);
+    const ro_mat V = ro_mat_take(a, RO_REAL, t->n, t->n);
     double *work = ro_arena_take(a, size);
     const lapack_int n = (lapack_int)t->n;
-    if (LAPACKE_dstedc_work(LAPACK_COL_MAJOR, 'I', n, t->d, t->e, V.v, n, work, (lapack_int)size,
+    if (size > INT32_MAX ||
+        LAPACKE_dstedc_work(LAPACK_COL_MAJOR, 'I', n, t->d, t->e, V.v, n, work, (lapack_int)size,
                             (lapack_int *)ro_arena_take(a, integers), (lapack_int)integers) != 0)
         return false;
-    ro_mat_copy(ro_adj(V), Z);
+    ro_mat_copy(ro_adj(ro_mat_block(V, 0, 0, Z.cols, Z.rows)), Z);
     return true;
 }
 
@@ -78,86 +102,104 @@ static bool divide_and_conquer(const ro_tridiagonal *t, ro_mat Z, ro_arena *a)
 typedef struct {
     enum { BISECT, TWIST, RESTORE } stage;
     const ro_tridiagonal *t;
-    size_t first; /* the lowest rank that is wanted: a multiple of RO_MOST_LANES */
-    double *values, *z, *work;
+    size_t count;
+    double *values;
+    ro_mat Z;
+    size_t pieces;
+    double *work;
 } strips;
 
-static void strip_piece(const void *context, double from, double to)
+static void run_piece(void *context, size_t piece, size_t thread)
 {
+    (void)thread;
     const strips *s = context;
-    const size_t n = s->t->n - s->first;
-    const size_t padded = (n + RO_MOST_LANES - 1) / RO_MOST_LANES * RO_MOST_LANES;
-    const size_t first = s->first + ro_min(ro_share(from, padded), n);
-    const size_t end = s->first + ro_min(ro_share(to, padded), n);
-    if (first == end)
-        return;
+    const size_t first = ro_share((double)piece / (double)s->pieces, s->count);
+    const size_t end = ro_share((double)(piece + 1) / (double)s->pieces, s->count);
+    double *work = s->work + piece * RO_SPECTRAL_WORK * s->t->padded;
     if (s->stage == BISECT)
         ro_kernels.spectral->bisect(s->t, first, end, s->values);
     else if (s->stage == TWIST)
-        ro_kernels.spectral->twist(s->t, first, end, s->values, s->z, s->work);
+        ro_kernels.spectral->twist(s->t, first, end, s->values, s->Z.v, s->Z.stride, work);
     else
-        ro_kernels.spectral->restore(s->t, first, end, s->z);
+        ro_kernels.spectral->restore(s->t, first, end, s->Z.v, s->Z.stride, work);
 }
 
-static void run(strips s)
-{
-    const size_t n = s.t->n, flops[] = {[BISECT] = 400, [TWIST] = 200, [RESTORE] = 2 * n};
-    ro_split(flops[s.stage] * n * (n - s.first), strip_piece, &s);
-}
-
-static bool twist(const ro_tridiagonal *t, size_t first, double *values, ro_mat Z, ro_arena *a)
+static void run(strips s, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    for (size_t i = first + 1; i < t->n; i++)
+    const size_t n = s.t->n, flops[] = {[BISECT] = 400, [TWIST] = 200, [RESTORE] = 2 * n};
+    const size_t worthwhile = 2 * flops[s.stage] * n * s.count / RO_SPLIT_FLOPS;
+    const size_t room = ro_min(s.count / RO_MOST_LANES, n / RO_SPECTRAL_WORK);
+    s.pieces = ro_max(ro_min(ro_min(worthwhile, room), ro_split_threads()), 1);
+    s.work = ro_arena_take(a, s.pieces * RO_SPECTRAL_WORK * s.t->padded);
+    ro_parallel_for(s.pieces, s.pieces, run_piece, &s);
+}
+
+static bool twist(const ro_tridiagonal *t, double *values, ro_mat Z, ro_arena *a)
+{
+    for (size_t i = 1; i < Z.cols; i++)
         if (!(values[i] - values[i - 1] > 1e-12))
             return false;
-    run((strips){TWIST, t, first, values, Z.v, ro_arena_take(a, t->n * t->row)});
+    run((strips){TWIST, t, Z.cols, values, .Z = Z}, a);
+    return orthogonalize(Z, a);
+}
+
+/* The eigenpairs of A at which sign A has its least values. */
+static bool find_pairs(double sign, ro_mat A, size_t count, double *values, ro_mat Z, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    const size_t padded = padded_order(A.rows), size = ro_packed_row(padded);
+    double *found = take_zeros(a, 5 * padded);
+    const ro_tridiagonal t = {A.rows,
+                              padded,
+                              .reflections = ro_arena_take(a, size),
+                              .taus = found + padded,
+                              .d = found + 2 * padded,
+                              .e = found + 3 * padded,
+                              .couplings = found + 4 * padded};
+    pack(A, t.reflections);
+    const double norm = ro_vec_norm(size, t.reflections);
+    if (!(norm < INFINITY))
+        return false;
+    const double scale = ldexp(sign, ilogb(fmax(norm, DBL_MIN)));
+    ro_vec_scale(size, 1 / scale, t.reflections, t.reflections);
+    const size_t mark = a->used;
+    ro_kernels.spectral->tridiagonalize(&t, ro_arena_take(a, RO_SPECTRAL_WORK * padded));
+    ro_arena_release(a, mark);
+
+    double centre, radius;
+    normalize(&t, &centre, &radius);
+    run((strips){BISECT, &t, count, .values = found}, a);
+    for (size_t i = 0; i < count; i++) {
+        found[i] = i > 0 && found[i] < found[i - 1] ? found[i - 1] : found[i]; /* by rounding */
+        values[i] = (centre + radius * found[i]) * scale;
+    }
+    if (Z.cols == 0)
+        return true;
+    if (!twist(&t, found, Z, a) && !divide_and_conquer(&t, Z, a))
+        return false;
+    run((strips){RESTORE, &t, Z.cols, .Z = Z}, a);
     return true;
 }
 
-static bool find_vectors(const ro_tridiagonal *t, size_t first, double *values, ro_mat V,
-                         ro_arena *a)
+bool ro_mat_leading_eigenpairs(ro_mat A, size_t count, double *values, ro_mat Z, ro_arena *a)
 {
-    const size_t n = t->n;
-    const ro_mat Z = square_in(t, take_zeros(a, n * t->row));
-    const ro_mat wanted = ro_mat_block(Z, 0, first, n, n - first);
-    if (!(twist(t, first, values, Z, a) && orthogonalize(wanted, a)) &&
-        !divide_and_conquer(t, Z, a))
+    return find_pairs(-1, A, count, values, Z, a);
+}
+
+bool ro_mat_eigen_by_bisection(ro_mat A, double *values, bool vectors, ro_arena *a)
+{
+    RO_ARENA_FRAME(a);
+    const ro_mat Z = vectors ? ro_mat_like(a, A) : (ro_mat){0};
+    if (!find_pairs(1, A, A.rows, values, Z, a))
         return false;
-    run((strips){RESTORE, t, first, .z = Z.v});
-    ro_mat_copy(ro_adj(wanted), ro_mat_block(V, first, 0, n - first, n));
+    if (vectors)
+        ro_mat_copy(ro_adj(Z), A);
     return true;
 }
 
 bool ro_mat_eigen_in_lanes(ro_mat A, size_t count, double *values, bool vectors, ro_arena *a)
 {
-    RO_ARENA_FRAME(a);
-    /* An odd number of cache lines to a row spreads a column over the cache. */
-    const size_t n = A.rows, row = ((n / RO_MOST_LANES + 1) | 1) * RO_MOST_LANES;
-    double *found = take_zeros(a, 5 * row);
-    const ro_tridiagonal t = {n,
-                              row,
-                              .reflections = take_zeros(a, row * row),
-                              .taus = found + row,
-                              .d = found + 2 * row,
-                              .e = found + 3 * row,
-                              .couplings = found + 4 * row};
-
-    ro_mat_mirror(A);
-    const double norm = ro_mat_norm(A);
-    if (!(norm < INFINITY))
-        return false;
-    const double scale = ldexp(1, ilogb(fmax(norm, DBL_MIN)));
-    ro_mat_scale(1 / scale, A, square_in(&t, t.reflections));
-    ro_kernels.spectral->tridiagonalize(&t, ro_arena_take(a, 4 * row));
-
-    double centre, radius;
-    normalize(&t, &centre, &radius);
-    const size_t first = (n - count) / RO_MOST_LANES * RO_MOST_LANES;
-    run((strips){BISECT, &t, first, .values = found});
-    for (size_t i = first; i < n; i++) {
-        found[i] = i > first && found[i] < found[i - 1] ? found[i - 1] : found[i]; /* by rounding */
-        values[i] = (centre + radius * found[i]) * scale;
-    }
-    return !vectors || find_vectors(&t, first, found, A, a);
+    (void)count;
+    return ro_mat_eigen_by_bisection(A, values, vectors, a);
 }

@@ -176,7 +176,7 @@ Test(kernels, the_small_eigensolver)
 
 static bool in_lanes(ro_mat A, double *values, ro_arena *a)
 {
-    return ro_mat_eigen_in_lanes(A, A.rows, values, true, a);
+    return ro_mat_eigen_by_bisection(A, values, true, a);
 }
 
 /* Pairs of values at every distance cross from twisted factorizations to LAPACK. */
@@ -199,6 +199,29 @@ Test(kernels, the_eigensolver_in_lanes)
         cr_assert(in_lanes(ro_mat_real(zero, 20, 20), values, &(ro_arena){0}));
         cr_assert(ro_vec_within(20, values, 0, 0));
         cr_assert_not(in_lanes(ro_mat_real(spoilt, 20, 20), values, &(ro_arena){0}));
+    }
+}
+
+/* An order at which the reduction is cut into pieces, and a count that ends within a vector. */
+Test(kernels, leading_eigenpairs_on_any_threads)
+{
+    enum { N = 267, P = 13, SIZE = N * P };
+    const ro_mat A = ro_mat_real(gaussians((size_t)N * N), N, N);
+    ro_mat_sym(A);
+    const double *want = lapack_eigenvalues(N, A.v);
+    double values[P + 1], *z[] = {doubles(SIZE), doubles(SIZE)};
+    FOR_EVERY_SET () {
+        for (size_t threads = 1; threads <= 2; threads++) {
+            RO_THREAD_LIMIT(threads);
+            cr_assert(ro_mat_leading_eigenpairs(A, P + 1, values, ro_mat_real(z[threads - 1], N, P),
+                                                &(ro_arena){0}));
+        }
+        cr_assert(ro_vec_equal(SIZE, z[0], z[1]));
+        cr_assert_float_eq(values[P], want[N - 1 - P], 1e-12);
+        cr_assert_float_eq(ro_vec_dot(SIZE, z[0], z[0]), P, 1e-13);
+        const double *image = plain_product(N, N, P, A.v, z[0]);
+        for (size_t e = 0; e < SIZE; e++)
+            cr_assert_float_eq(image[e], want[N - 1 - e % P] * z[0][e], 1e-12);
     }
 }
 

@@ -82,26 +82,37 @@ typedef struct {
 
 enum { RO_MOST_LANES = 8 };
 
+/* Where row i begins in a packed lower triangle, whose diagonal blocks of RO_MOST_LANES rows are
+ * whole. */
+static inline size_t ro_packed_row(size_t i)
+{
+    const size_t top = i / RO_MOST_LANES * RO_MOST_LANES;
+    return (top + RO_MOST_LANES) * (i - top / 2);
+}
+
 /* A = Q T Q^T. T has the diagonal d and the subdiagonal e. Q is the product of the reflections
- * I - taus_i v_i v_i^T from i = n - 1 down, where v_i is row i of `reflections`. */
+ * I - taus_i v_i v_i^T from i = n - 1 down, where v_i is packed row i of `reflections`. */
 typedef struct {
     size_t n;
-    size_t row; /* the stride of every matrix: over n, and a multiple of RO_MOST_LANES */
+    size_t padded; /* over n, and a multiple of RO_MOST_LANES */
     double *reflections, *taus, *d, *e;
     double *couplings; /* -e_(i-1)^2, kept off 0 so that no two minors in a row vanish */
 } ro_tridiagonal;
 
-/* Arrays are aligned as an arena aligns them, and padded with zeros to `row`. */
+enum { RO_SPECTRAL_WORK = 4 * RO_MOST_LANES }; /* vectors, that a call below may take as `work` */
+
+/* Arrays but Z are aligned as an arena aligns them, and filled with zeros to `padded`. */
 typedef struct {
-    /* `reflections` first holds the whole of A, with a norm near 1. `work` has four rows. */
+    /* `reflections` first holds A, with a norm near 1. */
     void (*tridiagonalize)(const ro_tridiagonal *t, double *work);
 
     /* For the ranks from `first`, a multiple of RO_MOST_LANES, to `end`: T's eigenvalues, which
      * are known to lie within (-1, 1); its eigenvectors, as columns of Z; and Z = Q Z. */
     void (*bisect)(const ro_tridiagonal *t, size_t first, size_t end, double *values);
     void (*twist)(const ro_tridiagonal *t, size_t first, size_t end, const double *values,
-                  double *z, double *work /* like Z */);
-    void (*restore)(const ro_tridiagonal *t, size_t first, size_t end, double *z);
+                  double *z, size_t z_row, double *work);
+    void (*restore)(const ro_tridiagonal *t, size_t first, size_t end, double *z, size_t z_row,
+                    double *work);
 } ro_spectral_kernels;
 
 enum { RO_PACKS_ABREAST = 2 }; /* that one call of the eigensolver may take */

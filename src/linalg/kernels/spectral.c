@@ -1,5 +1,6 @@
 /* The stages of eigen.c. The reduction has its vectors along the rows; after it, each lane holds
  * one eigenvalue or one eigenvector. */
+#include "base/parallel.h"
 #include "linalg/kernels/kernels.h"
 #include "linalg/kernels/lane.h"
 
@@ -34,11 +35,35 @@ INLINE double dot(size_t m, const lane *x, const lane *y)
     return lane_sum(sum);
 }
 
-/* A -= u w^T + w u^T and then p = A v, in one pass over the tiles up to the diagonal. */
-static void update_and_multiply(size_t m, double *a, size_t row, const lane *restrict u,
-                                const lane *restrict w, const lane *restrict v, lane *restrict p)
+/* A -= u w^T + w u^T and then p = A v, in one pass over the leading m x m block. */
+typedef struct {
+    double *a;
+    size_t m;
+    lane *u, *w, *v, *p; /* p is followed by one like it for each further piece */
+    size_t p_step, pieces;
+} pass;
+
+/* The pieces have equal areas. They depend on m alone, so the bits do not on the threads. */
+enum { PIECE_ORDER = 128, MOST_PIECES = 16 };
+
+INLINE size_t first_tile(const pass *s, size_t piece)
 {
-    for (size_t i = 0; i < vectors_in(m); i++, a += LANES * row) {
+    return (size_t)((double)vectors_in(s->m) * sqrt((double)piece / (double)s->pieces));
+}
+
+/* Some rows of tiles, up to the diagonal. */
+static void update_and_multiply(void *context, size_t piece, size_t thread)
+{
+    (void)thread;
+    const pass *s = context;
+    const lane *restrict u = s->u, *restrict w = s->w, *restrict v = s->v;
+    lane *restrict p = s->p + piece * s->p_step;
+    const size_t first = first_tile(s, piece), end = first_tile(s, piece + 1);
+    for (size_t j = 0; j < first; j++)
+        p[j] = splat(0);
+    for (size_t i = first; i < end; i++) {
+        double *a = s->a + ro_packed_row(i * LANES);
+        const size_t row = ro_packed_row(i * LANES + 1) - ro_packed_row(i * LANES);
         lane sums[LANES], ui[LANES], wi[LANES], vi[LANES];
         EACH (r, LANES) {
             ui[r] = splat(u[i][r]);
@@ -61,14 +86,29 @@ static void update_and_multiply(size_t m, double *a, size_t row, const lane *res
     }
 }
 
+INLINE void run_pass(pass *s)
+{
+    for (s->pieces = 1; s->pieces < MOST_PIECES && 2 * s->pieces * PIECE_ORDER <= s->m;)
+        s->pieces *= 2;
+    if (s->pieces == 1)
+        update_and_multiply(s, 0, 0);
+    else
+        ro_parallel_for(s->pieces, ro_split_threads(), update_and_multiply, s);
+    for (size_t j = first_tile(s, 1); j < vectors_in(s->m); j++)
+        s->p[j] = splat(0);
+    for (size_t piece = 1; piece < s->pieces; piece++)
+        for (size_t j = 0, end = first_tile(s, piece + 1); j < end; j++)
+            s->p[j] += s->p[piece * s->p_step + j];
+}
+
 /* Each step leaves its update pending, for the pass of the next. */
 static void tridiagonalize(const ro_tridiagonal *t, double *work)
 {
-    const size_t n = t->n, row = t->row;
-    lane *u = (lane *)work, *w = u + row / LANES, *p = w + row / LANES;
-    memset(work, 0, 3 * row * sizeof *work);
+    const size_t n = t->n, row = t->padded, step = row / LANES;
+    lane *u = (lane *)work, *w = u + step, *copy = w + step, *p = copy + step;
+    memset(work, 0, 2 * row * sizeof *work);
     for (size_t i = n; i-- > 0;) {
-        double *entries = t->reflections + i * row;
+        double *entries = t->reflections + ro_packed_row(i);
         lane *v = (lane *)entries;
         const double ui = work[i], wi = work[row + i];
         for (size_t j = 0; j <= i / LANES; j++)
@@ -87,10 +127,9 @@ static void tridiagonalize(const ro_tridiagonal *t, double *work)
         t->e[i - 1] = -length;
         t->taus[i] = tau;
 
-        lane *copy = p + row / LANES; /* the pass writes the rows around v */
-        for (size_t j = 0; j < vectors_in(i); j++)
+        for (size_t j = 0; j < vectors_in(i); j++) /* the pass writes the rows around v */
             copy[j] = v[j];
-        update_and_multiply(i, t->reflections, row, u, w, copy, p);
+        run_pass(&(pass){t->reflections, i, u, w, copy, p, .p_step = step});
         const double along = tau * tau / 2 * dot(i, p, copy);
         for (size_t j = 0; j < vectors_in(i); j++) {
             u[j] = copy[j];
@@ -181,74 +220,95 @@ INLINE lane flushed(lane x)
 }
 
 /* T - x is factored from both ends. Where the two meet with the least pivot, the eigenvector is
- * large: it is set to 1 there, and the factors give the rest (Parlett and Dhillon, 1997). */
-static void twist_some(const ro_tridiagonal *t, lane x, lane *z, lane *up)
+ * large: it is set to 1 there, and the factors give the rest (Parlett and Dhillon, 1997). Returns
+ * its length. */
+static lane twist_some(const ro_tridiagonal *t, lane x, lane *z, lane *up)
 {
-    const size_t last = t->n - 1, row = t->row / LANES;
+    const size_t last = t->n - 1;
     const double *d = t->d, *e = t->e;
     lane *down = z; /* until the vector takes its place */
     lane top = d[0] - x, bottom = d[last] - x;
     for (size_t i = 0, k = last - 1; i < last; i++, k--) {
-        const lane lower = down[i * row] = e[i] / as_pivot(top);
-        const lane upper = up[k * row] = e[k] / as_pivot(bottom);
+        const lane lower = down[i] = e[i] / as_pivot(top);
+        const lane upper = up[k] = e[k] / as_pivot(bottom);
         top = d[i + 1] - x - e[i] * lower;
         bottom = d[k] - x - e[k] * upper;
     }
     lane least = lane_abs(top), meeting = splat((double)last), from_above = splat(0);
     for (size_t i = 0; i < last; i++) {
-        const lane pivot = lane_abs(d[i] - x - e[i] * up[i * row] - from_above);
-        from_above = e[i] * down[i * row];
+        const lane pivot = lane_abs(d[i] - x - e[i] * up[i] - from_above);
+        from_above = e[i] * down[i];
         meeting = choose(pivot < least, splat((double)i), meeting);
         least = lane_min(pivot, least);
     }
-    lane entry = z[last * row] = splat(1);
+    lane entry = z[last] = splat(1);
     for (size_t i = last; i-- > 0;)
-        z[i * row] = entry = choose((double)i < meeting, flushed(-down[i * row] * entry), splat(1));
+        z[i] = entry = choose((double)i < meeting, flushed(-down[i] * entry), splat(1));
     lane square = entry * entry;
     for (size_t i = 1; i <= last; i++) {
-        entry = choose((double)i > meeting, flushed(-up[(i - 1) * row] * entry), z[i * row]);
-        z[i * row] = entry;
+        entry = choose((double)i > meeting, flushed(-up[i - 1] * entry), z[i]);
+        z[i] = entry;
         square += entry * entry;
     }
-    const lane scale = 1 / lane_sqrt(square);
-    for (size_t i = 0; i <= last; i++)
-        z[i * row] *= scale;
+    return lane_sqrt(square);
+}
+
+INLINE void store_some(double *to, lane x, size_t count)
+{
+    if (count < LANES)
+        store_part(to, x, count);
+    else
+        store(to, x);
 }
 
 static void twist(const ro_tridiagonal *t, size_t first, size_t end, const double *values,
-                  double *z, double *work)
+                  double *z, size_t z_row, double *work)
 {
-    for (size_t j = first; j < end; j += LANES)
-        twist_some(t, load(values + j), (lane *)(z + j), (lane *)(work + j));
+    lane *vector = (lane *)work;
+    for (size_t j = first; j < end; j += LANES) {
+        const lane scale = 1 / twist_some(t, load(values + j), vector, vector + t->n);
+        for (size_t i = 0; i < t->n; i++)
+            store_some(z + i * z_row + j, scale * vector[i], end - j);
+    }
 }
 
-/* A pass applies one reflection, and takes the inner products for the next. */
-INLINE void restore_some(const ro_tridiagonal *t, size_t vectors, double *z)
+/* A pass applies one reflection, and takes the inner products for the next. It works on a gapless
+ * copy of the strip, which takes in each row when the reflections reach it. */
+INLINE void restore_some(const ro_tridiagonal *t, size_t vectors, size_t left, double *z,
+                         size_t z_row, lane *strip)
 {
-    const size_t n = t->n, row = t->row;
+    const size_t n = t->n;
     lane along[ABREAST];
     EACH (v, vectors)
         along[v] = splat(0);
     for (size_t i = 0; i < n; i++) {
         const size_t next = ro_min(i + 1, n - 1);
-        const double *now = t->reflections + i * row, *then = t->reflections + next * row;
+        const double *now = t->reflections + ro_packed_row(i);
+        const double *then = t->reflections + ro_packed_row(next);
         lane sums[ABREAST];
-        EACH (v, vectors)
+        EACH (v, vectors) {
             sums[v] = splat(0);
+            strip[i * vectors + v] =
+                load_part(z + i * z_row + v * LANES, ro_min(left - v * LANES, LANES));
+        }
         for (size_t r = 0; r <= i; r++) {
-            lane *entries = (lane *)(z + r * row);
             const double from_now = now[r], from_then = then[r];
             EACH (v, vectors)
-                sums[v] += from_then * (entries[v] -= from_now * along[v]);
+                sums[v] += from_then * (strip[r * vectors + v] -= from_now * along[v]);
         }
         EACH (v, vectors)
             along[v] = t->taus[next] * sums[v];
     }
+    for (size_t i = 0; i < n; i++)
+        EACH (v, vectors)
+            store_some(z + i * z_row + v * LANES, strip[i * vectors + v], left - v * LANES);
 }
 
-static void restore(const ro_tridiagonal *t, size_t first, size_t end, double *z)
+static void restore(const ro_tridiagonal *t, size_t first, size_t end, double *z, size_t z_row,
+                    double *work)
 {
-    EACH_STRIP(first, end, vectors, restore_some(t, vectors, z + first));
+    EACH_STRIP(first, end, vectors,
+               restore_some(t, vectors, end - first, z + first, z_row, (lane *)work));
 }
 
 const ro_spectral_kernels RO_KERNEL(ro_spectral) = {tridiagonalize, bisect, twist, restore};
