@@ -1,6 +1,7 @@
 #include "statistics/pca/estimate.h"
 
 #include "linalg/decompose.h"
+#include "linalg/eigen.h"
 #include "linalg/vector.h"
 
 #include <float.h>
@@ -30,40 +31,47 @@ static ro_status agree(const ro_operator *S, bool allocated)
 
 /* ---- The routes. Their times count flops of a large dense product. */
 
+/* Each step of the reduction reads the whole triangle, which is slow once no cache holds it. */
 static double eigen_flops(size_t order, size_t p)
 {
+    enum { LARGEST_CACHED = 2500 };
     const double m = (double)order;
-    return m * m * (6 * m + 8 * (double)p + 1000);
+    return m * m * ((order > LARGEST_CACHED ? 6 : 2.5) * m + 5 * (double)p + 1000);
 }
 
-/* Destroys the lower triangle of A, and leaves its leading eigenvectors in V. */
+/* V = the leading eigenvectors of A, and columns of zeros if those are too few. */
 static ro_status leading_pairs(ro_mat A, ro_mat V, ro_ritz *pairs, ro_arena *a)
 {
-    const size_t m = A.rows, found = ro_min(V.cols + 1, m);
-    double *values = ro_arena_take(a, m);
-    if (!ro_mat_eigh_largest(A, found, values, a))
+    const size_t m = A.rows, p = V.cols, vectors = ro_min(p, m);
+    double *values = ro_arena_take(a, p + 1);
+    ro_vec_zero(p + 1, values);
+    if (!ro_mat_leading_eigenpairs(A, ro_min(p + 1, m), values, ro_mat_block(V, 0, 0, m, vectors),
+                                   a))
         return ro_fail(RO_UNDEFINED, "the variances overflow");
-    ro_vec_zero(pairs->U.cols, pairs->values);
-    ro_vec_zero(pairs->U.cols, pairs->errors);
-    ro_mat_zero(V);
-    for (size_t j = 0; j < ro_min(V.cols, m); j++) {
-        pairs->values[j] = values[m - 1 - j];
-        for (size_t i = 0; i < m; i++)
-            *ro_mat_at(V, i, j) = *ro_mat_at(A, m - 1 - j, i);
-    }
-    pairs->next = found > V.cols ? values[m - found] : 0;
-    pairs->exact = true;
+    ro_mat_zero(ro_mat_block(V, 0, vectors, m, p - vectors));
+    ro_vec_copy(p, values, pairs->values);
+    ro_vec_zero(p, pairs->errors);
+    pairs->next = values[p];
+    pairs->residual = 0;
     return RO_OK;
+}
+
+/* A matrix with deflated axes is the operator's own, and can hold their lift for a while. */
+static void add_lift(const ro_operator *S, double sign)
+{
+    const ro_mat D = S->samples.deflated;
+    if (D.cols)
+        ro_mat_mul(sign * S->lift, D, ro_adj(D), 1, ro_mat_real(S->formed, D.rows, D.rows));
 }
 
 static ro_status from_covariance(const search *s, ro_arena *a)
 {
-    const ro_operator *S = s->S;
-    const ro_mat D = S->samples.deflated;
-    const ro_mat A = ro_mat_clone(a, ro_mat_real(S->matrix, S->samples.n, S->samples.n));
-    if (D.cols)
-        ro_mat_gram_lower(S->lift, ro_adj(D), 1, A);
-    return leading_pairs(A, s->e->pairs.U, &s->e->pairs, a);
+    ro_ritz *pairs = &s->e->pairs;
+    add_lift(s->S, 1);
+    RO_TRY(
+        leading_pairs(ro_mat_real(s->S->matrix, pairs->U.rows, pairs->U.rows), pairs->U, pairs, a));
+    add_lift(s->S, -1);
+    return RO_OK;
 }
 
 /* If A A^T = V diag(values) V^T, the columns of A^T V lie along the axes. */
@@ -72,11 +80,11 @@ static ro_status from_gram(const search *s, ro_arena *a)
     const ro_samples *samples = &s->S->samples;
     ro_ritz *pairs = &s->e->pairs;
     const size_t count = samples->shard.count;
-    const ro_mat G = ro_mat_take(a, RO_REAL, count, count);
-    const ro_mat V = ro_mat_take(a, RO_REAL, count, pairs->U.cols);
+    const size_t p = pairs->U.cols;
+    const ro_mat G = ro_mat_real(ro_arena_take(a, count * ro_max(count, p)), count, count);
+    const ro_mat V = ro_mat_real(G.v, count, p);
     RO_TRY(ro_samples_inner_products(samples, G.v));
     RO_TRY(leading_pairs(G, V, pairs, a));
-    const size_t p = V.cols;
     if (pairs->values[p - 1] > 1e-3 * pairs->values[0]) { /* then they are orthogonal to rounding */
         double *inverse_lengths = ro_arena_take(a, p);
         for (size_t j = 0; j < p; j++)
@@ -96,8 +104,9 @@ static ro_status solve_directly(const search *s, size_t order,
                                 ro_status (*route)(const search *, ro_arena *))
 {
     ro_arena a;
-    const size_t size = order * (order + s->e->pairs.U.cols + 2) + 4UL * RO_ARENA_ALIGNMENT;
-    ro_status status = agree(s->S, ro_arena_init(&a, size + ro_mat_scratch(RO_REAL, order, order)));
+    const size_t p = s->e->pairs.U.cols, gram = route == from_gram ? order * ro_max(order, p) : 0;
+    const size_t size = gram + 2 * p + 5UL * RO_ARENA_ALIGNMENT + ro_eigenpairs_scratch(order);
+    ro_status status = agree(s->S, ro_arena_init(&a, size));
     if (status == RO_OK)
         status = route(s, &a);
     ro_arena_free(&a);
@@ -110,11 +119,11 @@ static double iteration_flops(const ro_operator *S, size_t p)
     return USUAL_STEPS * ro_subspace_flops(S, p) + 2 * eigen_flops(k, k);
 }
 
-/* Sparse samples are formed only into a matrix that is small, or smaller than they are. */
+/* The matrix and its packed copy must be small, or fit in twice the room of the samples. */
 static double covariance_flops(const ro_operator *S, size_t p)
 {
     const size_t n = S->samples.n;
-    if (n * n > RO_MOST_ENTRIES || (n > SMALL_ORDER && (double)(n * n) > 2 * S->entries))
+    if (n * n > RO_MOST_ENTRIES || (n > SMALL_ORDER && 1.5 * (double)(n * n) > 2 * S->entries))
         return INFINITY;
     const ro_operator formed = {S->samples, .matrix = S->centre};
     return (double)S->samples.shard.total * (double)(n * n) +
@@ -273,14 +282,13 @@ static ro_status find_all(search *s)
     }
 }
 
-ro_status ro_estimate_find(ro_estimate *e, ro_operator *S, ro_mat R, int method)
+ro_status ro_estimate_find(ro_estimate *e, ro_operator *S, size_t p, int method)
 {
-    const size_t n = R.rows, p = R.cols, count = S->given ? n + 1 : S->samples.shard.total;
+    const size_t n = S->samples.n, count = S->given ? n + 1 : S->samples.shard.total;
     RO_TRY(ro_operator_prepare(S, ro_subspace_columns(n, p)));
     double *room = ro_doubles((n + 3) * p);
     e->pairs.U = ro_mat_real(room, n, p);
     RO_TRY(agree(S, room != NULL));
-    e->pairs.R = R;
     e->pairs.values = room + n * p;
     e->pairs.errors = e->pairs.values + p;
     e->lifted = e->pairs.errors + p;

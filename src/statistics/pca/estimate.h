@@ -19,8 +19,8 @@ typedef struct {
 } ro_estimate;
 
 /* Prepares S, forms it if that pays, and deflates the axes that would drown the others in their
- * rounding errors. e->pairs.R is the caller's room. Free e after a failure too. */
-ro_status ro_estimate_find(ro_estimate *e, ro_operator *S, ro_mat R, int method);
+ * rounding errors. Free e after a failure too. */
+ro_status ro_estimate_find(ro_estimate *e, ro_operator *S, size_t p, int method);
 void ro_estimate_free(ro_estimate *e);
 
 #endif

@@ -51,25 +51,14 @@ void ro_operator_free(ro_operator *S)
     free(S->formed);
 }
 
-/* Z = (I - D D^T) Z, twice, as the rounding errors of once may dwarf what is left. */
-static void deflate(ro_mat D, ro_mat Z, ro_arena *a)
-{
-    for (int pass = 0; pass < 2; pass++) {
-        RO_ARENA_FRAME(a);
-        ro_mat_deflate(D, Z, Z, a);
-    }
-}
-
 static ro_status deflate_given(const ro_operator *S, ro_mat C)
 {
-    const ro_mat D = S->samples.deflated;
     ro_arena a;
-    if (!ro_arena_init(&a, (C.rows + D.cols) * C.cols + 2UL * RO_ARENA_ALIGNMENT))
+    if (!ro_arena_init(&a, S->samples.deflated.cols * C.cols + RO_ARENA_ALIGNMENT))
         return ro_no_memory();
-    const ro_mat half = ro_mat_clone(&a, ro_mat_real(S->given, C.rows, C.cols));
-    deflate(D, half, &a);
-    ro_mat_copy(ro_adj(half), C);
-    deflate(D, C, &a);
+    ro_mat_copy(ro_mat_real(S->given, C.rows, C.cols), C);
+    ro_samples_deflate(&S->samples, C, &a);
+    ro_samples_deflate(&S->samples, ro_adj(C), &a);
     ro_mat_sym(C);
     ro_arena_free(&a);
     return RO_OK;
@@ -105,7 +94,8 @@ double ro_operator_flops(const ro_operator *S, size_t k)
 size_t ro_operator_scratch(const ro_operator *S, size_t k)
 {
     const size_t n = S->samples.n;
-    return ro_samples_scratch(&S->samples, k) + sum_width(n, k) + k * k + 2UL * RO_ARENA_ALIGNMENT;
+    return ro_samples_scratch(&S->samples, k) + sum_width(n, k) + (n + k) * k +
+           3UL * RO_ARENA_ALIGNMENT;
 }
 
 typedef struct {
@@ -183,12 +173,11 @@ static void apply_sparse(const ro_operator *S, const ro_batch *part, ro_mat U, r
                          ro_arena *a)
 {
     RO_ARENA_FRAME(a);
-    const ro_mat D = S->samples.deflated;
-    if (D.cols)
-        deflate(D, U = ro_mat_clone(a, U), a);
-    ro_sparse_apply(&S->samples, &S->sparse_centre, part, U, out);
-    if (D.cols)
-        deflate(D, out, a);
+    const ro_samples *s = &S->samples;
+    if (s->deflated.cols)
+        ro_samples_deflate(s, U = ro_mat_clone(a, U), a);
+    ro_sparse_apply(s, &S->sparse_centre, part, U, out, a);
+    ro_samples_deflate(s, out, a);
 }
 
 static double apply_samples(const ro_operator *S, const ro_batch *b, bool whole, ro_mat U,

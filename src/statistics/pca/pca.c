@@ -3,10 +3,12 @@
 #include "base/parallel.h"
 #include "linalg/vector.h"
 #include "solvers/solver.h"
+#include "statistics/pca/estimate.h"
 #include "statistics/pca/problem.h"
 
 #include <math.h>
 #include <riemopt/pca.h>
+#include <string.h>
 
 static ro_status check_sizes(size_t count, size_t n, size_t p)
 {
@@ -85,6 +87,14 @@ static ro_status read_options(const char *options, const double *basis, ro_setti
     return ro_options_pick(ro_pca_options(), options, choices);
 }
 
+/* A solver holds several copies of the basis. None is made where it would have nothing to do. */
+static bool suffices(const ro_result *estimate, const ro_settings *s, ro_pca_choices choices)
+{
+    return choices.start == RO_PCA_ESTIMATE && strcmp(s->solver, "auto") == 0 && !s->trace[0] &&
+           s->gradient_tol == 0 && s->target == -INFINITY &&
+           estimate->error <= (isnan(s->tol) ? RO_PCA_TOLERANCE : s->tol);
+}
+
 static ro_status solve(ro_operator S, size_t p, const char *options, double *basis, double *centre,
                        double *variances, ro_result *result)
 {
@@ -95,9 +105,16 @@ static ro_status solve(ro_operator S, size_t p, const char *options, double *bas
     RO_THREAD_LIMIT(settings.threads);
     ro_problem *problem = NULL;
     RO_TRY(ro_pca_problem_of(&problem, S, p, choices));
-    ro_status status = ro_solve_from_start(problem, options, ro_pca_options(), basis, result);
-    if (ro_has_answer(status)) {
-        const ro_status turned = ro_pca_axes(problem, basis, basis, centre, variances);
+    const ro_result estimate = ro_pca_estimate_result(problem);
+    ro_status status;
+    if (suffices(&estimate, &settings, choices)) {
+        status = ro_pca_estimate_axes(problem, basis, centre, variances);
+        if (status == RO_OK && result)
+            *result = estimate;
+    } else {
+        status = ro_solve_from_start(problem, options, ro_pca_options(), basis, result);
+        const ro_status turned =
+            ro_has_answer(status) ? ro_pca_axes(problem, basis, basis, centre, variances) : RO_OK;
         status = turned == RO_OK ? status : turned;
     }
     ro_problem_destroy(problem);

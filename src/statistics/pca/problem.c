@@ -16,8 +16,6 @@
 #include <riemopt/pca.h>
 #include <stdlib.h>
 
-enum { ESTIMATE, RANDOM };
-
 static const ro_option option_table[] = {
     {"start", RO_OPTION_CHOICE, offsetof(ro_pca_choices, start), "estimate",
      .choices = "estimate|random",
@@ -39,11 +37,12 @@ typedef struct {
     ro_estimate estimate;
     ro_manifold *manifold;
 
-    /* Kept from the last full evaluation, at U, with M = V^T diag(values) V. At the estimate M is
-     * diagonal, and an exact one has no R. */
+    /* Kept from the last full evaluation, at U, with M = V^T diag(values) V. At an exact estimate
+     * M is diagonal, and U and R are not written. */
     ro_mat U, R, M, V, inverse;
     double *values;
-    bool at_estimate, diagonalized, inverted;
+    enum { NOWHERE, AT_ESTIMATE, AT_U } kept;
+    bool diagonalized, inverted;
 } pca;
 
 static ro_mat frame(const pca *p, const double *values)
@@ -51,29 +50,27 @@ static ro_mat frame(const pca *p, const double *values)
     return ro_mat_real(values, p->U.rows, p->U.cols);
 }
 
-static bool has_residual(const pca *p)
-{
-    return !(p->at_estimate && p->estimate.pairs.exact);
-}
-
-static void keep_estimate(pca *p)
-{
-    ro_vec_copy(p->M.rows, p->estimate.pairs.values, p->values);
-    ro_mat_identity(p->V);
-    ro_mat_scale_rows(p->values, p->V, p->M);
-    p->at_estimate = p->diagonalized = true;
-}
-
 /* Brings what is kept to the basis x. */
 static void visit(pca *p, const double *x, ro_workspace *w)
 {
+    const ro_ritz *known = &p->estimate.pairs;
     const ro_mat U = frame(p, x);
-    if (ro_vec_equal(U.rows * U.cols, x, p->at_estimate ? p->estimate.pairs.U.v : p->U.v))
+    const size_t size = U.rows * U.cols;
+    const bool exact = known->residual == 0 && ro_vec_equal(size, x, known->U.v);
+    if (exact ? p->kept == AT_ESTIMATE : p->kept == AT_U && ro_vec_equal(size, x, p->U.v))
         return;
-    ro_operator_apply(&p->S, NULL, U, p->R, p->M, w);
-    ro_mat_mul(-1, U, p->M, 1, p->R);
-    ro_mat_copy(U, p->U);
-    p->at_estimate = p->diagonalized = p->inverted = false;
+    if (exact) {
+        ro_vec_copy(U.cols, known->values, p->values);
+        ro_mat_identity(p->V);
+        ro_mat_scale_rows(p->values, p->V, p->M);
+    } else {
+        ro_operator_apply(&p->S, NULL, U, p->R, p->M, w);
+        ro_mat_mul(-1, U, p->M, 1, p->R);
+        ro_mat_copy(U, p->U);
+    }
+    p->kept = exact ? AT_ESTIMATE : AT_U;
+    p->diagonalized = exact;
+    p->inverted = false;
 }
 
 /* The eigenvectors of -M rise in the order in which the variances fall. */
@@ -91,7 +88,7 @@ static bool diagonalize(pca *p, const double *x, ro_workspace *w)
 static double whole_cost(pca *p, const ro_batch *b, double *grad)
 {
     visit(p, b->x, b->workspace);
-    if (grad && has_residual(p))
+    if (grad && p->kept == AT_U)
         ro_mat_scale(-2, p->R, frame(p, grad));
     return ro_operator_trace(&p->S) - ro_mat_trace(p->M);
 }
@@ -156,7 +153,7 @@ static int precondition(const ro_batch *b, const double *v, double *out, void *d
 static ro_status start(void *data, double *x, ro_workspace *w)
 {
     const pca *p = data;
-    if (p->choices.start == RANDOM)
+    if (p->choices.start == RO_PCA_RANDOM)
         return ro_point_randomize(&(ro_point){p->manifold, x, NULL}, w);
     ro_mat_copy(p->estimate.pairs.U, frame(p, x));
     return RO_OK;
@@ -176,19 +173,16 @@ static double error(void *data, const ro_iterate *at, ro_workspace *w)
     const ro_ritz *known = &p->estimate.pairs;
     if (!diagonalize(p, at->point->values, w))
         return INFINITY;
+    if (p->kept == AT_ESTIMATE)
+        return 0;
     double *errors = ro_scratch(w, p->M.rows);
-    if (p->at_estimate) {
-        ro_vec_copy(p->M.rows, known->errors, errors);
-    } else {
-        const ro_mat residuals = ro_mat_product(&w->arena, p->R, ro_adj(p->V));
-        ro_mat_column_dots(residuals, residuals, errors);
-        for (size_t j = 0; j < p->M.rows; j++) {
-            const double lack = known->values[j] - p->values[j];
-            const double square = sqrt(errors[j]) > noise(p) ? errors[j] : 0;
-            errors[j] =
-                fmax(lack - noise(p), fmin(fmax(lack, 0) + known->errors[j] + noise(p),
-                                           ro_ritz_error(p->values[j], square, known->next)));
-        }
+    const ro_mat residuals = ro_mat_product(&w->arena, p->R, ro_adj(p->V));
+    ro_mat_column_dots(residuals, residuals, errors);
+    for (size_t j = 0; j < p->M.rows; j++) {
+        const double lack = known->values[j] - p->values[j];
+        const double square = sqrt(errors[j]) > noise(p) ? errors[j] : 0;
+        errors[j] = fmax(lack - noise(p), fmin(fmax(lack, 0) + known->errors[j] + noise(p),
+                                               ro_ritz_error(p->values[j], square, known->next)));
     }
     const double trace = ro_operator_trace(&p->S);
     return ro_ritz_measure(p->estimate.rank, p->values, errors, trace - ro_mat_trace(p->M), trace);
@@ -241,7 +235,7 @@ ro_status ro_pca_problem_of(ro_problem **problem, ro_operator S, size_t rank,
     p->S = S;
     ro_status status = ro_cluster_agree(shard->cluster, allocate(p, rank));
     if (status == RO_OK)
-        status = ro_estimate_find(&p->estimate, &p->S, p->R, choices.method);
+        status = ro_estimate_find(&p->estimate, &p->S, rank, choices.method);
     if (status == RO_OK)
         status = ro_problem_make(problem, shard->cluster, p->manifold, shard->count, p,
                                  RO_RIEMANNIAN, RO_OK);
@@ -249,7 +243,6 @@ ro_status ro_pca_problem_of(ro_problem **problem, ro_operator S, size_t rank,
         destroy(p);
         return status;
     }
-    keep_estimate(p);
     (*problem)->cost = cost;
     (*problem)->hessian = hessian;
     (*problem)->preconditioner = precondition;
@@ -259,39 +252,53 @@ ro_status ro_pca_problem_of(ro_problem **problem, ro_operator S, size_t rank,
     return RO_OK;
 }
 
-static void make_largest_entries_positive(ro_mat U, double *signs)
+/* out = U, with the largest entry of each column made positive. */
+static void fix_signs(ro_mat U, ro_mat out, double *signs)
 {
     ro_vec_zero(U.cols, signs);
+    for (size_t i = 0; i < U.rows; i++) {
+        const double *row = ro_mat_at(U, i, 0);
+#pragma omp simd
+        for (size_t j = 0; j < U.cols; j++)
+            signs[j] = fabs(row[j]) > fabs(signs[j]) ? row[j] : signs[j];
+    }
+    ro_vec_map(RO_SIGN, U.cols, signs, signs);
     for (size_t i = 0; i < U.rows; i++)
-        for (size_t j = 0; j < U.cols; j++) {
-            const double entry = *ro_mat_at(U, i, j);
-            signs[j] = fabs(entry) > fabs(signs[j]) ? entry : signs[j];
-        }
-    for (size_t j = 0; j < U.cols; j++)
-        signs[j] = copysign(1, signs[j]);
-    ro_mat_scale_cols(U, signs, U);
+        ro_vec_combine(RO_TIMES, U.cols, ro_mat_at(U, i, 0), signs, ro_mat_at(out, i, 0));
 }
 
-/* The operator gives the deflated axes one value, so they come from the estimate. */
-static ro_status find_axes(pca *p, const double *x, ro_mat axes, double *variances, ro_workspace *w)
+typedef struct {
+    double *basis, *centre, *variances;
+} outputs;
+
+/* From Ritz pairs. The operator gives the deflated axes one value, so they come from the estimate.
+ */
+static void write_outputs(const pca *p, ro_mat U, const double *values, outputs out, ro_arena *a)
 {
-    const ro_mat D = p->S.samples.deflated;
+    const ro_mat D = p->S.samples.deflated, axes = frame(p, out.basis);
+    if (D.cols) {
+        ro_mat_scale(1, U, axes);
+        ro_mat_copy(D, ro_mat_block(axes, 0, 0, D.rows, D.cols));
+        ro_mat_qf(U = axes, a);
+    }
+    fix_signs(U, axes, ro_arena_take(a, axes.cols));
+    for (size_t j = 0; out.variances && j < axes.cols; j++) {
+        const double value = j < D.cols ? p->estimate.lifted[j] : values[j];
+        const double divisor = fmax(1, (double)p->S.samples.shard.total - 1);
+        out.variances[j] = j < p->estimate.rank ? fmax(0, value) / divisor : 0;
+    }
+    if (out.centre)
+        ro_vec_copy(axes.rows, p->S.centre, out.centre);
+}
+
+static ro_status find_axes(pca *p, const double *x, outputs out, ro_workspace *w)
+{
     if (!diagonalize(p, x, w))
         return ro_fail(RO_UNDEFINED, "the variances overflow");
-    if (p->at_estimate)
-        ro_mat_copy(p->estimate.pairs.U, axes);
-    else
+    const ro_mat axes = p->kept == AT_U ? frame(p, out.basis) : p->estimate.pairs.U;
+    if (p->kept == AT_U)
         ro_mat_mul(1, p->U, ro_adj(p->V), 0, axes);
-    if (D.cols) {
-        ro_mat_copy(D, ro_mat_block(axes, 0, 0, D.rows, D.cols));
-        ro_mat_qf(axes, &w->arena);
-    }
-    make_largest_entries_positive(axes, ro_scratch(w, axes.cols));
-    for (size_t j = 0; variances && j < axes.cols; j++) {
-        const double value = j < D.cols ? p->estimate.lifted[j] : p->values[j];
-        const double divisor = fmax(1, (double)p->S.samples.shard.total - 1);
-        variances[j] = j < p->estimate.rank ? fmax(0, value) / divisor : 0;
-    }
+    write_outputs(p, axes, p->values, out, &w->arena);
     return RO_OK;
 }
 
@@ -303,14 +310,42 @@ ro_status ro_pca_axes(const ro_problem *problem, const double *x, double *basis,
     RO_NEED(basis);
     if (problem->traits != &traits)
         return ro_fail(RO_BAD_ARGUMENT, "the problem is not from ro_pca_problem_create");
-    pca *p = problem->data;
     ro_workspace *w;
     ro_point point;
     ro_status status = ro_problem_visit(problem, x, 0, &point, &w);
     if (status == RO_OK)
-        status = find_axes(p, x, frame(p, basis), variances, w);
+        status = find_axes(problem->data, x, (outputs){basis, centre, variances}, w);
     ro_workspace_destroy(w);
-    if (status == RO_OK && centre)
-        ro_vec_copy(p->U.rows, p->S.centre, centre);
+    return status;
+}
+
+ro_result ro_pca_estimate_result(const ro_problem *problem)
+{
+    const pca *p = problem->data;
+    const ro_ritz *known = &p->estimate.pairs;
+    const double trace = ro_operator_trace(&p->S), count = (double)p->S.samples.shard.total;
+    double cost = trace;
+    for (size_t j = 0; j < known->U.cols; j++)
+        cost -= known->values[j];
+    return (ro_result){
+        .cost = fmax(cost, 0) / count,
+        .gradient_norm = 2 * known->residual / count,
+        .passes = 1,
+        .evaluations = 1,
+        .stop = RO_STOP_TOLERANCE,
+        .error = ro_ritz_measure(p->estimate.rank, known->values, known->errors, cost, trace)};
+}
+
+ro_status ro_pca_estimate_axes(const ro_problem *problem, double *basis, double *centre,
+                               double *variances)
+{
+    const pca *p = problem->data;
+    ro_workspace *w;
+    const ro_status status =
+        ro_cluster_agree(problem->shard.cluster, ro_problem_workspace(problem, 0, &w));
+    if (status == RO_OK)
+        write_outputs(p, p->estimate.pairs.U, p->estimate.pairs.values,
+                      (outputs){basis, centre, variances}, &w->arena);
+    ro_workspace_destroy(w);
     return status;
 }

@@ -8,7 +8,7 @@ enum {
     BLOCK_ENTRIES = 131072, /* what the second cache holds */
     SHARED_ORDER = 320,     /* up to which each thread forms a part of A^T A in its own cache */
     SHARED_ROWS = 128,
-    STRIP = 256 /* columns */
+    STRIP = 256 /* the inner terms of a large product */
 };
 
 static size_t clamp(size_t x, size_t low, size_t high)
@@ -147,11 +147,16 @@ static void gather_piece(const void *context, double from, double to)
 }
 
 /* The second projection removes the rounding errors of the first, which may dwarf what is left. */
-static void deflate(ro_mat A, ro_mat D, ro_arena *a)
+void ro_samples_deflate(const ro_samples *s, ro_mat Z, ro_arena *a)
 {
-    for (int pass = 0; pass < 2; pass++) {
+    const ro_mat D = s->deflated;
+    for (int pass = 0; D.cols && pass < 2; pass++) {
         RO_ARENA_FRAME(a);
-        ro_mat_mul(-1, ro_mat_product(a, A, D), ro_adj(D), 1, A);
+        const ro_mat along = ro_mat_product(a, ro_adj(Z), D);
+        if (Z.adjoint)
+            ro_mat_mul(-1, along, ro_adj(D), 1, ro_adj(Z));
+        else
+            ro_mat_mul(-1, D, ro_adj(along), 1, Z);
     }
 }
 
@@ -163,7 +168,7 @@ ro_mat ro_samples_gather(const ro_samples *s, const ro_batch *part, size_t at, r
     ro_split(RO_FLOPS_AN_ENTRY * room.rows * s->n, gather_piece,
              &(gathering){s, part, at, room, trace ? squares : NULL});
     if (s->deflated.cols) {
-        deflate(room, s->deflated, a);
+        ro_samples_deflate(s, ro_adj(room), a);
         ro_rows_dot(room.rows, s->n, room.v, room.v, s->n, squares);
     }
     for (size_t k = 0; trace && k < room.rows; k++)
@@ -219,7 +224,7 @@ ro_status ro_samples_outer_products(const ro_samples *s, double *out)
 {
     const size_t n = s->n, count = s->shard.count;
     const bool small = n <= SHARED_ORDER;
-    const size_t rows = small ? SHARED_ROWS : clamp(count, 1, ro_min(2 * n, MOST_ROWS));
+    const size_t rows = small ? SHARED_ROWS : STRIP;
     RO_TRY(run_rows((row_pass){s, rows, .take = add_outer_products},
                     small ? ro_max(ro_max(4 * n, count / 32), 512) : count + 1, n * n, out));
     ro_mat_mirror(ro_mat_real(out, n, n));

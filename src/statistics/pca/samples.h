@@ -36,6 +36,9 @@ size_t ro_samples_scratch(const ro_samples *s, size_t k);
 /* This rank's part of b, in *own; NULL, which stands for all of its samples, if b is. */
 const ro_batch *ro_samples_part(const ro_samples *s, const ro_batch *b, ro_batch *own);
 
+/* Projects the deflated axes out of the columns of Z, which may be an adjoint view. */
+void ro_samples_deflate(const ro_samples *s, ro_mat Z, ro_arena *a);
+
 /* The samples of such a part from position `at`, as many as `room` holds. Their squared lengths are
  * added to *trace, unless that is NULL. */
 ro_mat ro_samples_gather(const ro_samples *s, const ro_batch *part, size_t at, ro_mat room,

@@ -128,6 +128,7 @@ typedef struct {
     const ro_sparse_centre *centre;
     const ro_batch *part;
     ro_mat U, out;
+    double *room; /* of their size */
 } application;
 
 static size_t rows_in(const ro_samples *s, const ro_batch *part)
@@ -160,25 +161,31 @@ static void apply_columns(const application *job, ro_mat U, ro_mat out)
     ro_mat_mul(-1, ro_adj(implicit), ro_mat_real(total, 1, U.cols), 1, out);
 }
 
-/* Each thread takes some columns of U through all the samples, so no sums are shared. */
+/* Each thread takes some columns of U through all the samples, so no sums are shared. All but the
+ * first sum in rooms of their own, or prefetches would take their cache lines from each other. */
 static void apply_piece(const void *context, double from, double to)
 {
     const application *job = context;
-    const size_t n = job->U.rows, end = ro_share(to, job->U.cols);
-    for (size_t j = ro_share(from, job->U.cols); j < end; j += MOST_COLUMNS) {
+    const size_t n = job->U.rows, first = ro_share(from, job->U.cols),
+                 end = ro_share(to, job->U.cols);
+    for (size_t j = first; j < end; j += MOST_COLUMNS) {
         const size_t width = ro_min(end - j, MOST_COLUMNS);
-        apply_columns(job, ro_mat_block(job->U, 0, j, n, width),
-                      ro_mat_block(job->out, 0, j, n, width));
+        const ro_mat out = ro_mat_block(job->out, 0, j, n, width);
+        const ro_mat sums = first ? ro_mat_real(job->room + first * n, n, width) : out;
+        apply_columns(job, ro_mat_block(job->U, 0, j, n, width), sums);
+        if (first)
+            ro_mat_copy(sums, out);
     }
 }
 
 void ro_sparse_apply(const ro_samples *s, const ro_sparse_centre *c, const ro_batch *part, ro_mat U,
-                     ro_mat out)
+                     ro_mat out, ro_arena *a)
 {
+    RO_ARENA_FRAME(a);
     const ro_sparse *m = &s->sparse;
     const size_t per_row = (m->row_starts[m->rows] - m->row_starts[0]) / ro_max(m->rows, 1) + 1;
     ro_split(RO_FLOPS_AN_ENTRY * (rows_in(s, part) * per_row + s->n) * U.cols, apply_piece,
-             &(const application){s, c, part, U, out});
+             &(const application){s, c, part, U, out, ro_arena_take(a, s->n * U.cols)});
 }
 
 double ro_sparse_trace(const ro_samples *s, const ro_sparse_centre *c, const ro_batch *part)

@@ -26,7 +26,7 @@ ro_status ro_sparse_split_centre(const ro_samples *s, ro_sparse_centre *c);
 
 /* out = A^T A U for the centred samples A of this rank's part, with nothing deflated. */
 void ro_sparse_apply(const ro_samples *s, const ro_sparse_centre *c, const ro_batch *part, ro_mat U,
-                     ro_mat out);
+                     ro_mat out, ro_arena *a);
 
 /* The sum of their squares. */
 double ro_sparse_trace(const ro_samples *s, const ro_sparse_centre *c, const ro_batch *part);

@@ -117,29 +117,30 @@ static void begin(block *b, size_t wanted)
     filter(b, (size_t)fmin(fmax(ceil(lacking / gain(last, top)), 0), FIRST_DEGREE), top);
 }
 
-/* Rayleigh and Ritz: the best vectors within Q, and their errors. */
-static ro_status extract(block *b, ro_ritz *pairs)
+/* Rayleigh and Ritz: the best vectors within Q, as the rows of V in that basis, and their errors.
+ * pairs->U is left with their residuals. */
+static ro_status extract(block *b, ro_mat V, ro_ritz *pairs)
 {
     ro_arena *a = &b->w->arena;
     RO_ARENA_FRAME(a);
     const size_t k = b->Q.cols, p = pairs->U.cols;
-    const ro_mat V = ro_mat_take(a, RO_REAL, k, k);
     ro_mat_mul_lower(-1, ro_adj(b->Q), b->SQ, 0, V); /* so that the values fall */
     if (!ro_mat_eigh(V, b->values, a))
         return ro_fail(RO_UNDEFINED, "the variances overflow");
     ro_vec_scale(k, -1, b->values, b->values);
-    const ro_mat leading = ro_adj(ro_mat_block(V, 0, 0, p, k));
-    ro_mat_mul(1, b->Q, leading, 0, pairs->U);
-    ro_mat_scale_cols(pairs->U, b->values, pairs->R);
-    ro_mat_mul(1, b->SQ, leading, -1, pairs->R);
+    const ro_mat leading = ro_mat_block(V, 0, 0, p, k), scaled = ro_mat_like(a, leading);
+    const ro_mat R = pairs->U;
+    ro_mat_scale_rows(b->values, leading, scaled);
+    ro_mat_mul(1, b->Q, ro_adj(scaled), 0, R);
+    ro_mat_mul(1, b->SQ, ro_adj(leading), -1, R);
 
     const double outside = k < b->Q.rows ? b->values[k - 1] : -INFINITY;
-    ro_mat_column_dots(pairs->R, pairs->R, pairs->errors);
+    ro_mat_column_dots(R, R, pairs->errors);
+    pairs->residual = ro_mat_norm(R);
     for (size_t j = 0; j < p; j++)
         pairs->errors[j] = ro_ritz_error(b->values[j], pairs->errors[j], outside);
     ro_vec_copy(p, b->values, pairs->values);
     pairs->next = k > p ? b->values[p] : 0;
-    pairs->exact = false;
     return RO_OK;
 }
 
@@ -149,11 +150,12 @@ ro_status ro_subspace_iterate(const ro_operator *S, ro_subspace_goal goal, ro_ri
     RO_ARENA_FRAME(&w->arena);
     const size_t n = pairs->U.rows, p = pairs->U.cols, k = ro_subspace_columns(n, p);
     const ro_mat Q = ro_mat_take(&w->arena, RO_REAL, n, k);
+    const ro_mat V = ro_mat_take(&w->arena, RO_REAL, k, k);
     block b = {S, Q, ro_mat_like(&w->arena, Q), ro_scratch(w, k), 0, w};
     const double trace = ro_operator_trace(S);
     begin(&b, goal.rank);
     for (;;) {
-        RO_TRY(extract(&b, pairs));
+        RO_TRY(extract(&b, V, pairs));
         const double first = b.values[S->samples.deflated.cols], last = b.values[goal.rank - 1];
         double cost = trace;
         for (size_t j = 0; j < p; j++)
@@ -162,12 +164,14 @@ ro_status ro_subspace_iterate(const ro_operator *S, ro_subspace_goal goal, ro_ri
         const double tol = fmax(goal.tol, pow(1e3 * DBL_EPSILON * b.values[0] / last, 2));
         *met = error <= tol || !(last > goal.range * first) || k == n;
         if (*met)
-            return RO_OK;
+            break;
         /* An error goes as the square of an angle. A little more is asked for, to spare a round. */
         const double top = fmax(edge(&b, goal.rank), 1e-3 * last);
         const double degree = ceil(log(4 * error / tol) / (2 * gain(last, top)));
         if (!(b.steps + degree / 2 < goal.most_steps))
-            return RO_OK;
+            break;
         filter(&b, (size_t)fmin(degree, MOST_DEGREE), top);
     }
+    ro_mat_mul(1, Q, ro_adj(ro_mat_block(V, 0, 0, p, k)), 0, pairs->U);
+    return RO_OK;
 }

@@ -8,12 +8,11 @@
 
 /* Approximate leading eigenpairs of a covariance operator. */
 typedef struct {
-    ro_mat U;       /* n x p */
-    ro_mat R;       /* S U - U diag(values); not written if `exact` */
-    bool exact;     /* to rounding */
-    double *values; /* falling */
-    double *errors; /* the most by which each may lie below its eigenvalue */
-    double next;    /* about eigenvalue p + 1 */
+    ro_mat U;        /* n x p */
+    double *values;  /* falling */
+    double *errors;  /* the most by which each may lie below its eigenvalue */
+    double next;     /* about eigenvalue p + 1 */
+    double residual; /* the norm of S U - U diag(values); 0 if they are exact to rounding */
 } ro_ritz;
 
 /* How far a Ritz value may lie below its eigenvalue, given the square of its residual, if no
