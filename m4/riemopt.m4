@@ -10,8 +10,6 @@ AC_DEFUN([RO_KERNELS], [
   ro_vector= ro_scalar=
   m4_foreach_w([ro_name], [exp log sin cos atan acos acosh asinh expm1 log1p tanh],
     [RO_VECTOR_FUNCTION(ro_name)])
-  AS_IF([test -n "$ro_vector"],
-    [AC_DEFINE([HAVE_LIBMVEC], [1], [The C library has vector forms of its first functions.])])
   AC_SUBST([MVEC_LIBS], [${ro_vector:+-lmvec}])
   RO_SUMMARY([vector functions (libmvec)],
     [${ro_vector:-no}${ro_vector:+${ro_scalar:+, but not$ro_scalar}}])])
