@@ -35,17 +35,6 @@ bench-repeat.so: bench/repeat.c
 CLEANFILES += bench-repeat.so
 EXTRA_DIST += bench/operations.py bench/repeat.c bench/twins.py
 
-EXTRA_LTLIBRARIES += bench/solvers.la
-bench_solvers_la_SOURCES = bench/solvers.c
-bench_solvers_la_LIBADD = libriemopt.la $(BLAS_LIBS)
-bench_solvers_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)
-CLEANFILES += bench/solvers.la
-EXTRA_DIST += bench/solvers.py
-
-.PHONY: bench-solvers
-bench-solvers: bench-venv bench/solvers.la
-	$(bench_python) $(srcdir)/bench/solvers.py $(bench_flags)
-
 if HAVE_MPIRUN
 EXTRA_PROGRAMS += bench/ranks
 bench_ranks_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
@@ -58,6 +47,7 @@ bench-ranks: bench/ranks$(EXEEXT)
 	    launch 1 bench/ranks$(EXEEXT) && launch 2 bench/ranks$(EXEEXT)
 
 include bench/spdnet/local.mk
+include bench/solvers/local.mk
 include bench/geometry/local.mk
 include bench/accuracy/local.mk
 include bench/stepper/local.mk

@@ -1,4 +1,4 @@
-/* Users' problems for bench/solvers.py, with their callbacks in C. */
+/* Users' problems for callbacks.py, with their callbacks in C. */
 #include <cblas.h>
 #include <riemopt.h>
 #include <time.h>

@@ -15,7 +15,7 @@ TOLERANCE = 1e-6  # on the norm of the gradient
 REENTRANT = 2
 SOLVERS = ("auto", "descent", "bb", "cg", "lbfgs", "trust-regions", "arc", "svrg", "srg", "vrnag")
 
-callbacks = ctypes.CDLL(str(BUILD / "bench" / ".libs" / "solvers.so"))
+callbacks = ctypes.CDLL(str(BUILD / "bench" / "solvers" / ".libs" / "costs.so"))
 
 
 @dataclass
