@@ -12,7 +12,7 @@ enum {
     LARGEST_SPECTRAL = 23000, /* beyond this order even the least work array outgrows an int */
     SMALL_FACTOR = 32,        /* up to these orders our kernels are faster than LAPACK */
     SMALL_EIGEN = 96,
-    BANDED_FACTOR = 64,
+    BANDED_FACTOR = 512,
     LONE_EIGEN = 400, /* on a thread that works alone, as LAPACK would start the BLAS's threads */
     BAND = 16,
     STRIP = 48,

@@ -22,10 +22,11 @@ static bool is_gram(ro_mat A, ro_mat B)
 }
 
 /* The vector kernels win on real products that are small, thin or triangular, which the BLAS must
- * pack or cannot skip. The portable one wins only within the first cache. */
+ * pack or cannot skip. They also take those of a few milliseconds, after which the BLAS's threads
+ * would spin against ours. The portable kernel wins only within the first cache. */
 static bool too_large_for_kernel(ro_mat A, ro_mat B, bool lower)
 {
-    enum { THIN = 96, LARGE_FLOPS = 1 << 25, FIRST_CACHE = 4096 };
+    enum { THIN = 96, LARGE_FLOPS = 1 << 30, FIRST_CACHE = 4096 };
     const size_t m = ro_mat_rows(A), k = ro_mat_cols(A), n = ro_mat_cols(B);
     if (A.field == RO_COMPLEX)
         return (A.adjoint && !B.adjoint ? m : k) * n > SMALL_COMPLEX;
