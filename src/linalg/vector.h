@@ -2,19 +2,12 @@
 #ifndef RO_LINALG_VECTOR_H
 #define RO_LINALG_VECTOR_H
 
-#include "linalg/kernels/kernels.h"
+#include "linalg/kernels/long_vectors.h"
 
 #include <riemopt/status.h>
 
 #include <inttypes.h>
 #include <string.h>
-
-/* From this length on, the work is shared among threads. */
-enum { RO_LONG_VECTOR = 1 << 16 };
-
-/* out = a x + b y, where y may be NULL and out is x or y or apart from both; and x . y. */
-void ro_long_add(size_t n, double a, const double *x, double b, const double *y, double *out);
-double ro_long_dot(size_t n, const double *x, const double *y);
 
 static inline void ro_vec_zero(size_t n, double *x)
 {
@@ -36,31 +29,10 @@ static inline bool ro_vec_equal(size_t n, const double *x, const double *y)
     return memcmp((const void *)x, (const void *)y, n * sizeof *x) == 0;
 }
 
-/* out = a x + b y */
-static inline void ro_vec_add(size_t n, double a, const double *x, double b, const double *y,
-                              double *out)
-{
-    (n < RO_LONG_VECTOR ? ro_kernels.dense->add : ro_long_add)(n, a, x, b, y, out);
-}
-
 /* sums += x o y, entry by entry */
 static inline void ro_vec_add_products(size_t n, const double *x, const double *y, double *sums)
 {
     ro_kernels.dense->add_products(n, x, y, sums);
-}
-
-/* out = a x */
-static inline void ro_vec_scale(size_t n, double a, const double *x, double *out)
-{
-    if (n < RO_LONG_VECTOR)
-        ro_kernels.dense->scale(n, a, x, out);
-    else
-        ro_long_add(n, a, x, 0, NULL, out);
-}
-
-static inline double ro_vec_dot(size_t n, const double *x, const double *y)
-{
-    return (n < RO_LONG_VECTOR ? ro_kernels.dense->dot : ro_long_dot)(n, x, y);
 }
 
 /* Entry by entry: out = x y; x / y; log(x / y), with all its digits when x is near y; the angle

@@ -248,6 +248,8 @@ INLINE void find_chord(place x, place y, lane *chord, lane *sum)
     const lane least = lane_min(x.ratio, y.ratio), excess = y.ratio - x.ratio;
     const mask inward = excess > 0;
     subtract(x.n, y.v, x.v, chord);
+    if (x.ball && all(least == 1))
+        return;
     if (all(inward) || all(excess <= 0))
         combine(x.n, least, chord, excess, all(inward) ? y.v : x.v, chord);
     else

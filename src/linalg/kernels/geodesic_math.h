@@ -4,6 +4,7 @@
 
 #include "linalg/kernels/geodesic.h"
 #include "linalg/kernels/lane.h"
+#include "linalg/kernels/long_vectors.h"
 
 #include <float.h>
 
@@ -12,7 +13,6 @@
 
 /* With one lane, vectors from this length on go to the dense kernels. */
 enum { LONG_VECTOR = 12 };
-extern const ro_dense_kernels RO_KERNEL(ro_dense);
 
 /* A loop over the entries of a vector. It is written out if their number is a constant. */
 #define EACH_ENTRY(i, n, assignment)                                                               \
@@ -35,7 +35,7 @@ INLINE lane dot(size_t n, const lane *x, const lane *y)
 {
 #if LANES == 1
     if (n >= LONG_VECTOR)
-        return RO_KERNEL(ro_dense).dot(n, x, y);
+        return ro_vec_dot(n, x, y);
 #endif
     lane even = x[0] * y[0], odd = splat(0);
     size_t i = 1;
@@ -51,7 +51,7 @@ INLINE void combine(size_t n, lane a, const lane *x, lane b, const lane *y, lane
 {
 #if LANES == 1
     if (n >= LONG_VECTOR) {
-        RO_KERNEL(ro_dense).add(n, a, x, b, y, out);
+        ro_vec_add(n, a, x, b, y, out);
         return;
     }
 #endif
@@ -63,7 +63,7 @@ INLINE void scale(size_t n, lane a, const lane *x, lane *out)
 {
 #if LANES == 1
     if (n >= LONG_VECTOR) {
-        RO_KERNEL(ro_dense).scale(n, a, x, out);
+        ro_vec_scale(n, a, x, out);
         return;
     }
 #endif
@@ -74,6 +74,12 @@ INLINE void scale(size_t n, lane a, const lane *x, lane *out)
 INLINE void subtract(size_t n, const lane *x, const lane *y, lane *out)
 {
     combine(n, splat(1), x, splat(-1), y, out);
+}
+
+/* 1 / sqrt(square). Where that only mends rounding, a step of Newton's from 1 is as exact. */
+INLINE lane inverse_root(lane square)
+{
+    return all(lane_abs(square - 1) < 1e-9) ? 1.5 - 0.5 * square : 1 / lane_sqrt(square);
 }
 
 /* |x|, also where its square underflows. */

@@ -82,8 +82,8 @@ INLINE void complete(size_t n, triple a, triple b, bool columns, lane *y)
     const size_t along = columns ? n : 1, across = columns ? 1 : n;
     const lane square = inner(n, a, a);
     b = mix(square, b, -inner(n, a, b), a);
-    a = times(1 / lane_sqrt(square), a);
-    b = n == 2 ? (triple){{-a.v[1], a.v[0]}} : times(1 / lane_sqrt(inner(n, b, b)), b);
+    a = times(inverse_root(square), a);
+    b = n == 2 ? (triple){{-a.v[1], a.v[0]}} : times(inverse_root(inner(n, b, b)), b);
     put(n, a, y, along);
     put(n, b, y + across, along);
     if (n == 3)

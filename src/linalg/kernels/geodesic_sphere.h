@@ -34,7 +34,7 @@ INLINE bool unit_sum(size_t n, lane a, lane b, const ro_lane_operands *o)
     lane *y = o->out;
     combine(n, a, o->x, b, o->in[0], y);
     const lane square = dot(n, y, y);
-    scale(n, 1 / lane_sqrt(square), y, y);
+    scale(n, inverse_root(square), y, y);
     return all((square > TINY_SQUARE) & (square <= DBL_MAX));
 }
 

@@ -13,6 +13,7 @@ libinternal_la_SOURCES += \
     src/linalg/kernels/kernels.h \
     src/linalg/kernels/lane.h \
     src/linalg/kernels/packs.h \
+    src/linalg/kernels/long_vectors.c src/linalg/kernels/long_vectors.h \
     src/linalg/kernels/select.c \
     src/linalg/kernels/small.h \
     src/linalg/kernels/textbook.h \
