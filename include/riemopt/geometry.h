@@ -29,7 +29,8 @@ typedef enum {
 typedef enum {
     RO_FLAT = 1 << 0,       /* R^n itself: each entry is a free coordinate, and R_x(u) = x + u */
     RO_DOT_METRIC = 1 << 1, /* the metric is the dot product of the arrays */
-    RO_COMPACT = 1 << 2
+    RO_COMPACT = 1 << 2,
+    RO_ANY_BASIS = 1 << 3 /* a point is a matrix X, and X Q is the same one for any orthogonal Q */
 } ro_trait;
 
 void ro_manifold_destroy(ro_manifold *m);

@@ -203,7 +203,7 @@ static ro_status weigh(ro_manifold **m, const char *name, const double *b)
                                  .inverse_retract = inverse_retract,
                                  .convert_hessian = convert_hessian,
                                  .project_point = project_point,
-                                 .traits = RO_COMPACT,
+                                 .traits = RO_COMPACT | ((*m)->ops.traits & RO_ANY_BASIS),
                                  .layouts = ro_matrix_layouts};
     weighted g = {*(const ro_shape *)(*m)->data, .plain = *m};
     ro_manifold_sizes sizes = g.plain->sizes;

@@ -234,7 +234,7 @@ static ro_status create(ro_manifold **m, const char *name, ro_shape s, const cha
                                  .inverse_retract = inverse_retract,
                                  .convert_hessian = ro_frame_convert_hessian,
                                  .project_point = ro_frame_project_point,
-                                 .traits = RO_DOT_METRIC | RO_COMPACT,
+                                 .traits = RO_DOT_METRIC | RO_COMPACT | RO_ANY_BASIS,
                                  .layouts = ro_matrix_layouts,
                                  .prepare_hessian = ro_frame_prepare_hessian,
                                  .apply_hessian = ro_frame_apply_hessian};
