@@ -22,6 +22,7 @@ CORES = len(os.sched_getaffinity(0))
 
 # Freed memory stays with the process, or the peers would pay for page faults on their temporaries.
 LIBC, M_TRIM_THRESHOLD, M_MMAP_MAX = ctypes.CDLL(None), -1, -4
+PR_SET_THP_DISABLE = 41
 LIBC.mallopt(M_TRIM_THRESHOLD, -1)
 LIBC.mallopt(M_MMAP_MAX, 0)
 
@@ -119,10 +120,12 @@ def peak_memory(work: Work) -> int:
         status = Path("/proc/self/status").read_text()
         return 1024 * int(re.findall(rf"{key}:\s*(\d+)", status)[0])
 
+    LIBC.prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)  # NumPy's huge pages would round every block up
     LIBC.malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # the peak starts again
     before = resident("VmRSS")
     work()
+    LIBC.prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0)
     return max(resident("VmHWM") - before, 0)
 
 

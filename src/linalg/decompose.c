@@ -229,7 +229,7 @@ static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
 {
     RO_ARENA_FRAME(a);
     if (suits_bisection(A))
-        return ro_mat_eigen_in_lanes(A, A.rows, values, vectors, a);
+        return ro_mat_eigen_by_bisection(A, values, vectors, a);
     if (fits_kernel(A, ro_works_alone() ? LONE_EIGEN : SMALL_EIGEN)) {
         if (!kernels_for(A)->eigen(A.rows, A.v, values, vectors, ro_arena_take(a, 3 * A.rows)))
             return false;
@@ -259,14 +259,6 @@ static bool eigen(ro_mat A, double *values, bool vectors, ro_arena *a)
 
 bool ro_mat_eigh(ro_mat A, double *values, ro_arena *a)
 {
-    return eigen(A, values, true, a);
-}
-
-bool ro_mat_eigh_largest(ro_mat A, size_t count, double *values, ro_arena *a)
-{
-    enum { LEAST_ORDER = 24, LARGEST_ORDER = 1280 };
-    if (A.field == RO_REAL && A.rows >= LEAST_ORDER && A.rows <= LARGEST_ORDER)
-        return ro_mat_eigen_in_lanes(A, count, values, true, a);
     return eigen(A, values, true, a);
 }
 

@@ -24,10 +24,6 @@ double ro_mat_condition_estimate(ro_mat A, ro_mat inverse_factor);
 bool ro_mat_eigh(ro_mat A, double *values, ro_arena *a);
 bool ro_mat_eigenvalues(ro_mat A, double *values, ro_arena *a);
 
-/* As ro_mat_eigh, where only the last `count` values and rows are wanted, each to the rounding of
- * the largest. */
-bool ro_mat_eigh_largest(ro_mat A, size_t count, double *values, ro_arena *a);
-
 /* The thin SVD, A = U diag(values) Vh, with falling values. Both forms destroy A. */
 bool ro_mat_svd(ro_mat A, ro_mat U, double *values, ro_mat Vh, ro_arena *a);
 bool ro_mat_singular_values(ro_mat A, double *values, ro_arena *a);
