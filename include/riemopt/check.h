@@ -2,7 +2,11 @@
  *
  * Each returns RO_OK if the check passes, and RO_BAD_ARGUMENT with the reason if it does not. x is
  * the point to check at, or NULL for a random one. `report` may be NULL. The option plot=FILE
- * writes a gnuplot script with its data: `gnuplot FILE > picture.svg` draws the error. */
+ * writes a gnuplot script with its data: `gnuplot FILE > picture.svg` draws the error.
+ *
+ * A check that cannot be made returns RO_NOT_ON_MANIFOLD for x; RO_UNDEFINED if x has no cost, or
+ * no step from it can be taken; RO_CANCELLED if a callback stops it; or RO_IO_ERROR for the plot.
+ */
 #ifndef RIEMOPT_CHECK_H
 #define RIEMOPT_CHECK_H
 
@@ -24,7 +28,8 @@ ro_status ro_check_gradient(const ro_problem *p, const double *x, const char *op
                             ro_check_report *report);
 
 /* With t^2 <u, Hess u> / 2 taken off too it falls as t^3, and Hess is tangent and symmetric. On a
- * manifold without exp this needs a retraction of second order, or else a critical point. */
+ * manifold without exp this needs a retraction of second order, or else a critical point.
+ * RO_UNSUPPORTED if the problem has no Hessian, or the manifold cannot convert it. */
 ro_status ro_check_hessian(const ro_problem *p, const double *x, const char *options,
                            ro_check_report *report);
 

@@ -20,11 +20,13 @@ typedef struct {
 } ro_cluster;
 
 /* RO_OK if every rank passes RO_OK. Otherwise all get the status and the message of one that
- * failed. For the caller's own work on a shard, such as reading it. */
+ * failed. For the caller's own work on a shard, such as reading it. RO_BAD_ARGUMENT for a cluster
+ * with no `sum`, or a rank out of range; RO_IO_ERROR if `sum` does not return 0. */
 ro_status ro_cluster_agree(const ro_cluster *c, ro_status status);
 
 /* ro_problem_create, with the terms of this rank, which its callbacks number from 0. The cost is
- * the mean over the terms of all ranks. The cluster outlives the problem. */
+ * the mean over the terms of all ranks. The cluster outlives the problem. The statuses are
+ * those of ro_problem_create and ro_cluster_agree. */
 ro_status ro_sharded_problem_create(ro_problem **p, const ro_cluster *c, const ro_manifold *m,
                                     size_t terms, ro_cost_fn fn, void *data, unsigned flags);
 

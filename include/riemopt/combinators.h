@@ -10,6 +10,7 @@
 
 RO_BEGIN_API
 
+/* Needs at least one factor, and takes no options. Free it with ro_manifold_destroy. */
 ro_status ro_product_create(ro_manifold **m, size_t count, ro_manifold *const *factors,
                             const char *options);
 
@@ -18,7 +19,7 @@ ro_status ro_product_create(ro_manifold **m, size_t count, ro_manifold *const *f
 ro_status ro_weighted_product_create(ro_manifold **m, size_t count, ro_manifold *const *factors,
                                      const double *weights, const char *options);
 
-/* `count` copies of one manifold. Large powers run on threads. */
+/* `count` copies of one manifold, at least one, with no options. Large powers run on threads. */
 ro_status ro_power_create(ro_manifold **m, const ro_manifold *factor, size_t count,
                           const char *options);
 
@@ -48,6 +49,7 @@ typedef struct {
     size_t count;
     ro_position first, stride;
     double weight; /* of each one's metric in the whole */
+    size_t reserved[2];
 } ro_run;
 
 /* All the leaves, as *count runs, which the manifold owns. A million rigid motions are two runs. */

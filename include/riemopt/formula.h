@@ -9,8 +9,7 @@
  * number has 0 axes. The text, names and shapes are copied. Values, indices and manifolds are
  * borrowed, and stay unchanged while a problem uses them. A problem outlives its formula.
  *
- * Each function returns RO_NO_MEMORY, or RO_BAD_ARGUMENT with a message that gives the cause and,
- * for a mistake in the text, the place. */
+ * A mistake in the text, a name or a shape is RO_BAD_ARGUMENT, and the message gives its place. */
 #ifndef RIEMOPT_FORMULA_H
 #define RIEMOPT_FORMULA_H
 
@@ -25,7 +24,7 @@ typedef struct ro_formula ro_formula;
 /* Of a text: its bytes, and the operators, calls and brackets within one another. */
 enum { RO_FORMULA_MOST_LENGTH = 16384, RO_FORMULA_MOST_DEPTH = 64 };
 
-/* Checks the syntax. Names and shapes are checked when a problem is made. On failure *f is NULL. */
+/* Checks the syntax. Names and shapes are checked when a problem is made. */
 ro_status ro_formula_create(ro_formula **f, const char *text);
 void ro_formula_destroy(ro_formula *f);
 
@@ -58,7 +57,7 @@ ro_status ro_formula_set_sparse(ro_formula *f, const char *name, size_t rows, si
 ro_status ro_formula_add_constraint(ro_formula *f, const char *text);
 
 /* Compiles the formula. The cost is its value, a real number. It is safe on any number of threads.
- * Options, besides which RO_BAD_OPTION:
+ * The options:
  *
  *   terms=A,b     the arrays whose first axis counts the terms, for the stochastic solvers. The
  *                 formula is then a sum or a mean over that axis, plus a part without them.
@@ -71,7 +70,8 @@ ro_status ro_formula_problem_create(ro_problem **p, const ro_formula *f, const c
 const ro_option *ro_formula_options(void);
 
 /* The same where each rank has its own rows of the arrays that `terms` names, and all of the
- * others. A sum or a mean over the terms is over those of all ranks. */
+ * others. A sum or a mean over the terms is over those of all ranks. It needs `terms`, and may
+ * return the statuses of ro_cluster_agree. */
 ro_status ro_sharded_formula_problem_create(ro_problem **p, const ro_cluster *c,
                                             const ro_formula *f, const char *options);
 

@@ -2,7 +2,10 @@
  *
  * These functions check what is cheap beside their own work: finite entries, the factorization
  * that they need anyway, a probe of the constraints. ro_point_set has the full test. An output
- * may be one of the inputs, which then survives a failure. Threads may share a manifold. */
+ * may be one of the inputs, which then survives a failure. Threads may share a manifold.
+ *
+ * Each that returns a status returns RO_NOT_ON_MANIFOLD for a point that is not one, and
+ * RO_UNDEFINED for a result that overflows. A failure of a user's manifold keeps its status. */
 #ifndef RIEMOPT_GEOMETRY_H
 #define RIEMOPT_GEOMETRY_H
 
@@ -35,6 +38,7 @@ typedef enum {
 
 void ro_manifold_destroy(ro_manifold *m);
 
+/* Its name; the ro_capability and ro_trait flags that hold; the dimension of its tangent spaces. */
 const char *ro_manifold_name(const ro_manifold *m);
 unsigned ro_manifold_capabilities(const ro_manifold *m);
 unsigned ro_manifold_traits(const ro_manifold *m);
@@ -87,27 +91,35 @@ ro_status ro_project(const ro_manifold *m, const double *x, const double *z, dou
 ro_status ro_convert_gradient(const ro_manifold *m, const double *x, const double *egrad,
                               double *grad);
 
-/* The Riemannian Hessian applied to u, from the Euclidean gradient and Hessian applied to u. */
+/* The Riemannian Hessian applied to u, from the Euclidean gradient and Hessian applied to u.
+ * RO_UNSUPPORTED without RO_HAS_HESSIAN. */
 ro_status ro_convert_hessian(const ro_manifold *m, const double *x, const double *egrad,
                              const double *ehess, const double *u, double *hess);
 
-/* y = R_x(u), a cheap step along u; and the u for which R_x(u) = y. */
+/* y = R_x(u), a cheap step along u. RO_UNDEFINED if the step is too long to end on the manifold. */
 ro_status ro_retract(const ro_manifold *m, const double *x, const double *u, double *y);
+
+/* The u for which R_x(u) = y. RO_UNDEFINED if there is none; RO_UNSUPPORTED without
+ * RO_HAS_INVERSE_RETRACTION. */
 ro_status ro_inverse_retract(const ro_manifold *m, const double *x, const double *y, double *u);
 
-/* Geodesics. Where the shortest one is not unique, ro_log is RO_UNDEFINED and ro_dist works. */
+/* Geodesics: y = Exp_x(u), its inverse, and the distance. Each is RO_UNSUPPORTED without its
+ * capability. ro_exp is RO_UNDEFINED as ro_retract is. Where the shortest geodesic is not unique,
+ * ro_log is RO_UNDEFINED and ro_dist works. */
 ro_status ro_exp(const ro_manifold *m, const double *x, const double *u, double *y);
 ro_status ro_log(const ro_manifold *m, const double *x, const double *y, double *u);
 ro_status ro_dist(const ro_manifold *m, const double *x, const double *y, double *d);
 
-/* Carries u at x to v at y: cheaply, as the solvers do; or along the geodesic of ro_log. */
+/* Carries u at x to v at y: cheaply, as the solvers do; or along the geodesic of ro_log. The
+ * latter is RO_UNDEFINED where ro_log is, and RO_UNSUPPORTED without RO_HAS_PARALLEL_TRANSPORT. */
 ro_status ro_transport(const ro_manifold *m, const double *x, const double *y, const double *u,
                        double *v);
 ro_status ro_parallel_transport(const ro_manifold *m, const double *x, const double *y,
                                 const double *u, double *v);
 
 /* d[i * count_b + j] = dist(a_i, b_j), over threads. With b NULL, count_b is ignored and d is the
- * whole count_a x count_a square for a. d must not overlap a or b. */
+ * whole count_a x count_a square for a. d must not overlap a or b. The statuses are those of
+ * ro_dist, and the message names the sample. */
 ro_status ro_pairwise_dist(const ro_manifold *m, size_t count_a, const double *a, size_t count_b,
                            const double *b, double *d);
 

@@ -1,8 +1,11 @@
-/* The built-in manifolds. Free each with ro_manifold_destroy. On failure *m is NULL.
+/* The built-in manifolds. Free each with ro_manifold_destroy.
  *
  * Matrices are row-major. A complex entry is two doubles, as in an array of `double complex`, and
  * a Euclidean gradient holds df/dRe + i df/dIm. The metric is Re tr U^H V unless another is named.
- * A manifold takes no options unless a table of them is named. */
+ * A manifold takes no options unless a table of them is named.
+ *
+ * Each function returns RO_BAD_ARGUMENT for a size of 0, for p > n or a rank over rows or cols, and
+ * for a point of 2^31 entries or more; and RO_BAD_OPTION for an option that it does not take. */
 #ifndef RIEMOPT_MANIFOLDS_H
 #define RIEMOPT_MANIFOLDS_H
 
@@ -52,7 +55,8 @@ ro_status ro_grassmann_create(ro_manifold **m, size_t n, size_t p, const char *o
 ro_status ro_complex_grassmann_create(ro_manifold **m, size_t n, size_t p, const char *options);
 
 /* The same with X^T B X = I and the metric tr U^T B V, for an n x n symmetric positive definite B,
- * which is copied. The first takes the options of the Stiefel manifold. */
+ * which is copied. The first takes the options of the Stiefel manifold. RO_NOT_ON_MANIFOLD if B is
+ * not symmetric, and RO_BAD_ARGUMENT if it is not definite. */
 ro_status ro_generalized_stiefel_create(ro_manifold **m, size_t n, size_t p, const double *b,
                                         const char *options);
 ro_status ro_generalized_grassmann_create(ro_manifold **m, size_t n, size_t p, const double *b,

@@ -28,7 +28,8 @@ typedef struct {
     const char *help;
 } ro_option;
 
-/* Fills the struct `values` with the table's defaults, and then from `options`. */
+/* Fills the struct `values` with the table's defaults, and then from `options`. RO_BAD_OPTION for
+ * an unknown name, or a value that is malformed or out of range. */
 ro_status ro_options_parse(const ro_option *table, const char *options, void *values);
 
 RO_END_API

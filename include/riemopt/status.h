@@ -1,4 +1,11 @@
-/* Errors. The library never prints, exits or aborts: it returns a status and keeps a message. */
+/* Errors. The library never prints, exits or aborts: it returns a status and keeps a message.
+ *
+ * Three statuses are common, and a function's comment need not repeat them: RO_BAD_ARGUMENT for a
+ * NULL where none is allowed, a size out of range or a number that is not finite; RO_BAD_OPTION
+ * wherever there are options; and RO_NO_MEMORY. Its comment, or its header's, names the others.
+ *
+ * A create function that fails sets its handle to NULL, and a destroy function accepts NULL. Any
+ * other function that returns no status needs valid arguments. */
 #ifndef RIEMOPT_STATUS_H
 #define RIEMOPT_STATUS_H
 

@@ -178,7 +178,8 @@ typedef struct {
     ro_many_fn *many[RO_MOST_OPERATIONS];
 } ro_manifold_ops;
 
-/* Copies the table and `data_size` bytes of data. On failure `destroy` is not called. */
+/* Copies the table and `data_size` bytes of data. RO_BAD_ARGUMENT if `size` is wrong, a required
+ * entry is missing or the sizes do not fit. On failure `destroy` is not called. */
 ro_status ro_manifold_create(ro_manifold **m, const ro_manifold_ops *ops,
                              const ro_manifold_sizes *sizes, const void *data, size_t data_size);
 

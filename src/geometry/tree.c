@@ -72,7 +72,7 @@ static void append_grid(ro_tree *t, const ro_run *part, const ro_run *inner)
         append(t, (ro_run){inner->manifold, part->count * inner->count / runs,
                            moved(moved(part->first, 1, inner->first), i,
                                  across ? inner->stride : part->stride),
-                           across ? part->stride : inner->stride, part->weight * inner->weight});
+                           across ? part->stride : inner->stride, .weight = part->weight * inner->weight});
 }
 
 static ro_status find_runs(ro_tree *t)
@@ -102,7 +102,7 @@ static ro_status add_part(ro_tree *t, const ro_manifold *m, size_t copies, doubl
     if (!(weight > 0 && isfinite(weight)))
         return ro_fail(RO_BAD_ARGUMENT, "weight %zu is %g, not a positive number", index, weight);
     RO_TRY(ro_check_shape(copies, m->sizes.point_size));
-    t->parts[index] = (ro_run){m, copies, t->total, m->itself.stride, weight};
+    t->parts[index] = (ro_run){m, copies, t->total, m->itself.stride, .weight = weight};
     t->parts[index].stride.leaf = ro_leaf_count(m);
     t->total = ro_run_at(&t->parts[index], copies);
     return ro_check_shape(t->total.point, 1);
