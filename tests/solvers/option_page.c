@@ -18,14 +18,27 @@ static void print_values(const ro_option *o)
                o->type == RO_OPTION_COUNT ? "whole, " : "", o->min, o->max);
 }
 
+static const char mark[] = "; by default ";
+
 /* The rule for an automatic default ends the help, and goes in the default's column. */
+static const char *default_of(const ro_option *o)
+{
+    const char *rule = strcmp(o->initial, "auto") == 0 ? strstr(o->help, mark) : NULL;
+    return rule ? rule + strlen(mark) : *o->initial ? o->initial : "none";
+}
+
+static size_t meaning_length(const ro_option *o)
+{
+    const char *rule = strstr(o->help, mark);
+    return rule && default_of(o) == rule + strlen(mark) ? (size_t)(rule - o->help)
+                                                        : strlen(o->help);
+}
+
 static void print_rest(const ro_option *o)
 {
-    static const char mark[] = "; by default ";
-    const char *rule = strcmp(o->initial, "auto") == 0 ? strstr(o->help, mark) : NULL;
-    printf("%s | ", rule ? rule + strlen(mark) : *o->initial ? o->initial : "none");
+    printf(" | ");
     print_values(o);
-    printf(" | %.*s |\n", rule ? (int)(rule - o->help) : (int)strlen(o->help), o->help);
+    printf(" | %.*s |\n", (int)meaning_length(o), o->help);
 }
 
 static void print_table(const ro_option *o)
@@ -33,7 +46,7 @@ static void print_table(const ro_option *o)
     puts(o->name ? "| Option | Default | Values | Meaning |\n| --- | --- | --- | --- |"
                  : "No options of its own.");
     for (; o->name; o++) {
-        printf("| `%s` | ", o->name);
+        printf("| `%s` | %s", o->name, default_of(o));
         print_rest(o);
     }
 }
@@ -41,8 +54,8 @@ static void print_table(const ro_option *o)
 static const ro_option *twin_in(const char *solver, const ro_option *o)
 {
     for (const ro_option *other = ro_solver_options(solver); other->name; other++)
-        if (!strcmp(o->name, other->name) && !strcmp(o->initial, other->initial) &&
-            !strcmp(o->help, other->help))
+        if (!strcmp(o->name, other->name) && o->min == other->min && o->max == other->max &&
+            !strncmp(o->help, other->help, meaning_length(o)))
             return other;
     return NULL;
 }
@@ -57,7 +70,12 @@ static void print_solvers_option(size_t solver, const ro_option *o)
     for (size_t i = solver; ro_solver_list(i); i++)
         if (twin_in(ro_solver_list(i), o))
             printf("%s`%s`", i > solver ? ", " : "", ro_solver_list(i));
-    printf(" | ");
+    printf(" | %s", default_of(o));
+    for (size_t i = solver + 1; ro_solver_list(i); i++) {
+        const ro_option *twin = twin_in(ro_solver_list(i), o);
+        if (twin && strcmp(default_of(twin), default_of(o)) != 0)
+            printf("; %s for `%s`", default_of(twin), ro_solver_list(i));
+    }
     print_rest(o);
 }
 
@@ -83,6 +101,8 @@ int main(void)
                   {"Stiefel manifolds", ro_stiefel_options()},
                   {"Rotations, rigid motions and the unitary group", ro_group_options()},
                   {"Positive definite matrices", ro_spd_options()},
+                  {"Hyperbolic space", ro_hyperbolic_options()},
+                  {"A formula's problem", ro_formula_options()},
                   {"The checkers", ro_check_options()},
                   {"The conformance suite", ro_conformance_options()}};
     puts("# Options\n\n"
