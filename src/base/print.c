@@ -9,29 +9,32 @@
 #include <xlocale.h>
 #endif
 
-bool ro_print(FILE *file, const char *format, ...)
+/* Gives this thread the C locale. Returns the one that it had, or 0 if there is no memory. */
+static locale_t enter_c_locale(void)
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    return plain ? uselocale(plain) : plain;
+}
+
+bool ro_print(FILE *file, const char *format, ...)
+{
+    const locale_t own = enter_c_locale();
+    if (!own)
         return false;
-    const locale_t own = uselocale(plain);
     va_list arguments;
     va_start(arguments, format);
     const int printed = vfprintf(file, format, arguments);
     va_end(arguments);
-    uselocale(own);
-    freelocale(plain);
+    freelocale(uselocale(own));
     return printed >= 0;
 }
 
 bool ro_scan_number(const char *text, char **end, double *value)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    const locale_t own = enter_c_locale();
+    if (!own)
         return false;
-    const locale_t own = uselocale(plain);
     *value = strtod(text, end);
-    uselocale(own);
-    freelocale(plain);
+    freelocale(uselocale(own));
     return true;
 }

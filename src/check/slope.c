@@ -123,7 +123,7 @@ static ro_status draw(const char *path, const char *name, const curve *c, const 
 {
     FILE *file = fopen(path, "we");
     if (!file)
-        return ro_cannot_write("the plot", path);
+        return ro_cannot_write("plot", path);
     const bool fitted = isfinite(r->slope);
     const size_t anchor = fitted ? c->first : 0;
     bool written = ro_print(file, "$errors << END\n");
@@ -143,7 +143,7 @@ static ro_status draw(const char *path, const char *name, const curve *c, const 
         name, r->slope, r->expected, pow(10, c->lengths[anchor] - 1), pow(10, c->errors[anchor]),
         pow(10, c->lengths[anchor]), r->expected, r->expected);
     if (fclose(file) != 0 || !written)
-        return ro_cannot_write("the plot", path);
+        return ro_cannot_write("plot", path);
     return RO_OK;
 }
 

@@ -92,12 +92,16 @@ void ro_mat_scale_rows(const double *d, ro_mat A, ro_mat out)
 
 void ro_mat_scale_cols(ro_mat A, const double *d, ro_mat out)
 {
+    enum { SHORT = 12 }; /* a call to the kernel costs more than so many entries */
     const size_t halve = A.field == RO_COMPLEX;
     for (size_t i = 0; i < A.rows; i++) {
         const double *from = ro_mat_at(A, i, 0);
         double *to = ro_mat_at(out, i, 0);
-        for (size_t j = 0; j < A.cols * A.field; j++)
-            to[j] = from[j] * d[j >> halve];
+        if (A.field == RO_REAL && A.cols > SHORT)
+            ro_vec_combine(RO_TIMES, A.cols, from, d, to);
+        else
+            for (size_t j = 0; j < A.cols * A.field; j++)
+                to[j] = from[j] * d[j >> halve];
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef RO_KERNELS_GEODESIC_MATH_H
 #define RO_KERNELS_GEODESIC_MATH_H
 
+#include "linalg/kernels/factorials.h"
 #include "linalg/kernels/geodesic.h"
 #include "linalg/kernels/lane.h"
 #include "linalg/kernels/long_vectors.h"
@@ -105,30 +106,6 @@ typedef struct {
 /* For h = sqrt(z) / 2, by Taylor's series. A negative z gives the hyperbolic functions. */
 INLINE half_angle half_angle_series(lane z)
 {
-    static const double inverse_factorials[] = {1.0,
-                                                1.0,
-                                                1 / 2.0,
-                                                1 / 6.0,
-                                                1 / 24.0,
-                                                1 / 120.0,
-                                                1 / 720.0,
-                                                1 / 5040.0,
-                                                1 / 40320.0,
-                                                1 / 362880.0,
-                                                1 / 3628800.0,
-                                                1 / 39916800.0,
-                                                1 / 479001600.0,
-                                                1 / 6227020800.0,
-                                                1 / 87178291200.0,
-                                                1 / 1307674368e3,
-                                                1 / 20922789888e3,
-                                                1 / 355687428096e3,
-                                                1 / 6402373705728e3,
-                                                1 / 121645100408832e3,
-                                                1 / 243290200817664e4,
-                                                1 / 5109094217170944e4,
-                                                1 / 112400072777760768e4,
-                                                1 / 2585201673888497664e4};
     const lane q = -0.25 * z, q2 = q * q;
     lane sums[4]; /* of every fourth power of h */
     EACH (j, 4) {
