@@ -72,7 +72,8 @@ static void append_grid(ro_tree *t, const ro_run *part, const ro_run *inner)
         append(t, (ro_run){inner->manifold, part->count * inner->count / runs,
                            moved(moved(part->first, 1, inner->first), i,
                                  across ? inner->stride : part->stride),
-                           across ? part->stride : inner->stride, .weight = part->weight * inner->weight});
+                           across ? part->stride : inner->stride,
+                           .weight = part->weight * inner->weight});
 }
 
 static ro_status find_runs(ro_tree *t)

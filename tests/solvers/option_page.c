@@ -55,6 +55,7 @@ static const ro_option *twin_in(const char *solver, const ro_option *o)
 {
     for (const ro_option *other = ro_solver_options(solver); other->name; other++)
         if (!strcmp(o->name, other->name) && o->min == other->min && o->max == other->max &&
+            meaning_length(o) == meaning_length(other) &&
             !strncmp(o->help, other->help, meaning_length(o)))
             return other;
     return NULL;
@@ -98,6 +99,7 @@ int main(void)
         const ro_option *table;
     } others[] = {{"The mean and the median", ro_mean_options()},
                   {"PCA", ro_pca_options()},
+                  {"Covariances of time series", ro_covariance_options()},
                   {"Stiefel manifolds", ro_stiefel_options()},
                   {"Rotations, rigid motions and the unitary group", ro_group_options()},
                   {"Positive definite matrices", ro_spd_options()},
