@@ -35,13 +35,23 @@ static ro_status check_request(const train_options *o)
     return inputs_check_output(&o->in, o->out);
 }
 
+static ro_status open_samples(job *j)
+{
+    const train_options *o = &j->options;
+    const ro_status status = inputs_open(&o->in, true, o->out, &j->data, &j->model.source);
+    if (status == RO_IO_ERROR && o->resumed.count)
+        return FAIL(status, "%s; resume in the folder where the run began, or give its paths anew",
+                    ro_last_error());
+    return status;
+}
+
 static ro_status prepare(job *j)
 {
     train_options *o = &j->options;
     dataset *d = &j->data;
     model *m = &j->model;
     if (inputs_given(&o->in)) {
-        TRY(inputs_open(&o->in, true, o->out, d, &m->source));
+        TRY(open_samples(j));
     } else {
         note("training on generated textures; see --help for your own images");
         TRY(texture_dataset(d, &m->source, 100));
@@ -60,8 +70,9 @@ static ro_status prepare(job *j)
                            .checkpoint = o->out ? o->checkpoint : NULL,
                            .arguments = &o->arguments};
     TRY(trainer_start(&j->trainer));
-    note("%zu samples of %zu classes, %zu of them held out; layers %s", d->count, d->classes.count,
-         d->count - j->trainer.training, m->head.layers.text);
+    note("%zu samples of %zu classes, %zu of them held out; layers %s; weight decay %.2g", d->count,
+         d->classes.count, d->count - j->trainer.training, m->head.layers.text,
+         o->recipe.optimizer.decay);
     return RO_OK;
 }
 
@@ -121,8 +132,7 @@ static ro_status train(job *j)
     extractor_done(&j->model.source);
     printf("%s accuracy\t%.4f\n", t->training < j->data.count ? "held-out" : "training",
            result.right / result.count);
-    if (j->data.broken)
-        note("%zu images could not be read, and were left out", j->data.broken);
+    note_broken(&j->data);
     return j->options.picture ? plot_training(j->options.picture, t, j->confusion) : RO_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "spdnet/train_options.h"
 
+#include "nn/data/whitening.h"
+
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -70,8 +72,8 @@ static const flag *train_flags(train_options *o, flag all[MAX_FLAGS + 1])
         {"solver", "NAME", "nag (the default) or sgd", .text = &r->optimizer.solver},
         {"momentum", "M", "of nag (default 0.9)", .real = &r->optimizer.momentum, .max = 0.999},
         {"weight-decay", "D",
-         "of the unconstrained weights (default 0.0005; for matrices up to 0.6, as their entries "
-         "near the samples in number)",
+         "of the unconstrained weights (default 0.0005; for matrices up to 0.6, if they are few "
+         "and noisy)",
          .real = &r->optimizer.decay},
         {"batch", "N", "samples a step, at most (default 32)", .count = &r->batch, .min = 4},
         {"validation", "SHARE",
@@ -168,13 +170,21 @@ static const char *default_layers(const inputs *in, const dataset *d)
     return wide ? "pca," LAYERS_FOR_IMAGES : LAYERS_FOR_IMAGES;
 }
 
-/* A covariance of few channels, seen many times, needs almost no decay. One whose entries are as
- * many as the samples, as in EEG, loses 8 points without it. The rule joins the two ends. */
-static double default_decay(const inputs *in, const dataset *d, const head *h)
+/* Decay damps the directions in which the samples spread little. That pays if they are noise: if
+ * the entries are as many as the samples, and spread in several directions a class, as in EEG, it
+ * gains 8 points. With fewer, the classes differ in just those directions, and it loses as much. */
+static ro_status default_decay(const inputs *in, const dataset *d, const head *h, double *decay)
 {
-    const double least = 0.0005, most = 0.6;
-    const double ratio = (double)h->top.features / (double)d->count;
-    return in->matrices && h->top.scale ? fmax(least, most * fmin(ratio * ratio, 1)) : least;
+    const double least = 0.0005, most = 0.6, directions_a_class = 4;
+    *decay = least;
+    if (!in->matrices || !h->top.scale)
+        return RO_OK;
+    double directions;
+    TRY(effective_dimension(d, &directions));
+    const double noise = fmin(fmin((double)h->top.features / (double)d->count, 1),
+                              directions / (directions_a_class * (double)d->classes.count));
+    *decay = fmax(least, most * noise * noise);
+    return RO_OK;
 }
 
 static void settle_count(size_t *count, size_t usual)
@@ -223,7 +233,7 @@ ro_status train_options_settle(train_options *o, const dataset *d, model *m)
     if (r->validation == UNSET)
         r->validation = 0.1;
     if (r->optimizer.decay == UNSET)
-        r->optimizer.decay = default_decay(&o->in, d, &m->head);
+        TRY(default_decay(&o->in, d, &m->head, &r->optimizer.decay));
     flag all[MAX_FLAGS + 1]; /* a later release may have other defaults */
     for (const flag *f = train_flags(o, all); f->name; f++)
         TRY(add_argument(&o->arguments, f));

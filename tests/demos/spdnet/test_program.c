@@ -118,6 +118,33 @@ Test(spdnet, matrices_are_classified_at_any_scale)
     expect_exit("riemopt-spdnet predict --model m --features x.npy", 1, "takes matrices");
 }
 
+/* The logarithms of 8 entries are noise, and the class shifts the first a little. */
+static void put_diagonals(double loudest)
+{
+    enum { COUNT = 32, N = 8 };
+    double x[COUNT][N][N] = {{{0}}}, y[COUNT];
+    gsl_rng *random = SEEDED_RANDOM(5);
+    for (size_t k = 0; k < COUNT; k++) {
+        y[k] = (double)(k % 2);
+        for (size_t i = 0; i < N; i++)
+            x[k][i][i] = exp(gsl_ran_gaussian(random, i == 1 ? loudest : 0.02));
+        x[k][0][0] *= 1 + 0.03 * y[k];
+    }
+    OK(array_write("x.npy", "x", 3, (size_t[]){COUNT, N, N}, **x));
+    OK(array_write("y.csv", "y", 1, (size_t[]){COUNT}, y));
+}
+
+Test(spdnet, the_decay_is_strong_only_for_noise_in_many_directions)
+{
+    const double loudest[] = {0.02, 1}, directions[] = {8, 1};
+    for (size_t i = 0; i < 2; i++) {
+        put_diagonals(loudest[i]);
+        expect_exit("riemopt-spdnet train" MATRICES "--epochs 0 --out m 2>&1", 0, "");
+        cr_expect_float_eq(sqrt(printed("weight decay") / 0.6) * 8 / directions[i], 1, 0.15, "%s",
+                           text_of("out"));
+    }
+}
+
 Test(spdnet, labels_may_have_a_header_and_an_index)
 {
     put_matrices(1);

@@ -118,3 +118,9 @@ ro_status check_none_broken(const dataset *d)
                             d->broken + d->count)
                      : RO_OK;
 }
+
+void note_broken(const dataset *d)
+{
+    if (check_none_broken(d) != RO_OK)
+        note("%s; the others were used", ro_last_error());
+}

@@ -102,7 +102,8 @@ ro_status inputs_open_for(const inputs *in, bool need_labels, const tensors *fil
 /* Fails if `path`, which may be NULL, cannot be written, or is one of the inputs. */
 ro_status inputs_check_output(const inputs *in, const char *path);
 
-/* Fails if dataset_scan left out any image. */
+/* If dataset_scan left out any image, the first fails and the second says so. */
 ro_status check_none_broken(const dataset *d);
+void note_broken(const dataset *d);
 
 #endif

@@ -1,13 +1,16 @@
 #include "nn/data/whitening.h"
 
 #include "cli/memory.h"
+#include "nn/products.h"
 
+#include <math.h>
 #include <riemopt/covariance.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     LOCAL_SAMPLES = 50000,
+    SPREAD_SAMPLES = 256,
     LEAST_GROUP = 8 /* the mean of fewer matrices would take their classes' differences with it */
 };
 
@@ -103,6 +106,71 @@ ro_status whitening_matrix(const dataset *d, size_t count, const size_t *chosen,
     return status;
 }
 
+static ro_status whiten_sample(const dataset *d, size_t index, const double *root, double *out)
+{
+    const size_t n = d->shape.channels;
+    const float *matrix = matrix_of(d, index);
+    for (size_t i = 0; i < n * n; i++)
+        out[i] = matrix[i];
+    return ro_covariance_transform(n, false, 1, out, n, root, out);
+}
+
+/* Less their mean. `room` holds three matrices. */
+static ro_status whitened_logarithms(const dataset *d, size_t count, const size_t *chosen,
+                                     double *room, float *rows)
+{
+    const double least_eigenvalue = 1e-4; /* as in the layer logm */
+    const size_t n = d->shape.channels, length = n * n;
+    double *root = room, *x = root + length, *mean = memset(x + length, 0, length * sizeof *mean);
+    TRY(inverse_root_of_mean(d, count, chosen, root));
+    for (size_t k = 0; k < count; k++) {
+        TRY(whiten_sample(d, chosen[k], root, x));
+        TRY(ro_spd_rectify(n, x, least_eigenvalue, x));
+        TRY(ro_spd_logm(n, x, x));
+        round_to_floats(length, x, rows + k * length);
+        for (size_t i = 0; i < length; i++)
+            mean[i] += x[i] / (double)count;
+    }
+    for (size_t k = 0; k < count; k++)
+        for (size_t i = 0; i < length; i++)
+            rows[k * length + i] -= (float)mean[i];
+    return RO_OK;
+}
+
+/* For independent centred x and y, E <x, x> = tr S and E <x, y>^2 = tr(S^2). */
+static double dimension_from_gram(size_t count, const float *products)
+{
+    double own = 0, across = 0;
+    for (size_t i = 0; i < count; i++) {
+        own += products[i * (count + 1)] / (double)count;
+        for (size_t j = i + 1; j < count; j++)
+            across += 2 * pow(products[i * count + j], 2) / (double)(count * (count - 1));
+    }
+    return own * own / across;
+}
+
+ro_status effective_dimension(const dataset *d, double *dimension)
+{
+    const size_t count = size_min(d->count, SPREAD_SAMPLES), length = sample_floats(d);
+    size_t chosen[SPREAD_SAMPLES];
+    for (size_t k = 0; k < count; k++)
+        chosen[k] = k * d->count / count;
+    double *room = NULL;
+    float *rows = NULL;
+    ro_status status = resize_numbers(&room, 3 * length);
+    if (status == RO_OK)
+        status = allocate_floats(&rows, count, length + count);
+    if (status == RO_OK)
+        status = whitened_logarithms(d, count, chosen, room, rows);
+    if (status == RO_OK) {
+        gram(count, length, 1, rows, rows + count * length);
+        *dimension = dimension_from_gram(count, rows + count * length);
+    }
+    free(room);
+    free(rows);
+    return status;
+}
+
 /* `room` holds two matrices. */
 static ro_status recentre(dataset *d, size_t count, const size_t *members, double *room)
 {
@@ -113,11 +181,8 @@ static ro_status recentre(dataset *d, size_t count, const size_t *members, doubl
     double *root = room, *wide = room + n * n;
     TRY(inverse_root_of_mean(d, count, members, root));
     for (size_t k = 0; k < count; k++) {
-        float *matrix = matrix_of(d, members[k]);
-        for (size_t i = 0; i < n * n; i++)
-            wide[i] = matrix[i];
-        TRY(ro_covariance_transform(n, false, 1, wide, n, root, wide));
-        round_to_floats(n * n, wide, matrix);
+        TRY(whiten_sample(d, members[k], root, wide));
+        round_to_floats(n * n, wide, matrix_of(d, members[k]));
     }
     return RO_OK;
 }

@@ -17,6 +17,10 @@ ro_status local_axes(dataset *d, size_t count, const size_t *chosen, size_t rank
 /* G^(-1/2), where G is the mean of the chosen matrices, which may be singular. */
 ro_status whitening_matrix(const dataset *d, size_t count, const size_t *chosen, float *out);
 
+/* The number of directions that the matrices spread in: (tr S)^2 / tr(S^2), for the covariance S
+ * of their whitened logarithms. It is NaN if they are all the same. */
+ro_status effective_dimension(const dataset *d, double *dimension);
+
 /* Whitens the matrices of each group, such as a day of recording, by their own mean. Sample i is in
  * the group groups[i], which `names` names. With NULL for both, all are one group. */
 ro_status recentre_groups(dataset *d, const size_t *groups, const text_list *names);
