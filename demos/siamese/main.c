@@ -76,6 +76,13 @@ static ro_status print_row(job *j, const char *name, design d, labelled *kept, m
     return RO_OK;
 }
 
+static void note_if_worse(const char *measure_name, double chosen, double input)
+{
+    if (chosen < input)
+        note("on the test classes that choice is worse than its input: its %s is %.4f for %.4f",
+             measure_name, chosen, input);
+}
+
 /* The test classes have no say in the choice, so that its row is honest. Then they join in. */
 static ro_status save_best(job *j, const measures *input)
 {
@@ -96,9 +103,8 @@ static ro_status save_best(job *j, const measures *input)
     else
         note("%s is a %s layer of %zu dimensions, fitted to all %zu classes at the rate %g", j->out,
              design_name(d), j->metric.embedding.to, all->classes, d.schedule.rate);
-    if (m.recalls[0] < input->recalls[0])
-        note("in the table, that choice is worse than its input: a Recall@1 of %.4f for %.4f",
-             m.recalls[0], input->recalls[0]);
+    note_if_worse("Recall@1", m.recalls[0], input->recalls[0]);
+    note_if_worse("mAP", m.precision, input->precision);
     return RO_OK;
 }
 

@@ -126,6 +126,7 @@ static ro_status draw(const char *picture, const picture_job *j, const char *con
                 j->places[n + i], j->places[2 * n + i], j->places[3 * n + i]);
     FILE *script = p.script.file;
     fputs("unset tics\nunset grid\nset border 15\nunset key\n"
+          "set offsets graph 0.03, graph 0.03, graph 0.03, graph 0.03\n"
           "set multiplot layout 1,2 margins 0.01,0.87,0.02,0.92 spacing 0.01\n",
           script);
     for (size_t k = 0; k < 2; k++) {

@@ -33,8 +33,8 @@ static void note_unlabelled(const dataset *d)
         if (d->samples[i].label == none && count++ == 0)
             first = i;
     if (count)
-        note("%zu images have no class, such as %s; they are a right answer to no query", count,
-             sample_name(d, first));
+        note("kept as distractors %zu of %zu images that have no class, such as %s", count,
+             d->count, sample_name(d, first));
 }
 
 static ro_status collect(image_index *x, dataset *d, inputs *in, index_recipe *recipe,
@@ -55,8 +55,7 @@ static ro_status collect(image_index *x, dataset *d, inputs *in, index_recipe *r
     extractor_done(&x->source);
     note("%s has %zu images as %zu descriptors of %zu numbers", out, x->names.count,
          index_regions(x), x->global.to);
-    if (d->broken)
-        note("%zu images could not be read, and were left out", d->broken);
+    note_broken(d);
     return RO_OK;
 }
 

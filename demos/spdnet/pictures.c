@@ -88,6 +88,7 @@ ro_status plot_training(const char *picture, const trainer *t, const size_t *con
     draw_curves(p.script.file, "loss", "top", 2, held_out);
     fputs("set yrange [0<*<90:101]\n", p.script.file);
     draw_curves(p.script.file, "right answers (%)", "bottom", 3, held_out);
+    fprintf(p.script.file, "set title '%s samples'\n", held_out ? "held-out" : "training");
     draw_confusion(p.script.file, &t->model->classes);
     fputs("unset multiplot\n", p.script.file);
     return plot_close(&p);

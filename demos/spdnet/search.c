@@ -96,8 +96,8 @@ static ro_status print_scores(size_t count, const ranking_score *scores)
     if (answerable == 0)
         return FAIL(RO_BAD_ARGUMENT, "no query has another image of its class to find");
     if (answerable < (double)count)
-        note("left out %.0f queries that have no other image of their class to find",
-             (double)count - answerable);
+        note("left out %.0f of %zu queries, for want of another image of their class to find",
+             (double)count - answerable, count);
     printf("queries\t%.0f\nmAP\t%.4f\n4 x recall@4\t%.4f\n", answerable,
            mean_average_precision(count, scores), four / answerable);
     for (size_t k = 1; k <= 10; k += k == 1 ? 4 : 5)

@@ -148,11 +148,11 @@ static ro_status score_all(job *j)
     TRY(resize_block((void **)&j->ignored, threads_count() * x->names.count, sizeof(bool)));
     TRY(parallel_for(search_count(j->s), score_query, j));
     if (j->own_images)
-        note("%zu queries are in the index, and do not count as their own matches",
-             (size_t)j->own_images);
+        note("the index holds %zu of the %zu queries, and none counts as its own match",
+             (size_t)j->own_images, search_count(j->s));
     if (j->own_cameras)
-        note("for %zu queries, matches of their class from their own camera are ignored",
-             (size_t)j->own_cameras);
+        note("for %zu of %zu queries, matches of their class from their own camera are ignored",
+             (size_t)j->own_cameras, search_count(j->s));
     return RO_OK;
 }
 

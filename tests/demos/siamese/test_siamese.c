@@ -144,5 +144,6 @@ Test(siamese, a_layer_that_is_worse_than_its_input_is_not_passed_off)
     cr_expect(layer.shape[1] == COLUMNS && layer.values[0] == 1 && layer.values[1] == 0);
     array_free(&layer);
     expect_exit(RUN "--steps 20 --out layer.npy --layer free --dimensions 2", 0,
-                "worse than its input");
+                "worse than its input: its Recall@1");
+    cr_expect_not_null(strstr(text_of("err"), "worse than its input: its mAP"));
 }

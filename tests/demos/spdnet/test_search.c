@@ -79,7 +79,7 @@ Test(search, a_query_is_not_its_own_match_under_any_name)
                 "mv 9.ppm train/dots/x.ppm && cp -r train copy && " INDEX "--out index && " EVALUATE
                 "> alone");
     expect_exit(EVALUATE "--images copy > given && cmp alone given && cat given", 0,
-                "25 queries are in the index");
+                "holds 25 of the 25 queries");
     cr_expect_lt(printed("rank-1"), 0.99);
     expect_done("riemopt-spdnet features" IMAGES "--out x.npy --out-labels y.npy && riemopt-spdnet "
                 "index --features x.npy --labels y.npy --channels 8 --out index && " EVALUATE
@@ -134,6 +134,11 @@ Test(search, a_table_gives_identities_and_cameras_in_any_order)
     expect_exit(PEOPLE "--labels g.csv && " EVALUATE "--images query --labels q.csv", 0,
                 "no class, such as gallery/b.ppm");
     cr_expect_float_eq(printed("mAP"), 1. / 3, 1e-4);
+    expect_exit("echo hall,q.ppm,Al >> g.csv && " PEOPLE "--labels g.csv && " EVALUATE
+                "--images query --labels g.csv",
+                0, "3 of 4 rows that name other images");
+    cr_expect_float_eq(printed("mAP"), 1. / 3, 1e-4);
+    expect_exit(PEOPLE "--labels q.csv", 1, "line 2: 'q.ppm' is not among");
 }
 
 Test(search, a_query_is_cut_to_its_box)

@@ -64,7 +64,8 @@ ro_status dataset_drop_unlabelled(dataset *d)
     memmove(d->classes.items + none, d->classes.items + none + 1,
             (--d->classes.count - none) * sizeof(char *));
     if (first)
-        note("passed over %zu samples that have no class, such as %s", total - d->count, first);
+        note("passed over %zu of %zu samples that have no class, such as %s", total - d->count,
+             total, first);
     return d->count ? RO_OK : FAIL(RO_BAD_ARGUMENT, "no sample has a class");
 }
 
@@ -83,38 +84,59 @@ typedef struct {
     name_finder images;
 } label_file;
 
-static ro_status take_classes(dataset *d, const label_set *labels)
+/* Those of the table's classes that a sample has, in their order, and then NO_CLASS if needed. */
+static ro_status take_classes(dataset *d, const text_list *classes)
 {
+    size_t *places = calloc(classes->count + 1, sizeof *places);
+    if (!places)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < d->count; i++)
+        places[d->samples[i].label] = 1;
     text_list_free(&d->classes);
-    for (size_t k = 0; k < labels->classes.count; k++)
-        TRY(text_list_add(&d->classes, labels->classes.items[k]));
-    return RO_OK;
+    ro_status status = RO_OK;
+    for (size_t k = 0; status == RO_OK && k <= classes->count; k++) {
+        if (!places[k])
+            continue;
+        const char *name = k < classes->count ? classes->items[k] : NO_CLASS;
+        places[k] = k < classes->count ? d->classes.count : find_exactly(&d->classes, name);
+        if (places[k] == d->classes.count)
+            status = text_list_add(&d->classes, name);
+    }
+    for (size_t i = 0; i < d->count; i++)
+        d->samples[i].label = places[d->samples[i].label];
+    free(places);
+    return status;
 }
 
-/* Row i of the table is about the image that it names, or else about sample i. */
+/* Row i of the table is about the image that it names, or else about sample i. One table may serve
+ * several folders, so it may name other images too. */
 static ro_status take_rows(dataset *d, label_file *f, bool by_name)
 {
     const text_table *t = &f->table;
     const size_t image = text_table_find(t, IMAGE_HEADINGS),
-                 camera = text_table_find(t, CAMERA_HEADINGS);
+                 camera = text_table_find(t, CAMERA_HEADINGS), none = f->labels.classes.count;
     for (size_t i = 0; i < d->count; i++)
-        d->samples[i].label = SIZE_MAX;
+        d->samples[i].label = none;
+    size_t others = 0;
     for (size_t i = 0; i < f->labels.count; i++) {
         size_t place = i;
-        if (by_name && name_finder_find(&f->images, text_table_cell(t, i, image), &place) != RO_OK)
+        if (by_name &&
+            name_finder_find(&f->images, text_table_cell(t, i, image), &place) != RO_OK) {
+            if (place == SIZE_MAX && ++others < t->rows)
+                continue;
             return FAIL(RO_BAD_ARGUMENT, "line %zu: %s", t->lines[i], ro_last_error());
+        }
         sample *s = &d->samples[place];
-        if (s->label != SIZE_MAX && s->label != f->labels.of[i])
+        if (s->label != none && s->label != f->labels.of[i])
             return FAIL(RO_BAD_ARGUMENT, "line %zu gives %s a second class", t->lines[i],
                         s->file.path);
         s->label = f->labels.of[i];
         if (camera < t->width && t->rows == f->labels.count)
             s->camera = camera_called(text_table_cell(t, i, camera));
     }
-    for (sample *s = d->samples; s < d->samples + d->count; s++)
-        if (s->label == SIZE_MAX)
-            TRY(set_class(d, s, NO_CLASS));
-    return RO_OK;
+    if (others)
+        note("passed over %zu of %zu rows that name other images than these", others, t->rows);
+    return take_classes(d, &f->labels.classes);
 }
 
 static ro_status read_labels(dataset *d, const char *path, const char *column, label_file *f)
@@ -127,7 +149,6 @@ static ro_status read_labels(dataset *d, const char *path, const char *column, l
     const label_request request = {
         .count = by_name ? t->rows : d->count, .column = column, .headings = CLASS_HEADINGS};
     TRY(labels_read(path, &request, &f->labels));
-    TRY(take_classes(d, &f->labels));
     if (by_name)
         TRY(name_finder_create(&f->images, &d->names));
     return blame(path, take_rows(d, f, by_name));

@@ -3,6 +3,7 @@
 #include "cli/parallel.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char size_name[] = "input.size", width_name[] = "input.width";
 
@@ -75,6 +76,8 @@ void extractor_free(extractor *e)
     backbone_free(e->backbone);
     e->backbone = NULL;
     graph_free(&e->net);
+    if (e->own_cache)
+        rmdir(e->cache); /* if a run failed before its first image */
 }
 
 ro_status extractor_use_cache(extractor *e, const char *folder, const char *output)

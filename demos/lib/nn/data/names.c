@@ -85,6 +85,7 @@ static size_t count_hits(const name_finder *f, const char *name, const char *sta
 ro_status name_finder_find(const name_finder *f, const char *name, size_t *place)
 {
     char stem[PATH_MAX];
+    *place = SIZE_MAX;
     TRY(path_format(stem, "%s.", path_name(name)));
     size_t hits = *path_name(name) ? count_hits(f, name, path_name(name), place) : 0;
     if (hits == 0)

@@ -18,7 +18,8 @@ typedef struct {
 ro_status name_finder_create(name_finder *f, const text_list *paths);
 void name_finder_free(name_finder *f);
 
-/* The place of the one path that ends as `name` does, which may lack the file's ending. */
+/* The place of the one path that ends as `name` does, which may lack the file's ending.
+ * It fails if there are several, or none; for none the place is SIZE_MAX. */
 ro_status name_finder_find(const name_finder *f, const char *name, size_t *place);
 
 #endif
