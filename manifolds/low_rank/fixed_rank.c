@@ -238,7 +238,17 @@ static ro_depth depth(const ro_point *x, ro_workspace *w)
     return (ro_depth){1, 1 / sqrt(ro_mat_trace(gram(x)) * ro_mat_trace(inverse_gram(x)))};
 }
 
-static const ro_stand_ins stand_ins = {{[RO_CLOSURE] = add_closure}, depth};
+/* (dL, dV) becomes (dL, dV N + V dL^T L), which is (G V, G^T L). */
+static bool lower(const ro_point *x, double *grad, ro_workspace *w)
+{
+    const pair X = at(x, x->values), G = at(x, grad);
+    ro_mat_copy(ro_mat_product(&w->arena, G.V, gram(x)), G.V);
+    ro_mat_mul(1, X.V, cross(&w->arena, G.L, X.L), 1, G.V);
+    return true;
+}
+
+static const ro_roots roots = {.lower = lower};
+static const ro_stand_ins stand_ins = {{[RO_CLOSURE] = add_closure}, depth, &roots};
 
 ro_status ro_fixed_rank_create(ro_manifold **m, size_t rows, size_t cols, size_t rank,
                                const char *options)

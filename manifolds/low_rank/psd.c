@@ -168,7 +168,7 @@ static ro_status add_total_space(ro_stand_in *s, const ro_manifold *m, ro_role r
     return RO_OK;
 }
 
-static const ro_stand_ins stand_ins = {{[RO_TOTAL_SPACE] = add_total_space}, NULL};
+static const ro_stand_ins stand_ins = {{[RO_TOTAL_SPACE] = add_total_space}, NULL, NULL};
 
 static ro_status create(ro_manifold **m, const char *name, size_t n, size_t p, constraint c,
                         const char *options)

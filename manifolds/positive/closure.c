@@ -1,112 +1,156 @@
-/* The closures of the sets of positive arrays: x = s^2 entry by entry, under Fisher's metric, which
- * is that of 2s. A step moves the roots in a straight line, and may take them through 0. The last
- * bit of each entry keeps the sign of its root, so that transports follow. */
+/* The closures of the sets of positive arrays: x = y^2 entry by entry. The roots y fill R^n for the
+ * positive numbers, and a sphere for the simplex. */
 #include "manifolds/positive/positive.h"
 
-/* Its product with a gradient does not underflow. */
-static const double least_entry = DBL_MIN / DBL_EPSILON / DBL_EPSILON;
+/* Its fourth power times a slope, which is a Riemannian gradient, does not underflow. */
+static const double least_root = 1e-70;
 
-static double root(double x)
+static double off_zero(double y)
 {
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits & 1 ? -sqrt(x) : sqrt(x);
+    return fabs(y) > least_root ? y : copysign(least_root, y);
 }
 
-static double with_root_like(double x, double s)
-{
-    uint64_t bits;
-    x = x < least_entry ? least_entry : x;
-    memcpy(&bits, &x, sizeof bits);
-    bits = (bits & ~(uint64_t)1) | (s < 0);
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
-static double moved_root(double x, double u)
-{
-    const double s = root(x);
-    return s + u / (2 * s);
-}
-
-static ro_status retract(const ro_point *x, const double *u, double *y, ro_workspace *w)
+static ro_status root(const ro_point *x, double *y, ro_workspace *w)
 {
     (void)w;
-    EACH_ENTRY (i, x) {
-        const double s = moved_root(x->values[i], u[i]);
-        y[i] = with_root_like(s * s, s);
-    }
-    return RO_OK;
-}
-
-static ro_status retract_with_sums(const ro_point *x, const double *u, double *y, ro_workspace *w)
-{
-    const ro_mat Y = ro_at(x, y);
-    retract(x, u, y, w);
-    if (Y.rows == 1)
-        ro_vec_scale(Y.cols, 1 / ro_sum_terms(Y.cols, y), y, y);
-    else
-        RO_TRY(ro_balance(Y, &w->arena));
     EACH_ENTRY (i, x)
-        y[i] = with_root_like(y[i], moved_root(x->values[i], u[i]));
+        y[i] = off_zero(sqrt(x->values[i]));
     return RO_OK;
 }
 
-/* Where a doubly stochastic matrix falls into blocks, the entries between them decide whether it
- * is a minimum, and they must be large enough to be seen. */
-static ro_status project_point(const ro_manifold *m, const double *z, double *x, ro_workspace *w)
+static void square(const ro_manifold *m, const double *y, double inward, double *x)
+{
+    (void)inward;
+    for (size_t i = 0; i < m->sizes.point_size; i++)
+        x[i] = off_zero(y[i]) * off_zero(y[i]);
+}
+
+static void pull_back(const ro_manifold *m, const double *y, double *egrad, ro_workspace *w)
+{
+    (void)w;
+    for (size_t i = 0; i < m->sizes.point_size; i++)
+        egrad[i] *= 2 * y[i];
+}
+
+static bool lower_fisher(const ro_point *x, double *grad, ro_workspace *w)
+{
+    (void)w;
+    ro_vec_combine(RO_OVER, x->manifold->sizes.point_size, grad, x->values, grad);
+    return true;
+}
+
+static bool lower_positive(const ro_point *x, double *grad, ro_workspace *w)
+{
+    lower_fisher(x, grad, w);
+    return lower_fisher(x, grad, w);
+}
+
+/* ---- The roots Y of the doubly stochastic matrices, under Frobenius's metric. A point's factors
+ * are Y^2, and then the factors of that. */
+
+typedef struct {
+    ro_shape shape;
+    const ro_manifold *squares;
+} balanced_roots;
+
+static ro_point square_of(const ro_point *y)
+{
+    const ro_manifold *m = ((const balanced_roots *)y->manifold->data)->squares;
+    return (ro_point){m, y->factors, y->factors + m->sizes.point_size};
+}
+
+static ro_status factor(const ro_manifold *m, const double *y, double *factors, ro_workspace *w)
+{
+    ro_point x = square_of(&(const ro_point){m, NULL, factors});
+    square(m, y, 0, x.values);
+    return ro_point_refresh(&x, w);
+}
+
+/* z_ij - (a_i + b_j) Y_ij, with the a and b of the squares' own projection. */
+static void project(const ro_point *y, const double *z, double *u, ro_workspace *w)
+{
+    const ro_point x = square_of(y);
+    const size_t size = y->manifold->sizes.point_size;
+    ro_vec_combine(RO_TIMES, size, z, y->values, u);
+    ro_point_project(&x, u, u, w);
+    ro_vec_combine(RO_OVER, size, u, y->values, u);
+}
+
+/* The projection of ehess_ij - (a_i + b_j) u_ij, with the a and b of egrad. */
+static ro_status convert_hessian(const ro_point *y, const double *egrad, const double *ehess,
+                                 const double *u, double *hess, ro_workspace *w)
+{
+    project(y, egrad, hess, w);
+    EACH_ENTRY (i, y)
+        hess[i] = ehess[i] - (egrad[i] - hess[i]) / y->values[i] * u[i];
+    project(y, hess, hess, w);
+    return RO_OK;
+}
+
+static ro_status retract(const ro_point *y, const double *u, double *to, ro_workspace *w)
+{
+    ro_flat_step(y, u, to, w);
+    square(y->manifold, to, 0, to);
+    RO_TRY(ro_balance(ro_at(y, to), &w->arena));
+    EACH_ENTRY (i, y)
+        to[i] = off_zero(copysign(sqrt(to[i]), y->values[i] + u[i]));
+    return RO_OK;
+}
+
+static ro_status random_point(const ro_manifold *m, double *y, ro_workspace *w)
+{
+    const ro_manifold *squares = ((const balanced_roots *)m->data)->squares;
+    RO_TRY(squares->ops.random_point(squares, y, w));
+    return root(&(const ro_point){squares, y, NULL}, y, w);
+}
+
+/* Where the matrix falls into blocks, the entries between them decide whether it is a minimum, and
+ * they must be large enough to be seen. */
+static ro_status balanced_root(const ro_point *x, double *y, ro_workspace *w)
 {
     static const double visible = 1e-6;
-    const ro_mat X = ro_shaped(m, x);
-    const bool balanced = X.rows > 1 && X.cols > 1;
-    for (size_t i = 0; i < m->sizes.point_size; i++)
-        x[i] = balanced ? (1 - visible) * z[i] + visible / (double)X.cols : fmax(z[i], least_entry);
-    return balanced ? ro_balance(X, &w->arena) : RO_OK;
-}
-
-static ro_status transport(const ro_point *x, const ro_point *y, const double *u, double *v,
-                           ro_workspace *w)
-{
+    const ro_mat Y = ro_at(x, y);
     EACH_ENTRY (i, x)
-        v[i] = u[i] / root(x->values[i]) * root(y->values[i]);
-    ro_point_project(y, v, v, w);
-    return RO_OK;
+        y[i] = (1 - visible) * x->values[i] + visible / (double)Y.cols;
+    RO_TRY(ro_balance(Y, &w->arena));
+    return root(&(const ro_point){x->manifold, y, NULL}, y, w);
 }
 
-static ro_status difference(const ro_point *x, const ro_point *y, double *u, ro_workspace *w)
-{
-    EACH_ENTRY (i, x)
-        u[i] = 2 * root(x->values[i]) * (root(y->values[i]) - root(x->values[i]));
-    ro_point_project(x, u, u, w);
-    return RO_OK;
-}
-
-static double scale(const ro_point *x, ro_workspace *w)
-{
-    (void)w;
-    return 2 * sqrt(ro_sum_terms(x->manifold->sizes.point_size, x->values));
-}
-
-static ro_status add_closure(ro_stand_in *s, const ro_manifold *m, ro_role role)
+static ro_status add_balanced(ro_stand_in *s, const ro_manifold *m, ro_role role)
 {
     (void)role;
-    const bool has_sums = m->sizes.dimension < m->sizes.point_size;
-    ro_manifold_ops ops = ro_fisher_operations();
-    ops.name = m->ops.name;
-    ops.contains = m->ops.contains;
-    ops.random_point = m->ops.random_point;
-    ops.project = m->ops.project;
-    ops.factor = m->ops.factor;
-    ops.retract = has_sums ? retract_with_sums : retract;
-    ops.project_point = project_point;
-    ops.scale = has_sums ? NULL : scale;
-    ops.traits = has_sums ? 0 : RO_SQUARES;
-    ops.transport = transport;
-    ops.difference = difference;
-    ops.inverse_retract = NULL;
-    ro_manifold **closure = ro_stand_in_next(s);
-    return closure ? ro_manifold_create(closure, &ops, &m->sizes, m->data, sizeof(ro_shape))
-                   : ro_no_memory();
+    const ro_manifold_ops ops = {.size = sizeof ops,
+                                 .name = m->ops.name,
+                                 .contains = ro_flat_contains,
+                                 .random_point = random_point,
+                                 .inner = ro_flat_inner,
+                                 .project = project,
+                                 .convert_gradient = project,
+                                 .retract = retract,
+                                 .factor = factor,
+                                 .convert_hessian = convert_hessian,
+                                 .traits = RO_DOT_METRIC | RO_COMPACT};
+    const balanced_roots data = {*(const ro_shape *)m->data, m};
+    ro_manifold_sizes sizes = m->sizes;
+    sizes.factors_size += sizes.point_size;
+    ro_manifold **roots = ro_stand_in_next(s);
+    return roots ? ro_manifold_create(roots, &ops, &sizes, &data, sizeof data) : ro_no_memory();
+}
+
+/* ---- The three sets. */
+
+static ro_status add_flat(ro_stand_in *s, const ro_manifold *m, ro_role role)
+{
+    (void)role;
+    ro_manifold **roots = ro_stand_in_next(s);
+    return roots ? ro_euclidean_create(roots, m->sizes.point_size, NULL) : ro_no_memory();
+}
+
+static ro_status add_sphere(ro_stand_in *s, const ro_manifold *m, ro_role role)
+{
+    (void)role;
+    ro_manifold **roots = ro_stand_in_next(s);
+    return roots ? ro_sphere_create(roots, m->sizes.point_size, NULL) : ro_no_memory();
 }
 
 /* The least entry, over that of the uniform point. */
@@ -126,5 +170,12 @@ static ro_depth unknown_depth(const ro_point *x, ro_workspace *w)
     return (ro_depth){0, 1};
 }
 
-const ro_stand_ins ro_fisher_stand_ins = {{[RO_CLOSURE] = add_closure}, depth_with_sums};
-const ro_stand_ins ro_positive_stand_ins = {{[RO_CLOSURE] = add_closure}, unknown_depth};
+static const ro_roots of_positive = {root, square, pull_back, lower_positive};
+static const ro_roots of_simplex = {root, square, pull_back, lower_fisher};
+static const ro_roots of_balanced = {balanced_root, square, pull_back, lower_fisher};
+
+const ro_stand_ins ro_positive_stand_ins = {{[RO_CLOSURE] = add_flat}, unknown_depth, &of_positive};
+const ro_stand_ins ro_simplex_stand_ins = {
+    {[RO_CLOSURE] = add_sphere}, depth_with_sums, &of_simplex};
+const ro_stand_ins ro_doubly_stochastic_stand_ins = {
+    {[RO_CLOSURE] = add_balanced}, depth_with_sums, &of_balanced};

@@ -170,6 +170,6 @@ ro_status ro_doubly_stochastic_create(ro_manifold **m, size_t n, const char *opt
     const ro_manifold_sizes sizes = {(n - 1) * (n - 1), n * n, .factors_size = n * n,
                                      .scratch_size = n * n + 4 * (n + RO_ARENA_ALIGNMENT)};
     RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
-    (*m)->stand_ins = &ro_fisher_stand_ins;
+    (*m)->stand_ins = &ro_doubly_stochastic_stand_ins;
     return RO_OK;
 }

@@ -133,6 +133,16 @@ static ro_status transport(const ro_point *x, const ro_point *y, const double *u
     return RO_OK;
 }
 
+/* Along the axes, so that a small entry keeps its digits. */
+static void basis(const ro_point *x, double *vectors, ro_workspace *w)
+{
+    (void)w;
+    const size_t n = x->manifold->sizes.point_size;
+    ro_vec_zero(n * n, vectors);
+    EACH_ENTRY (i, x)
+        vectors[i * n + i] = x->values[i];
+}
+
 ro_status ro_positive_create(ro_manifold **m, size_t n, const char *options)
 {
     const ro_shape s = {RO_REAL, n, 1};
@@ -155,7 +165,8 @@ ro_status ro_positive_create(ro_manifold **m, size_t n, const char *options)
                                  .parallel_transport = transport,
                                  .inverse_retract = ro_positive_log,
                                  .convert_hessian = convert_hessian,
-                                 .project_point = ro_positive_project_point};
+                                 .project_point = ro_positive_project_point,
+                                 .basis = basis};
     const ro_manifold_sizes sizes = {n, n, .scratch_size = (size_t)2 * BLOCK};
     RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
     (*m)->stand_ins = &ro_positive_stand_ins;

@@ -31,8 +31,8 @@ void ro_fisher_step(const ro_point *x, const double *u, double *y);
 /* Scales the rows and columns of a positive square matrix to sums of 1. */
 ro_status ro_balance(ro_mat Y, ro_arena *a);
 
-/* Of the simplex and the doubly stochastic matrices; and of the positive arrays. */
-extern const ro_stand_ins ro_fisher_stand_ins, ro_positive_stand_ins;
+extern const ro_stand_ins ro_positive_stand_ins, ro_simplex_stand_ins,
+    ro_doubly_stochastic_stand_ins;
 
 /* Refuses a sum that is not 1, as that of "`line` `index`", or of all entries if `line` is NULL. */
 ro_status ro_check_unit_sum(double sum, const char *line, size_t index);

@@ -116,6 +116,6 @@ ro_status ro_simplex_create(ro_manifold **m, size_t n, const char *options)
     const ro_manifold_sizes sizes = {n - 1, n, .factors_size = n,
                                      .scratch_size = n + RO_ARENA_ALIGNMENT};
     RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
-    (*m)->stand_ins = &ro_fisher_stand_ins;
+    (*m)->stand_ins = &ro_simplex_stand_ins;
     return RO_OK;
 }

@@ -61,4 +61,4 @@ static ro_depth depth(const ro_point *x, ro_workspace *w)
     return least;
 }
 
-const ro_stand_ins ro_product_stand_ins = {{add, add}, depth};
+const ro_stand_ins ro_product_stand_ins = {{add, add}, depth, NULL};

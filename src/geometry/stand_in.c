@@ -11,7 +11,7 @@ ro_status ro_stand_in_create(ro_stand_in *s, const ro_manifold *m, ro_role role)
 {
     *s = (ro_stand_in){0};
     RO_TRY(ro_stand_in_add(s, m, role));
-    if (s->count)
+    if (s->count && role == RO_TOTAL_SPACE)
         ro_stand_in_last(s)->original = m->original ? m->original : m;
     return RO_OK;
 }
@@ -26,12 +26,13 @@ void ro_stand_in_free(ro_stand_in *s)
 
 ro_manifold **ro_stand_in_next(ro_stand_in *s)
 {
-    ro_manifold **parts =
-        (ro_manifold **)realloc((void *)s->parts, (s->count + 1) * sizeof(ro_manifold *));
+    ro_manifold **parts = (ro_manifold **)calloc(s->count + 1, sizeof(ro_manifold *));
     if (!parts)
         return NULL;
+    for (size_t i = 0; i < s->count; i++)
+        parts[i] = s->parts[i];
+    free((void *)s->parts);
     s->parts = parts;
-    parts[s->count] = NULL;
     return parts + s->count++;
 }
 

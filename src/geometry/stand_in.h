@@ -1,5 +1,5 @@
-/* A stand-in is a manifold with the arrays of another, for points, tangent vectors and Euclidean
- * derivatives, whose geometry serves a solver better. Callbacks still see the original's points. */
+/* A stand-in is a manifold with arrays of the sizes of another's, whose geometry serves a solver
+ * better. Callbacks still see the original's points. */
 #ifndef RO_GEOMETRY_STAND_IN_H
 #define RO_GEOMETRY_STAND_IN_H
 
@@ -9,15 +9,24 @@ typedef enum {
     /* Of a quotient. It has the same metric and gradients, and spares the horizontal projections,
      * which are ill-conditioned where the orbits shrink. */
     RO_TOTAL_SPACE,
-    /* Of an open set: the squares of a smooth manifold (Levin, Kileel and Boumal, 2024). There a
-     * minimum on the boundary is an ordinary one, and a point that should leave it is a saddle. */
+    /* Of an open set: a smooth manifold of roots, whose squares fill the set's closure (Levin,
+     * Kileel and Boumal, 2024). There a minimum on the boundary is an ordinary one, and a point
+     * that should leave it is a saddle. */
     RO_CLOSURE,
     RO_ROLES
 } ro_role;
 
-/* A trait beside those of ro_trait, of a closure: each entry is x = (s / 2)^2 for a coordinate s of
- * a flat space. */
-enum { RO_SQUARES = 1 << 16 };
+/* Between a leaf m of an open set and its roots y. A map that is NULL copies. */
+typedef struct {
+    ro_status (*root)(const ro_point *x, double *y, ro_workspace *w);
+    /* x = the square of y: a point of m, moved `inward` by that share if `lower` may want it. */
+    void (*square)(const ro_manifold *m, const double *y, double inward, double *x);
+    /* A Euclidean gradient at the square becomes that at y. */
+    void (*pull_back)(const ro_manifold *m, const double *y, double *egrad, ro_workspace *w);
+    /* A Riemannian gradient at x becomes a Euclidean one. Returns false if it has too few digits so
+     * near the boundary. */
+    bool (*lower)(const ro_point *x, double *grad, ro_workspace *w);
+} ro_roots;
 
 /* The manifolds that make up a stand-in. It is the last, and there is none if `count` is 0. */
 typedef struct {
@@ -36,6 +45,7 @@ typedef struct {
 struct ro_stand_ins {
     ro_stand_in_fn *add[RO_ROLES];                         /* NULL for none */
     ro_depth (*depth)(const ro_point *x, ro_workspace *w); /* NULL without a boundary */
+    const ro_roots *roots;                                 /* of a leaf with a closure */
 };
 
 /* Free s in either case. */

@@ -80,9 +80,8 @@ static ro_status weighted_sum(const void *context, const ro_point *x, double *ou
     return RO_OK;
 }
 
-/* raw = sum v_i grad F_i, Euclidean or Riemannian as the problem's flags say. */
-static ro_status adjoint(const ro_problem *p, const ro_functions *f, const ro_point *x,
-                         const double *v, double *raw, ro_workspace *w)
+ro_status ro_functions_adjoint(const ro_problem *p, const ro_functions *f, const ro_point *x,
+                               const double *v, double *raw, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
     if (f->adjoint) {
@@ -106,7 +105,7 @@ ro_status ro_functions_gradient(const ro_problem *p, const ro_functions *f, cons
     if (f == &p->residuals && !f->adjoint && ro_keeps_jacobian(p))
         return ro_jacobian_adjoint(p, x, v, grad, w);
     double *raw = p->flags & RO_RIEMANNIAN ? grad : ro_scratch(w, ro_raw_size(p));
-    RO_TRY(adjoint(p, f, x, v, raw, w));
+    RO_TRY(ro_functions_adjoint(p, f, x, v, raw, w));
     if (raw != grad)
         ro_point_convert_gradient(x, raw, grad, w);
     return RO_OK;
@@ -119,7 +118,7 @@ ro_status ro_residual_cost(const ro_problem *p, const ro_point *x, double *cost,
     double *r = ro_scratch(w, f->count);
     RO_TRY(ro_functions_values(p, f, x, r, w));
     *cost = ro_vec_dot(f->count, r, r) / 2;
-    return raw ? adjoint(p, f, x, r, raw, w) : RO_OK;
+    return raw ? ro_functions_adjoint(p, f, x, r, raw, w) : RO_OK;
 }
 
 ro_status ro_residual_gradient(const ro_problem *p, const ro_point *x, double *cost, double *grad,

@@ -7,7 +7,11 @@
 ro_status ro_functions_values(const ro_problem *p, const ro_functions *f, const ro_point *x,
                               double *out, ro_workspace *w);
 
-/* grad = sum v_i grad F_i, Riemannian. */
+/* raw = sum v_i grad F_i, Euclidean or Riemannian as the problem's flags say. */
+ro_status ro_functions_adjoint(const ro_problem *p, const ro_functions *f, const ro_point *x,
+                               const double *v, double *raw, ro_workspace *w);
+
+/* grad = the same, Riemannian. */
 ro_status ro_functions_gradient(const ro_problem *p, const ro_functions *f, const ro_point *x,
                                 const double *v, double *grad, ro_workspace *w);
 

@@ -172,6 +172,12 @@ static double l1_term(const ro_problem *p, const double *x)
     return p->l1 * sum;
 }
 
+void ro_l1_slopes(const ro_problem *p, const double *x, double *slopes)
+{
+    for (size_t j = 0; j < ro_point_size(p->manifold); j++)
+        slopes[j] = p->l1 * ((x[j] > 0) - (x[j] < 0));
+}
+
 ro_status ro_problem_cost(const ro_problem *p, ro_terms terms, ro_iterate *at, ro_workspace *w)
 {
     if (at->equations)

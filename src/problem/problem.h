@@ -135,6 +135,8 @@ ro_status ro_problem_visit(const ro_problem *p, const double *x, uint64_t seed, 
 
 /* Fills at->cost, and at->grad and at->egrad unless they are NULL. */
 ro_status ro_problem_cost(const ro_problem *p, ro_terms terms, ro_iterate *at, ro_workspace *w);
+/* A Euclidean subgradient of the l1 term at x. */
+void ro_l1_slopes(const ro_problem *p, const double *x, double *slopes);
 ro_status ro_problem_hessian(const ro_problem *p, const ro_iterate *at, const double *u,
                              double *out, ro_workspace *w);
 /* The same before it is converted: Euclidean or Riemannian, as the callback gives it. */

@@ -1,7 +1,6 @@
 #include "problem/unknowns.h"
 
 #include "geometry/leaves.h"
-#include "geometry/stand_in.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -20,14 +19,9 @@ static const ro_run *last_run(const ro_manifold *m)
     return runs + count - 1;
 }
 
-static bool holds_squares(const ro_run *r)
-{
-    return r->manifold->ops.traits & RO_SQUARES;
-}
-
 static bool is_flat(const ro_run *r)
 {
-    return r->manifold->ops.traits & RO_FLAT || holds_squares(r);
+    return r->manifold->ops.traits & RO_FLAT;
 }
 
 ro_unknowns ro_unknowns_of(const ro_manifold *m)
@@ -56,11 +50,9 @@ static void pick_flat(const ro_point *x, const double *u, double *out)
         const double weight = sqrt(r->weight);
         for (size_t i = 0; is_flat(r) && i < r->count; i++) {
             const ro_position at = ro_run_at(r, i);
-            const double *values = x->values + at.point, *entries = u ? u + at.tangent : values;
+            const double *entries = u ? u + at.tangent : x->values + at.point;
             for (size_t j = 0; j < size; j++)
                 out[j] = weight * fabs(entries[j]);
-            for (size_t j = 0; holds_squares(r) && j < size; j++)
-                out[j] *= (u ? 1 : 2) / sqrt(values[j]);
             out += size;
         }
     }
@@ -122,7 +114,6 @@ void ro_unknowns_to_origin(const ro_point *x, double *u)
     EACH (r, x->manifold)
         for (size_t i = 0; is_flat(r) && i < r->count; i++) {
             const ro_position at = ro_run_at(r, i);
-            ro_vec_scale(r->manifold->sizes.tangent_size, holds_squares(r) ? -2 : -1,
-                         x->values + at.point, u + at.tangent);
+            ro_vec_scale(r->manifold->sizes.tangent_size, -1, x->values + at.point, u + at.tangent);
         }
 }

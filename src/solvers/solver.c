@@ -2,6 +2,7 @@
 #include "solvers/solver.h"
 
 #include "base/options.h"
+#include "solvers/driver/boundary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -153,7 +154,9 @@ void ro_solver_destroy(ro_solver *s)
         return;
     if (s->trace)
         fclose(s->trace);
+    ro_boundary_destroy(s->boundary);
     ro_store_empty(&s->store);
+    ro_arena_free(&s->store.blocks);
     ro_workspace_destroy(s->w);
     ro_stand_in_free(&s->total_space);
     free(s->state);

@@ -5,6 +5,8 @@
  * with v_i no less than 0 for an inequality. When its gradient is small beside the pull of the
  * constraints, lambda becomes v; and rho_i grows for each that was not met much better than before.
  * c_i is F_i over its slope, a distance, so the constraints' units do not matter. */
+#include "solvers/constrained/lagrangian.h"
+
 #include "problem/functions.h"
 #include "solvers/constrained/slopes.h"
 #include "solvers/line_search/lbfgs.h"
@@ -27,8 +29,9 @@ static const double longest_probe = 0.1, shortest_probe = 1e-10;
 static const double too_stiff = 1e3;
 
 enum {
-    MOST_IDLE_TURNS = 20, /* without a step, in which rho may grow by 1e12 */
-    LONG_INNER_SOLVE = 32 /* steps, after which, and after each doubling, rho is questioned */
+    MOST_IDLE_TURNS = 20,  /* without a step, in which rho may grow by 1e12 */
+    MOST_SECOND_LOOKS = 2, /* at a claim, since some minima need a stiff penalty */
+    LONG_INNER_SOLVE = 32  /* steps, after which, and after each doubling, rho is questioned */
 };
 
 typedef struct {
@@ -37,9 +40,10 @@ typedef struct {
 
     double first_rho; /* 0 until the penalty is switched on */
     int idle;         /* iterations since a step was taken */
-    size_t steps;     /* since the last turn */
-    double *units;    /* of the unknowns at that time, in which the slopes are measured */
-    double *pull;     /* sum v_i grad c_i */
+    int claims;
+    size_t steps;  /* since the last turn */
+    double *units; /* of the unknowns at that time, in which the slopes are measured */
+    double *pull;  /* sum v_i grad c_i */
     /* For each constraint. The last three are in the user's units. */
     double *lambda, *rho, *slopes;
     double *relative_slopes; /* for a step that is the size of each unknown */
@@ -227,7 +231,8 @@ static ro_status switch_penalty_on(ro_solver *s, lagrangian *l)
                     : stiffness > 0      ? first_stiffness * stiffness
                                          : 1;
         l->first_rho = fmax(l->first_rho, l->rho[i]);
-        l->lambda[i] = l->relative_slopes[i] = 0;
+        l->lambda[i] = l->multipliers[i] * l->slopes[i];
+        l->relative_slopes[i] = 0;
         l->last_misses[i] = INFINITY;
     }
     s->progress.surveyed_at = -INFINITY; /* a linear cost shows no units without the penalty */
@@ -241,25 +246,6 @@ static ro_status restart(ro_solver *s, void *state)
     l->idle = 0;
     const bool waiting = s->problem->constraints.count && l->first_rho == 0;
     return waiting ? switch_penalty_on(s, l) : take_stock(s, l);
-}
-
-/* The driver's last Newton step has moved s->now, perhaps across a constraint. */
-static ro_status finish(ro_solver *s, void *state)
-{
-    lagrangian *l = state;
-    const ro_problem *p = s->problem;
-    if (!p->constraints.count)
-        return RO_OK;
-    if (l->first_rho == 0) {
-        RO_TRY(ro_functions_values(p, &p->constraints, s->now.point, l->values, s->w));
-        if (violation(p, l->values) == 0)
-            return RO_OK;
-    }
-    const double allowed = fmax(s->progress.tol, slope_drift * s->infeasibility);
-    RO_TRY(restart(s, state));
-    if (s->infeasibility > allowed)
-        s->result.stop = RO_STOP_NONE;
-    return RO_OK;
 }
 
 /* A constraint such as exp(x) <= 1 is far steeper at the start than at the answer. */
@@ -314,8 +300,9 @@ static ro_status turn(ro_solver *s, lagrangian *l)
     return evaluate_again(s, l);
 }
 
-/* The start may have misled: the origin has no size, and a far point is steep. */
-static ro_status relax(ro_solver *s, lagrangian *l)
+/* Lowers each rho that is far above what the cost now calls for. The start may have misled: the
+ * origin has no size, and a far point is steep. */
+static ro_status relax(ro_solver *s, lagrangian *l, bool *relaxed)
 {
     const double first_rho = l->first_rho;
     double stiffness;
@@ -325,13 +312,43 @@ static ro_status relax(ro_solver *s, lagrangian *l)
         status = measure_stiffness(s, l, &stiffness);
     l->first_rho = first_rho;
     RO_TRY(status);
-    RO_TRY(renew_slopes(s, l, INFINITY));
     for (size_t i = 0; stiffness > 0 && i < s->problem->constraints.count; i++)
         if (l->rho[i] > too_stiff * first_stiffness * stiffness) {
             l->rho[i] = first_stiffness * stiffness;
             l->inner.count = 0;
+            *relaxed = true;
         }
     return evaluate_again(s, l);
+}
+
+/* The driver's last Newton step has moved s->now, perhaps across a constraint. And beside a very
+ * stiff penalty it cannot see a saddle, so a claim is made again under a mild one. */
+static ro_status finish(ro_solver *s, void *state)
+{
+    lagrangian *l = state;
+    const ro_problem *p = s->problem;
+    if (!p->constraints.count)
+        return RO_OK;
+    if (l->first_rho == 0) {
+        RO_TRY(ro_functions_values(p, &p->constraints, s->now.point, l->values, s->w));
+        if (violation(p, l->values) == 0)
+            return RO_OK;
+    }
+    const double allowed = fmax(s->progress.tol, slope_drift * s->infeasibility);
+    bool relaxed = false;
+    RO_TRY(restart(s, state));
+    if (s->infeasibility <= allowed && isnan(l->given_rho) && l->claims++ < MOST_SECOND_LOOKS)
+        RO_TRY(relax(s, l, &relaxed));
+    if (relaxed || s->infeasibility > allowed)
+        s->result.stop = RO_STOP_NONE;
+    return RO_OK;
+}
+
+/* The noise of a gradient may exceed a weak pull, and then the driver's estimate decides. */
+static bool has_settled(ro_solver *s, lagrangian *l, double pull)
+{
+    return l->idle > 0 || norm_in_units(s, l, s->now.grad) <= inner_accuracy * pull ||
+           (l->steps >= LONG_INNER_SOLVE && s->result.error <= s->infeasibility);
 }
 
 static ro_status step(ro_solver *s, void *state)
@@ -347,11 +364,13 @@ static ro_status step(ro_solver *s, void *state)
     const bool binding = s->infeasibility > rounding;
     if (l->idle > (binding ? MOST_IDLE_TURNS : 0) || largest_rho > most_growth * l->first_rho)
         return ro_solver_halt(s, RO_STOP_STALLED);
-    if (binding && (l->idle > 0 || norm_in_units(s, l, s->now.grad) <= inner_accuracy * pull))
+    if (binding && has_settled(s, l, pull)) {
         RO_TRY(turn(s, l));
-    else if (p->constraints.count && isnan(l->given_rho) && l->steps >= LONG_INNER_SOLVE &&
-             (l->steps & (l->steps - 1)) == 0)
-        RO_TRY(relax(s, l));
+    } else if (p->constraints.count && isnan(l->given_rho) && l->steps >= LONG_INNER_SOLVE &&
+               (l->steps & (l->steps - 1)) == 0) {
+        RO_TRY(renew_slopes(s, l, INFINITY));
+        RO_TRY(relax(s, l, &(bool){false}));
+    }
     l->steps++;
     RO_TRY(ro_lbfgs_advance(s, &l->inner));
     l->idle = l->inner.line.t > 0 ? 0 : l->idle + 1;
@@ -371,6 +390,16 @@ const ro_method ro_augmented_lagrangian = {
     .takes_constraints = true,
     .amend = amend,
     .finish = finish};
+
+void ro_lagrangian_inherit(ro_solver *s, const ro_solver *from)
+{
+    lagrangian *l = s->state;
+    ro_vec_copy(s->problem->constraints.count, ((const lagrangian *)from->state)->multipliers,
+                l->multipliers);
+    l->first_rho = 0;
+    s->result.violation = from->result.violation;
+    s->infeasibility = from->infeasibility;
+}
 
 ro_status ro_solver_multipliers(const ro_solver *s, double *multipliers)
 {

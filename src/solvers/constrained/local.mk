@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
     src/solvers/constrained/lagrangian.c \
+    src/solvers/constrained/lagrangian.h \
     src/solvers/constrained/slopes.c \
     src/solvers/constrained/slopes.h

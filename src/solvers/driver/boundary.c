@@ -1,13 +1,18 @@
 #include "solvers/driver/boundary.h"
 
-#include "geometry/leaves.h"
+#include "solvers/constrained/lagrangian.h"
+#include "solvers/driver/lift.h"
 
 #include <float.h>
+#include <stdlib.h>
 
 enum {
-    FIRST_SOUNDING = 6,  /* iterations; each later one comes after twice as many */
-    LEAST_PASSES = 2000, /* that a visit may take; or else twice those so far */
-    DOUBT_PASSES = 100   /* the same, to refute a claim: a matrix in raw units only looks shallow */
+    FIRST_SOUNDING = 6,     /* iterations; each later one comes after twice as many */
+    NOISY_SOUNDING = 60,    /* the same for a method that is chosen to spare full passes */
+    LONG_STAY = 40,         /* iterations, after which a depth that has settled is doubted too */
+    LEAST_GRADIENTS = 2000, /* that a visit may take; or else twice the passes so far */
+    DOUBT_GRADIENTS =
+        100 /* the same, to refute a claim: a matrix in raw units only looks shallow */
 };
 /* Depths under which a stop is doubted; and a rank is lost. */
 static const double shallow = 1e-4, very_shallow = 1e-6;
@@ -15,142 +20,168 @@ static const double shallow = 1e-4, very_shallow = 1e-6;
  */
 static const double still_falling = 0.7, within_sight = 1e-2;
 
+struct ro_boundary {
+    ro_lift lift;
+    ro_solver *visitor;
+    size_t sounded_at; /* iterations until the depth was last looked at */
+    double depth;
+};
+
+/* Newton's method, unless the cost may have kinks or its Hessian would be a second difference. */
+static const char *visitor_for(const ro_solver *s, const ro_problem *lifted)
+{
+    if (lifted->constraints.count)
+        return s->method->name;
+    if (s->method->kind == RO_SOLVER_NONSMOOTH)
+        return "subgradient";
+    if (ro_method_searches(s->method) &&
+        ro_method_check(ro_method_named("nelder-mead"), lifted, NULL) == RO_OK)
+        return "nelder-mead";
+    return lifted->flags & RO_COST_ONLY ? "lbfgs" : "trust-regions";
+}
+
+ro_status ro_boundary_prepare(ro_solver *s)
+{
+    ro_boundary_destroy(s->boundary);
+    s->boundary = NULL;
+    if (!s->problem->manifold->stand_ins || s->problem->traits)
+        return RO_OK;
+    ro_boundary *b = s->boundary = calloc(1, sizeof *b);
+    if (!b)
+        return ro_no_memory();
+    RO_TRY(ro_lift_create(&b->lift, s));
+    if (!b->lift.problem)
+        return RO_OK;
+    RO_TRY(ro_solver_create(&b->visitor, b->lift.problem, visitor_for(s, b->lift.problem), NULL));
+    ro_settings *settings = &b->visitor->next_settings;
+    settings->tol = s->settings.tol;
+    settings->target = s->settings.target;
+    settings->seed = s->settings.seed;
+    settings->threads = s->settings.threads;
+    if (s->problem->constraints.count)
+        memcpy(b->visitor->next_state, s->next_state, s->method->state_size);
+    return ro_solver_reserve(b->visitor);
+}
+
+void ro_boundary_destroy(ro_boundary *b)
+{
+    if (!b)
+        return;
+    ro_solver_destroy(b->visitor);
+    ro_lift_free(&b->lift);
+    free(b);
+}
+
 static bool claims_minimum(ro_stop stop)
 {
     return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING;
 }
 
-static bool can_visit(const ro_solver *s)
+/* A search's verdict comes only at its end, and so it runs to there. */
+static double budget(const ro_solver *s, const ro_solver *visitor, double gradients)
 {
-    const ro_problem *p = s->problem;
-    return !p->traits && !(p->flags & RO_RIEMANNIAN) && p->l1 == 0 && !p->constraints.count &&
-           !p->has_fixed && s->now.grad && !ro_method_searches(s->method);
+    const double each = ro_problem_is_differenced(visitor->problem) ? 2 * (double)s->size : 1;
+    return ro_method_searches(s->method) ? INFINITY : fmax(gradients * each, 2 * s->result.passes);
 }
 
-/* The visit has what is left of the limits, less an evaluation on its return. */
-static void limit(const ro_solver *s, ro_settings *visit)
+static ro_status solve_lifted(ro_solver *s, ro_boundary *b, double gradients)
 {
-    const ro_result *r = &s->result;
-    *visit = s->settings;
-    visit->trace[0] = '\0';
-    visit->max_iterations = 0;
-    visit->gradient_tol = 0;
-    const double least = claims_minimum(r->stop) ? DOUBT_PASSES : LEAST_PASSES;
-    visit->max_passes = fmin(visit->max_passes - r->passes - 1, fmax(least, 2 * r->passes));
-    visit->max_seconds -= ro_solver_seconds(s);
-    if (visit->max_evaluations)
-        visit->max_evaluations -= r->evaluations + 1;
+    ro_solver *visitor = b->visitor;
+    double *start = s->probe.point->values;
+    RO_TRY(ro_lift_root(&b->lift, start));
+    RO_TRY(ro_solver_set(visitor, start));
+    visitor->progress.first_cost = s->progress.first_cost; /* the way so far is part of the unit */
+    if (s->problem->constraints.count && visitor->result.stop == RO_STOP_NONE)
+        ro_lagrangian_inherit(visitor, s);
+    const double passes = budget(s, visitor, gradients);
+    while (visitor->result.stop == RO_STOP_NONE && visitor->result.passes < passes)
+        RO_TRY(ro_solver_iterate(visitor));
+    return RO_OK;
 }
 
-/* Its first and last evaluations, and one to come back. */
-static bool has_room(const ro_solver *s)
+/* The visitor's point stands even if a limit forbids its gradient. */
+static ro_status move_to_visitor(ro_solver *s, ro_boundary *b)
 {
-    const ro_settings *limits = &s->settings;
-    return s->result.passes + 3 <= limits->max_passes &&
-           (!limits->max_evaluations || s->result.evaluations + 3 <= limits->max_evaluations);
-}
-
-static ro_status move_to(ro_solver *s, const double *x)
-{
-    RO_TRY(ro_point_set(s->probe.point, x, s->w));
-    RO_TRY(ro_solver_evaluate(s, &s->probe));
-    ro_solver_move_to(s, &s->probe);
+    RO_TRY(ro_lift_square(&b->lift, ro_solver_point(b->visitor)));
+    if (s->problem->constraints.count)
+        ro_lagrangian_inherit(s, b->visitor);
+    ro_point_copy(b->lift.x, s->now.point);
+    s->now.cost = s->now.objective = b->visitor->result.cost;
+    s->now.grad_norm = NAN;
+    s->result.error = b->visitor->result.error;
     ro_progress_forget(s);
     s->restart_due = true;
-    return RO_OK;
+    return s->now.grad ? ro_solver_reevaluate(s) : RO_OK;
 }
 
-/* A claim stands unless the visit went lower. The closure's points keep a margin from the boundary,
- * for which its minimum may be a little higher than the point where the method stalled. */
-static ro_status come_back(ro_solver *s, const ro_solver *visitor)
+static const char *doubt_after(ro_solver *s, const ro_solver *visitor)
+{
+    if (visitor->doubt || ro_progress_runs_away(visitor))
+        return visitor->doubt ? visitor->doubt : "is the cost bounded below?";
+    const double depth = ro_point_depth(s->now.point, s->w).of_set;
+    return depth > 0 && depth < shallow ? "the minimum seems to lie on the boundary of the manifold"
+                                        : s->doubt;
+}
+
+/* A claim stands unless the visit went lower; one that pleads rounding yields to any better one.
+ * The squares keep a margin from the boundary, for which
+ * their minimum may be a little higher than the point where the method stalled. Under constraints
+ * the costs are Lagrangians, and one that has not converged may lie under the minimum. */
+static ro_status come_back(ro_solver *s, ro_boundary *b)
 {
     ro_result *r = &s->result;
+    const ro_solver *visitor = b->visitor;
     const ro_result *found = &visitor->result;
-    const double noise = ro_solver_cost_noise(s), change = found->cost - s->now.cost;
+    const bool constrained = s->problem->constraints.count;
+    const double noise = ro_solver_cost_noise(s);
+    const double change = (constrained ? visitor->now.cost : found->cost) - s->now.cost;
     const double margin =
         fmax(noise, visitor->progress.tol * (s->progress.first_cost - s->now.cost));
-    const bool solved =
-        (claims_minimum(found->stop) && change <= margin) || found->stop == RO_STOP_TARGET;
+    const bool solved = (claims_minimum(found->stop) && (constrained || change <= margin)) ||
+                        found->stop == RO_STOP_TARGET;
     const bool ends = solved && (s->settings.gradient_tol == 0 || r->stop != RO_STOP_NONE);
-    if (!(change < -noise) && (claims_minimum(r->stop) || !ends))
+    const bool met = r->stop == RO_STOP_TOLERANCE;
+    const bool lower = change < (r->stop == RO_STOP_ROUNDING && !constrained ? 0 : -noise);
+    if (!lower && (met || !ends))
         return RO_OK;
-    if (ends || s->method->restart) {
-        r->stop = RO_STOP_NONE;
-        RO_TRY(move_to(s, ro_solver_point(visitor)));
-    } else if (r->stop != RO_STOP_NONE) {
-        r->stop = RO_STOP_STALLED;
-    }
-    r->stop = ends ? found->stop : r->stop;
-    r->error = found->error;
-    s->doubt = ends ? NULL : "the minimum seems to lie on the boundary of the manifold";
+    const bool goes_on = !ends && s->method->restart && !ro_progress_runs_away(visitor);
+    if (!ends && !goes_on && r->stop == RO_STOP_NONE)
+        return RO_OK;
+    r->stop = RO_STOP_NONE;
+    const ro_status status = move_to_visitor(s, b); /* differences may not fit there */
+    RO_TRY(status == RO_UNDEFINED ? RO_OK : status);
+    r->stop = ends ? found->stop : goes_on && status == RO_OK ? RO_STOP_NONE : RO_STOP_STALLED;
+    s->doubt = ends ? NULL : doubt_after(s, visitor);
     return RO_OK;
 }
 
-/* y = the start, which each leaf of a closure may move to where it serves best. */
-static ro_status enter(const ro_manifold *closure, const double *x, double *y, ro_workspace *w)
+static ro_status visit(ro_solver *s, ro_boundary *b, double gradients)
 {
-    size_t count;
-    const ro_run *runs = ro_leaf_runs(closure, &count);
-    ro_vec_copy(ro_point_size(closure), x, y);
-    for (const ro_run *r = runs; r < runs + count; r++)
-        for (size_t i = 0; r->manifold->ops.project_point && i < r->count; i++) {
-            RO_ARENA_FRAME(&w->arena);
-            const size_t at = ro_run_at(r, i).point;
-            RO_TRY(r->manifold->ops.project_point(r->manifold, x + at, y + at, w));
-        }
-    return RO_OK;
-}
-
-static ro_status begin_visit(ro_solver *s, ro_solver *visitor)
-{
-    double *start = s->probe.point->values;
-    const ro_status status =
-        enter(visitor->problem->manifold, s->now.point->values, start, visitor->w);
-    limit(s, &visitor->next_settings);
-    RO_TRY(ro_cluster_agree(s->problem->shard.cluster, status));
-    return ro_solver_set(visitor, start);
-}
-
-static ro_status solve_on(ro_solver *s, const ro_manifold *closure)
-{
-    ro_problem p = *s->problem;
-    p.manifold = closure;
-    p.preconditioner = NULL;
-    p.normal = NULL;
-    ro_solver *visitor;
-    RO_TRY(ro_solver_create(&visitor, &p, "trust-regions", NULL));
-    ro_status status = begin_visit(s, visitor);
-    if (status == RO_OK)
-        status = ro_solver_run(visitor);
-    s->result.passes += visitor->result.passes;
-    s->result.evaluations += visitor->result.evaluations;
+    const ro_status status = solve_lifted(s, b, gradients);
+    if (b->lift.failure == RO_NOT_CONVERGED && ro_solver_point(b->visitor) &&
+        b->visitor->result.cost < ro_solver_objective(s))
+        move_to_visitor(s, b); /* at the solver's own limit */
+    if (b->lift.failure != RO_OK)
+        return ro_lift_status(&b->lift, status);
     if (status == RO_OK || status == RO_NOT_CONVERGED)
-        status = come_back(s, visitor);
-    ro_solver_destroy(visitor);
+        return come_back(s, b);
     return status == RO_UNDEFINED || status == RO_NOT_ON_MANIFOLD ? RO_OK : status;
 }
 
-static ro_status visit(ro_solver *s)
-{
-    ro_stand_in closure;
-    ro_status status = ro_stand_in_create(&closure, s->problem->manifold, RO_CLOSURE);
-    status = ro_cluster_agree(s->problem->shard.cluster, status);
-    if (status == RO_OK && closure.count)
-        status = solve_on(s, ro_stand_in_last(&closure));
-    ro_stand_in_free(&closure);
-    return status;
-}
-
-/* A cost that falls for ever, as 1 / x does, seems to stop where its gradient underflows. */
+/* The metric hides a run to infinity. A cost that falls for ever there stalls at an overflow, as
+ * -log x does, or seems to stop where its gradient underflows, as 1 / x does. */
 static void doubt_infinity(ro_solver *s)
 {
     const double far = sqrt(sqrt(DBL_MAX));
-    if (!claims_minimum(s->result.stop) ||
-        !(fabs(s->now.cost) < fabs(s->progress.first_cost) / far) ||
+    const ro_stop stop = s->result.stop;
+    if (stop == RO_STOP_NONE ||
         !(ro_vec_norm(ro_point_size(s->problem->manifold), s->now.point->values) > far))
         return;
-    s->result.stop = RO_STOP_STALLED;
-    s->doubt = "the gradient underflows: has the cost a minimum?";
+    s->doubt = "the point grows without end: is the cost bounded below?";
+    if (claims_minimum(stop) && fabs(s->now.cost) < fabs(s->progress.first_cost) / far) {
+        s->result.stop = RO_STOP_STALLED;
+        s->doubt = "the gradient underflows: has the cost a minimum?";
+    }
 }
 
 static void report_rank(ro_solver *s)
@@ -162,40 +193,41 @@ static void report_rank(ro_solver *s)
         s->result.stop = RO_STOP_LOWER_RANK;
 }
 
-static bool is_near_boundary(ro_solver *s, bool stopped)
+/* How many gradients a visit is worth now. A point may also be on its way to 0 as a whole, which
+ * its depth does not show, and so every stall is worth one. */
+static double sound(ro_solver *s, ro_boundary *b)
 {
-    ro_progress *p = &s->progress;
+    const ro_result *r = &s->result;
     const ro_depth both = ro_point_depth(s->now.point, s->w);
-    const double depth = fmin(both.of_set, both.of_rank), earlier = p->depth;
-    const bool first = p->sounded_at == 0;
-    p->sounded_at = s->result.iterations;
-    p->depth = depth;
-    if (stopped)
-        return depth < shallow;
-    /* A depth that has settled may be that of a matrix in raw units, unless it is next to nothing.
-     */
-    return !first &&
-           depth < fmax(very_shallow * very_shallow, fmin(still_falling * earlier, within_sight));
+    const double depth = fmin(both.of_set, both.of_rank);
+    const bool falling = b->sounded_at > 0 && depth <= fmin(still_falling * b->depth, within_sight);
+    const bool running = r->stop == RO_STOP_NONE;
+    b->sounded_at = r->iterations;
+    b->depth = depth;
+    if (r->stop == RO_STOP_STALLED || (running && falling))
+        return LEAST_GRADIENTS;
+    return depth < shallow && (!running || r->iterations >= LONG_STAY) ? DOUBT_GRADIENTS : 0;
 }
 
 bool ro_boundary_blocks(const ro_solver *s, ro_status status)
 {
-    return status == RO_UNDEFINED && !s->method->rule && can_visit(s) &&
-           s->problem->manifold->stand_ins;
+    return status == RO_UNDEFINED && !s->method->rule && s->boundary && s->boundary->visitor;
 }
 
-/* A point may also be on its way to 0 as a whole, which its depth does not show. */
+/* With tol=0 a stochastic method runs as published. */
 ro_status ro_boundary_review(ro_solver *s)
 {
+    ro_boundary *b = s->boundary;
     const ro_result *r = &s->result;
-    const bool stalled = r->stop == RO_STOP_STALLED, stopped = stalled || claims_minimum(r->stop);
-    const bool slow = r->stop == RO_STOP_NONE && !s->method->rule &&
-                      r->iterations >= FIRST_SOUNDING + 2 * s->progress.sounded_at;
-    if (!s->problem->manifold->stand_ins || s->problem->traits)
+    if (!b || !b->visitor)
         return RO_OK;
-    if ((stopped || slow) && (is_near_boundary(s, stopped) || stalled) && can_visit(s) &&
-        has_room(s))
-        RO_TRY(visit(s));
+    const bool stopped = r->stop == RO_STOP_STALLED || claims_minimum(r->stop);
+    const size_t first = s->method->rule ? NOISY_SOUNDING : FIRST_SOUNDING;
+    const bool slow = r->stop == RO_STOP_NONE && r->iterations >= first + 2 * b->sounded_at &&
+                      !(s->method->rule && s->progress.tol == 0);
+    const double gradients = stopped || slow ? sound(s, b) : 0;
+    if (gradients > 0)
+        RO_TRY(visit(s, b, gradients));
     doubt_infinity(s);
     if (r->stop != RO_STOP_NONE)
         report_rank(s);

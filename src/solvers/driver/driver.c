@@ -77,19 +77,24 @@ static ro_status report(ro_solver *s)
     return RO_OK;
 }
 
-/* Takes stock at s->now, after the start or an iteration. */
-static ro_status assess(ro_solver *s, bool stalled)
+/* Once it is known whether the method stops. */
+static ro_status settle(ro_solver *s, ro_status status)
 {
-    ro_status status = ro_progress_assess(s, stalled);
-    if (status == RO_OK)
-        status = ro_boundary_review(s);
     if (status == RO_OK && s->method->finish && is_success(s->result.stop) &&
         s->result.stop != RO_STOP_TARGET)
         status = s->method->finish(s, s->state);
+    if (status == RO_OK)
+        status = ro_boundary_review(s);
     s->result.cost = ro_solver_objective(s);
     s->result.gradient_norm = s->now.grad_norm;
     keep_best(s);
     return status;
+}
+
+/* Takes stock at s->now, after the start or an iteration. */
+static ro_status assess(ro_solver *s, bool stalled)
+{
+    return settle(s, ro_progress_assess(s, stalled));
 }
 
 /* Ends the start or an iteration. */
@@ -193,6 +198,7 @@ static ro_status prepare(ro_solver *s, const double *x)
     if (s->settings.gradient_tol > 0 && s->method->kind == RO_SOLVER_DERIVATIVE_FREE)
         return ro_fail(RO_BAD_OPTION, "%s has no gradient for gradient_tol", s->method->name);
     RO_TRY(allocate(s));
+    RO_TRY(ro_boundary_prepare(s));
     RO_TRY(ro_problem_reserve_threads(s->problem, s->w));
     return ro_blame("the start", ro_point_set(s->now.point, x, s->w));
 }
@@ -240,12 +246,23 @@ static void copy_problem(ro_solver *s)
     }
 }
 
+ro_status ro_solver_reserve(ro_solver *s)
+{
+    copy_problem(s);
+    memcpy(s->state, s->next_state, s->method->state_size);
+    RO_TRY(allocate(s));
+    const size_t size = s->store.blocks.used;
+    ro_store_empty(&s->store);
+    return ro_arena_init(&s->store.blocks, size) ? RO_OK : ro_no_memory();
+}
+
 ro_status ro_solver_set(ro_solver *s, const double *x)
 {
     RO_NEED(s);
     copy_problem(s);
     ro_store earlier = s->store; /* x may be the solver's own point */
-    s->store = (ro_store){.manifold = earlier.manifold};
+    s->store = (ro_store){.manifold = earlier.manifold,
+                          .blocks = {earlier.blocks.base, earlier.blocks.size}};
     close_trace(s);
     s->started = false;
     s->settings = s->next_settings;
@@ -276,6 +293,8 @@ static ro_status advance(ro_solver *s)
         RO_TRY(s->method->restart(s, s->state));
     s->restart_due = false;
     const ro_status status = s->method->step(s, s->state);
+    if (status == RO_NOT_CONVERGED && s->result.stop == RO_STOP_ROUNDING && s->boundary)
+        return settle(s, RO_OK); /* the method's own claim, which the closure may refute */
     const bool stalled = (status == RO_NOT_CONVERGED && s->result.stop == RO_STOP_STALLED) ||
                          ro_boundary_blocks(s, status);
     if (!stalled)

@@ -8,6 +8,8 @@ libinternal_la_SOURCES += \
     src/solvers/driver/examine.h \
     src/solvers/driver/krylov.c \
     src/solvers/driver/krylov.h \
+    src/solvers/driver/lift.c \
+    src/solvers/driver/lift.h \
     src/solvers/driver/method.h \
     src/solvers/driver/store.c \
     src/solvers/driver/store.h \

@@ -14,6 +14,7 @@
 
 typedef struct ro_rule ro_rule;
 typedef struct ro_examiner ro_examiner;
+typedef struct ro_boundary ro_boundary;
 
 typedef struct {
     const char *name;
@@ -94,9 +95,6 @@ typedef struct {
     double listened_at; /* passes until the noise was last measured */
     double cost_noise, gradient_noise;
     bool noisy;
-
-    size_t sounded_at; /* iterations until the depth was last looked at; see boundary.h */
-    double depth;
 } ro_progress;
 
 struct ro_solver {
@@ -120,6 +118,7 @@ struct ro_solver {
     ro_stand_in total_space; /* on which the copy lies, if its manifold has one */
     ro_solve_context context;
     ro_examiner *examiner; /* NULL where the problem or the method has its own measure */
+    ro_boundary *boundary; /* NULL where the manifold has none */
     bool restart_due;
     bool rough; /* a difference of gradients is to be long */
     uint64_t stamps;
@@ -141,6 +140,9 @@ struct ro_solver {
     ro_method own_method;
     FILE *trace;
 };
+
+/* Takes now the memory of every later ro_solver_set, for a problem that will not change. */
+ro_status ro_solver_reserve(ro_solver *s);
 
 /* The result of a solve that did not begin. `result` may be NULL. */
 static inline void ro_result_clear(ro_result *result)

@@ -68,12 +68,10 @@ static ro_status amend(ro_solver *s, void *state, ro_iterate *at)
     if (s->problem->l1 == 0 || !at->grad)
         return RO_OK;
     RO_ARENA_FRAME(&s->w->arena);
-    const size_t size = ro_point_size(s->problem->manifold);
-    double *signs = ro_scratch(s->w, size);
-    for (size_t j = 0; j < size; j++)
-        signs[j] = (at->point->values[j] > 0) - (at->point->values[j] < 0);
-    ro_point_convert_gradient(at->point, signs, g->other, s->w);
-    ro_vec_add(s->size, 1, at->grad, s->problem->l1, g->other, at->grad);
+    double *slopes = ro_scratch(s->w, ro_point_size(s->problem->manifold));
+    ro_l1_slopes(s->problem, at->point->values, slopes);
+    ro_point_convert_gradient(at->point, slopes, g->other, s->w);
+    ro_vec_add(s->size, 1, at->grad, 1, g->other, at->grad);
     return RO_OK;
 }
 

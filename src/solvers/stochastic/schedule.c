@@ -145,7 +145,10 @@ ro_status ro_schedule_epoch(ro_solver *s, ro_schedule *schedule, double *step)
         schedule->step = epoch ? schedule->step : schedule->ceiling;
     } else if (due || !schedule->estimated) {
         double curvature;
-        RO_TRY(estimate_curvature(s, schedule, &curvature));
+        const ro_status status = estimate_curvature(s, schedule, &curvature);
+        if (status == RO_UNDEFINED && s->boundary) /* so near it, no difference fits */
+            return ro_solver_halt(s, RO_STOP_STALLED);
+        RO_TRY(status);
         schedule->ceiling = schedule->factor / curvature;
         if (!schedule->estimated) { /* a flat start says little about what lies a long step away */
             ro_schedule_scale(s, schedule, 1, s->now.grad, schedule->probe);

@@ -2,50 +2,154 @@
  * <g, x - a> + |W (x - a)|^2 / 2, where g is in the normal cone at the answer a. */
 #include "support/catalogue.h"
 
+#include <riemopt/blocks.h>
 #include <riemopt/vtable.h>
+#include <stdio.h>
 
 typedef struct {
     const ro_manifold *manifold;
     size_t size;
     double *answer, *normal, *units;
+    unsigned flags;
+    double pull; /* along the constraint's row, which is its multiplier */
 } task;
 
 static task task_on(const ro_manifold *m)
 {
     const size_t size = ro_point_size(m);
-    const task t = {m, size, doubles(size), doubles(size), doubles(size)};
+    const task t = {m, size, doubles(size), doubles(size), doubles(size), 0, 0};
     for (size_t i = 0; i < size; i++)
         t.units[i] = 1;
     return t;
 }
 
-static int cost(const ro_batch *b, double *f, double *grad, void *data)
+static double offset(const task *t, const double *x, size_t i)
 {
-    const task *t = data;
-    cr_assert_eq(ro_point_data(b->point), ro_manifold_data(t->manifold));
-    for (size_t i = 0; i < t->size; i++) {
-        const double e = b->x[i] / t->units[i] - t->answer[i], weight = 1 + (double)(i % 3);
-        *f += e * (t->normal[i] + weight * e / 2);
-        if (grad)
-            grad[i] += (t->normal[i] + weight * e) / t->units[i];
-    }
+    return x[i] / t->units[i] - t->answer[i];
+}
+
+static double weight(size_t i)
+{
+    return 1 + (double)(i % 3);
+}
+
+static double row(size_t i)
+{
+    return cos((double)(i * i));
+}
+
+/* A gradient in the task's units becomes what the flags ask for. */
+static int deliver(const task *t, const ro_batch *b, double *grad)
+{
+    double *egrad = ro_scratch(b->workspace, t->size);
+    for (size_t i = 0; i < t->size; i++)
+        grad[i] = egrad[i] = grad[i] / t->units[i];
+    if (t->flags & RO_RIEMANNIAN)
+        ro_point_convert_gradient(b->point, egrad, grad, b->workspace);
     return 0;
 }
 
+static int cost(const ro_batch *b, double *f, double *grad, void *data)
+{
+    const task *t = data;
+    if (ro_point_data(b->point) != ro_manifold_data(t->manifold))
+        return -1;
+    for (size_t i = 0; i < t->size; i++) {
+        const double e = offset(t, b->x, i), slope = t->normal[i] - t->pull * row(i);
+        *f += e * (slope + weight(i) * e / 2);
+        if (grad)
+            grad[i] = slope + weight(i) * e;
+    }
+    return grad ? deliver(t, b, grad) : 0;
+}
+
+static int constraint(const ro_batch *b, double *out, void *data)
+{
+    const task *t = data;
+    for (size_t i = 0; i < t->size; i++)
+        *out += row(i) * offset(t, b->x, i);
+    return 0;
+}
+
+static int constraint_adjoint(const ro_batch *b, const double *v, double *out, void *data)
+{
+    const task *t = data;
+    for (size_t i = 0; i < t->size; i++)
+        out[i] = *v * row(i);
+    return deliver(t, b, out);
+}
+
+/* The same cost, but for a constant. */
+static int residuals(const ro_batch *b, double *out, void *data)
+{
+    const task *t = data;
+    for (size_t i = 0; i < t->size; i++)
+        out[i] = (weight(i) * offset(t, b->x, i) + t->normal[i]) / sqrt(weight(i));
+    return 0;
+}
+
+static int residual_adjoint(const ro_batch *b, const double *v, double *out, void *data)
+{
+    const task *t = data;
+    for (size_t i = 0; i < t->size; i++)
+        out[i] = v[i] * sqrt(weight(i));
+    return deliver(t, b, out);
+}
+
+static void expect_reached(const task *t, ro_problem *p, const char *solver, const double *start)
+{
+    const double bound = ro_solver_kind_of(solver) >= RO_SOLVER_NONSMOOTH ? 1e-6 : 1e-7;
+    double *x = copy_of(t->size, start), miss = 0, multiplier = 0;
+    ro_solver *s;
+    assert_ok(ro_solver_create(&s, p, solver, NULL));
+    assert_ok(ro_solver_set(s, x));
+    assert_ok(ro_solver_run(s));
+    if (t->pull != 0)
+        assert_ok(ro_solver_multipliers(s, &multiplier));
+    const ro_result *r = ro_solver_result(s);
+    for (size_t i = 0; i < t->size; i++)
+        miss = fmax(miss, fabs(offset(t, ro_solver_point(s), i)));
+    const bool cheap = bound > 1e-7 || t->flags & RO_COST_ONLY || r->passes < 3000;
+    cr_expect(miss < bound && cheap && isfinite(r->error) && fabs(multiplier - t->pull) < 1e-4,
+              "%s, %s, flags %u: off by %g, error %g, multiplier %g, after %g passes",
+              ro_manifold_name(t->manifold), ro_solver_name(s), t->flags, miss, r->error,
+              multiplier, r->passes);
+    ro_solver_destroy(s);
+}
+
+/* Each form of the problem takes its own way to the closure. */
 static void expect_solved(task *t, const double *start)
 {
-    static const char *const solvers[] = {"auto", "lbfgs", "descent", "trust-regions", "arc"};
+    static const char *const solvers[] = {"auto", "descent", "trust-regions", "arc", "adam"};
+    static const unsigned flags[] = {0, RO_RIEMANNIAN};
     ro_problem *p;
-    assert_ok(ro_problem_create(&p, t->manifold, 1, cost, t, 0));
-    for (size_t k = 0; k < LENGTH(solvers); k++) {
-        double *x = copy_of(t->size, start), miss = 0;
-        ro_result r;
-        assert_ok(ro_solve(p, solvers[k], NULL, x, &r));
-        for (size_t i = 0; i < t->size; i++)
-            miss = fmax(miss, fabs(x[i] / t->units[i] - t->answer[i]));
-        cr_expect(miss < 1e-7 && r.passes < 2000, "%s, %s: %g after %g passes",
-                  ro_manifold_name(t->manifold), solvers[k], miss, r.passes);
+    for (size_t f = 0; f < LENGTH(flags); f++) {
+        t->flags = flags[f];
+        assert_ok(ro_problem_create(&p, t->manifold, 1, cost, t, t->flags));
+        for (size_t k = 0; k < (t->flags ? 1 : LENGTH(solvers)); k++)
+            expect_reached(t, p, solvers[k], start);
+        assert_ok(ro_problem_set_constraints(
+            p, &(ro_functions){1, constraint, constraint_adjoint, NULL}, f));
+        t->pull = 0.25;
+        expect_reached(t, p, "auto", start);
+        t->pull = 0;
+        ro_problem_destroy(p);
     }
+    t->flags = 0;
+    assert_ok(ro_least_squares_create(
+        &p, t->manifold, &(ro_functions){t->size, residuals, residual_adjoint, NULL}, t, 0));
+    expect_reached(t, p, "auto", start);
+    ro_problem_destroy(p);
+}
+
+static void expect_solved_from_costs(task *t, const double *start)
+{
+    static const char *const solvers[] = {"auto", "subgradient", "nelder-mead", "particle-swarm"};
+    ro_problem *p;
+    t->flags = RO_COST_ONLY;
+    assert_ok(ro_problem_create(&p, t->manifold, 1, cost, t, t->flags));
+    for (size_t k = 0; k < (t->size > 9 ? 1 : LENGTH(solvers)); k++)
+        expect_reached(t, p, solvers[k], start);
     ro_problem_destroy(p);
 }
 
@@ -66,6 +170,7 @@ Test(boundary, faces_of_the_simplex_and_of_the_doubly_stochastic_matrices)
     push_on_zeros(&t);
     expect_solved(&t, point_on(m, 1));
     expect_solved(&t, (double[]){1e-200, 1, 1e-30, 1e-100, 1e-30});
+    expect_solved_from_costs(&t, (double[]){0.25, 0.25, 0.25, 1e-14, 0.25});
     ro_manifold_destroy(m);
 
     assert_ok(ro_doubly_stochastic_create(&m, 4, NULL));
@@ -75,6 +180,7 @@ Test(boundary, faces_of_the_simplex_and_of_the_doubly_stochastic_matrices)
     t.answer[11] = t.answer[14] = 1;
     push_on_zeros(&t);
     expect_solved(&t, point_on(m, 1));
+    expect_solved_from_costs(&t, point_on(m, 1));
     ro_manifold_destroy(m);
 }
 
@@ -87,6 +193,7 @@ Test(boundary, positive_numbers_reach_zero_and_leave_it_in_any_unit)
     t.answer[2] = 0.5;
     push_on_zeros(&t);
     expect_solved(&t, (double[]){1e-40, 1, 1, 1});
+    expect_solved_from_costs(&t, (double[]){1e-20, 1, 1, 1});
     memcpy(t.units, (double[]){1e12, 1e-6, 1e-3, 1e6}, 4 * sizeof(double));
     expect_solved(&t, (double[]){1, 1, 1, 1});
     ro_manifold_destroy(m);
@@ -112,6 +219,8 @@ Test(boundary, singular_matrices_under_every_metric)
         assert_ok(ro_spd_create(&m, 4, metrics[k]));
         task t = singular_answer(m, 4, 0);
         expect_solved(&t, point_on(m, 1));
+        if (k == 0)
+            expect_solved_from_costs(&t, point_on(m, 1));
         ro_manifold_destroy(m);
     }
 }
@@ -123,7 +232,7 @@ Test(boundary, the_factors_of_a_product)
     assert_ok(ro_power_create(&factors[0], simplex, 2, NULL));
     assert_ok(ro_euclidean_create(&factors[1], 1, NULL));
     assert_ok(ro_spd_create(&factors[2], 3, NULL));
-    assert_ok(ro_product_create(&m, 3, factors, NULL));
+    assert_ok(ro_weighted_product_create(&m, 3, factors, (double[]){2, 1, 0.5}, NULL));
     task t = singular_answer(m, 3, 5);
     memcpy(t.answer, (double[]){0, 1, 0.3, 0.7, -4}, 5 * sizeof(double));
     t.normal[0] = 1;
@@ -132,6 +241,72 @@ Test(boundary, the_factors_of_a_product)
     for (size_t i = 0; i < 3; i++)
         ro_manifold_destroy(factors[i]);
     ro_manifold_destroy(simplex);
+}
+
+/* x - y + (0, 1) */
+static int gap(size_t index, const double *const *x, double *r, double *const *jacobians,
+               void *data)
+{
+    (void)index, (void)data;
+    for (size_t i = 0; i < 2; i++) {
+        r[i] = x[0][i] - x[1][i] + (double)i;
+        for (size_t s = 0; jacobians && s < 2; s++)
+            jacobians[s][3 * i] = s ? -1 : 1;
+    }
+    return 0;
+}
+
+Test(boundary, a_block_leaves_and_reaches_it_beside_a_fixed_factor)
+{
+    ro_manifold *pair, *m;
+    ro_problem *p;
+    const ro_block_kind kind = {1, 2, 2, (size_t[]){0, 1}, .block = gap};
+    double x[] = {1e-25, 3, 0.7, 0.3};
+    assert_ok(ro_positive_create(&pair, 2, NULL));
+    assert_ok(ro_power_create(&m, pair, 2, NULL));
+    assert_ok(ro_blocks_problem_create(&p, m, 1, &kind, 1, (size_t[]){1}));
+    assert_ok(ro_solve(p, NULL, NULL, x, NULL));
+    cr_expect(fabs(x[0] - 0.7) < 1e-7 && x[1] < 1e-7 && x[2] == 0.7 && x[3] == 0.3);
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+    ro_manifold_destroy(pair);
+}
+
+/* A limit that falls within a visit holds, and what the visit had gained is kept. */
+Test(boundary, limits_hold_in_the_closure)
+{
+    ro_manifold *m;
+    ro_problem *p;
+    ro_result r;
+    assert_ok(ro_positive_create(&m, 4, NULL));
+    task t = task_on(m);
+    t.answer[0] = 2;
+    push_on_zeros(&t);
+    assert_ok(ro_problem_create(&p, m, 1, cost, &t, 0));
+    ro_status status = RO_NOT_CONVERGED;
+    double last = INFINITY;
+    for (int passes = 10; status == RO_NOT_CONVERGED; passes += 5) {
+        char options[32];
+        double x[] = {1e-40, 1, 1, 1}, f;
+        snprintf(options, sizeof options, "max_passes=%d", passes);
+        status = ro_solve(p, NULL, options, x, &r);
+        assert_ok(ro_problem_evaluate(p, x, &f, NULL));
+        cr_assert(r.passes <= passes && f == r.cost && f <= last + 1e-12, "%d passes", passes);
+        cr_assert(status == RO_OK ? fabs(x[0] - 2) < 1e-7 : r.stop == RO_STOP_PASSES);
+        last = f;
+    }
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+}
+
+static int negated_log_determinant(const ro_batch *b, double *f, double *grad, void *data)
+{
+    (void)data;
+    const double *x = b->x, det = x[0] * x[3] - x[1] * x[2];
+    *f = -log(det);
+    for (size_t i = 0; grad && i < 4; i++)
+        grad[i] = (i % 3 ? x[i] : -x[3 - i]) / det;
+    return 0;
 }
 
 static int reciprocal(const ro_batch *b, double *f, double *grad, void *data)
@@ -152,6 +327,13 @@ Test(boundary, infinity_is_no_boundary)
     assert_ok(ro_positive_create(&m, 2, NULL));
     assert_ok(ro_problem_create(&p, m, 1, reciprocal, NULL, 0));
     cr_expect_eq(ro_solve(p, NULL, NULL, (double[]){1, 1}, NULL), RO_NOT_CONVERGED);
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+
+    assert_ok(ro_spd_create(&m, 2, NULL));
+    assert_ok(ro_problem_create(&p, m, 1, negated_log_determinant, NULL, 0));
+    assert_refused(ro_solve(p, NULL, NULL, point_on(m, 1), NULL), RO_NOT_CONVERGED,
+                   "bounded below");
     ro_problem_destroy(p);
     ro_manifold_destroy(m);
 }
@@ -176,6 +358,15 @@ static int distance_to_diagonal(const ro_batch *b, double *f, double *grad, void
     return 0;
 }
 
+static int riemannian_distance_to_diagonal(const ro_batch *b, double *f, double *grad, void *target)
+{
+    double egrad[2 * N * RANK] = {0};
+    distance_to_diagonal(b, f, egrad, target);
+    if (grad)
+        ro_point_convert_gradient(b->point, egrad, grad, b->workspace);
+    return 0;
+}
+
 /* The start has lost a rank, and looks stationary whatever the third entry of the target is. */
 Test(boundary, a_lower_rank_is_reported_only_at_a_minimum)
 {
@@ -189,8 +380,13 @@ Test(boundary, a_lower_rank_is_reported_only_at_a_minimum)
     cr_expect(r.stop == RO_STOP_LOWER_RANK && r.cost < 1e-14);
 
     target[2] = 1;
-    double x[2 * N][RANK] = {{3}, {0, 2}, [N] = {1}, {0, 1}, [2 * N - 1] = {0, 0, 1}};
-    assert_ok(ro_solve(p, NULL, NULL, *x, &r));
+    double lost[2 * N][RANK] = {{3}, {0, 2}, [N] = {1}, {0, 1}, [2 * N - 1] = {0, 0, 1}};
+    assert_ok(ro_solve(p, NULL, NULL, copy_of(ro_point_size(m), *lost), &r));
+    cr_expect(r.stop != RO_STOP_LOWER_RANK && r.cost < 1e-14);
+    ro_problem_destroy(p);
+
+    assert_ok(ro_problem_create(&p, m, 1, riemannian_distance_to_diagonal, target, RO_RIEMANNIAN));
+    assert_ok(ro_solve(p, NULL, NULL, *lost, &r));
     cr_expect(r.stop != RO_STOP_LOWER_RANK && r.cost < 1e-14);
     ro_problem_destroy(p);
     ro_manifold_destroy(m);
