@@ -3,6 +3,7 @@
  * far or shrunk much, which keeps the chart true and the simplex from going flat. Only a simplex
  * that shrinks near where it was built vouches for a minimizer. */
 #include "solvers/derivative_free/directions.h"
+#include "solvers/nonsmooth/dilation.h"
 
 /* A simplex is rebuilt when it has shrunk so many times, before it can go flat. The next is then at
  * least the second share of the way that it came, since the minimizer may be further on. */
@@ -14,6 +15,7 @@ typedef struct {
 } vertex;
 
 typedef struct {
+    ro_dilation dilation;
     double first_length;
 
     size_t n;         /* the dimension */
@@ -32,6 +34,7 @@ static const ro_option options[] = {
 static void allocate(ro_solver *s, void *state)
 {
     simplex *x = state;
+    x->dilation = ro_dilation_allocate(s);
     x->n = ro_manifold_dimension(s->problem->manifold);
     x->vertices = ro_store_array(&s->store, x->n + 3, sizeof *x->vertices);
     for (size_t i = 0; x->vertices && i < x->n + 3; i++)
@@ -149,6 +152,10 @@ static double extent(ro_solver *s, simplex *x)
 static ro_status step(ro_solver *s, void *state)
 {
     simplex *x = state;
+    bool done;
+    RO_TRY(ro_dilation_take_over(s, &x->dilation, true, &done));
+    if (done)
+        return RO_OK;
     for (size_t i = 0; i <= x->n; i++)
         RO_TRY(move(s, x));
     const double size = extent(s, x), least = x->length / rebuilt_after;
@@ -171,4 +178,5 @@ const ro_method ro_nelder_mead = {.name = "nelder-mead",
                                   .restart = restart,
                                   .step = step,
                                   .kind = RO_SOLVER_DERIVATIVE_FREE,
-                                  .takes_l1 = true};
+                                  .takes_l1 = true,
+                                  .finish = ro_dilation_confirm};

@@ -6,6 +6,7 @@
  * for random r1 and r2. Such a swarm can collapse anywhere, so each move is followed by a random
  * probe about the best point, at a length that adapts to its success (van den Bergh, 2002). */
 #include "solvers/derivative_free/directions.h"
+#include "solvers/nonsmooth/dilation.h"
 
 #include <gsl/gsl_statistics_double.h>
 
@@ -23,6 +24,7 @@ typedef struct {
 } particle;
 
 typedef struct {
+    ro_dilation dilation;
     uint64_t count;
     double spread;
 
@@ -42,6 +44,7 @@ static const ro_option options[] = {
 static void allocate(ro_solver *s, void *state)
 {
     swarm *w = state;
+    w->dilation = ro_dilation_allocate(s);
     w->particles = ro_store_array(&s->store, w->count, sizeof *w->particles);
     for (size_t i = 0; w->particles && i < w->count; i++) {
         w->particles[i].x = ro_store_point(&s->store);
@@ -137,6 +140,10 @@ static ro_status fly(ro_solver *s, swarm *w, particle *p)
 static ro_status step(ro_solver *s, void *state)
 {
     swarm *w = state;
+    bool done;
+    RO_TRY(ro_dilation_take_over(s, &w->dilation, false, &done));
+    if (done)
+        return RO_OK;
     for (particle *p = w->particles; p < w->particles + w->count; p++) {
         RO_TRY(fly(s, w, p));
         const double cost = s->now.cost;
@@ -164,4 +171,5 @@ const ro_method ro_particle_swarm = {.name = "particle-swarm",
                                      .restart = restart,
                                      .step = step,
                                      .kind = RO_SOLVER_DERIVATIVE_FREE,
-                                     .takes_l1 = true};
+                                     .takes_l1 = true,
+                                     .finish = ro_dilation_confirm};

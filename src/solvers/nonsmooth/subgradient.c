@@ -9,6 +9,7 @@
  * The aggregate and all lengths are in the unknowns' units. */
 #include "solvers/derivative_free/directions.h"
 #include "solvers/line_search/line_search.h"
+#include "solvers/nonsmooth/dilation.h"
 
 /* A smooth step leaves at most the first share of the slope, as in conjugate gradients. One that is
  * under the second share of its expected length has run into a kink. */
@@ -27,6 +28,7 @@ static const double nothing = 1e-6, little = 0.1;
 static const double quick_growth = 2, slow_growth = 1.2;
 
 typedef struct {
+    ro_dilation dilation;
     uint64_t patience;
 
     double length;
@@ -44,6 +46,7 @@ static const ro_option options[] = {
 static void allocate(ro_solver *s, void *state)
 {
     subgradient *g = state;
+    g->dilation = ro_dilation_allocate(s);
     g->line = ro_line_allocate(s);
     g->aggregate = ro_store_vector(&s->store);
     g->other = ro_store_vector(&s->store);
@@ -181,6 +184,10 @@ static ro_status step(ro_solver *s, void *state)
         s->radius = 0;
     if (s->now.grad_norm == 0 || ro_search_is_lost(s, g->length, g->step))
         return ro_solver_halt(s, RO_STOP_STALLED);
+    bool done;
+    RO_TRY(ro_dilation_take_over(s, &g->dilation, true, &done));
+    if (done)
+        return RO_OK;
     if (s->result.iterations >= g->next_search) {
         if (g->conjugate)
             RO_TRY(smooth_step(s, g));
@@ -205,4 +212,5 @@ const ro_method ro_subgradient = {.name = "subgradient",
                                   .step = step,
                                   .kind = RO_SOLVER_NONSMOOTH,
                                   .takes_l1 = true,
-                                  .amend = amend};
+                                  .amend = amend,
+                                  .finish = ro_dilation_confirm};
