@@ -2,6 +2,7 @@
  * on its length, so the length is read from the solver's iterate and held to those. */
 #include "solvers/published/notation.h"
 
+#include <riemopt/method.h>
 #include <stdio.h>
 
 enum { STEPS = 8 };
@@ -182,4 +183,47 @@ Test(published, lbfgs)
         check_lbfgs("memory=3 transport=always", false);
         check_lbfgs("memory=3", which == SPHERE);
     }
+}
+
+typedef struct {
+    vec x, d;
+    double t;
+} line_of_step;
+
+/* Halves t from 4 until Armijo's condition holds. It then samples further on, so that the step that
+ * it returns is not the last that it saw. */
+static ro_status own_search(ro_line *line, double slope, double *t, void *data)
+{
+    line_of_step *l = data;
+    double change, end_slope;
+    cr_assert_float_eq(slope, inner(l->x, grad(l->x), l->d), rounding * -slope);
+    for (*t = 4;; *t /= 2) {
+        const vec y = retract(l->x, times(*t, l->d));
+        assert_ok(ro_line_sample(line, *t, &change, &end_slope));
+        cr_assert_float_eq(change, cost_at(y) - cost_at(l->x), rounding * fabs(change));
+        cr_assert_float_eq(end_slope, inner(y, grad(y), transport(l->x, y, l->d)),
+                           rounding * (fabs(end_slope) - slope));
+        if (change <= 0.3 * *t * slope)
+            break;
+    }
+    l->t = *t;
+    return ro_line_sample(line, 1.5 * *t, &change, &end_slope);
+}
+
+Test(published, a_line_search_of_ones_own)
+{
+    enum { POLAK_RIBIERE = 2 };
+    for (space which = SPHERE; enter_space(which); which++)
+        for (int conjugate = 0; conjugate < 2; conjugate++) {
+            ro_solver *s = conjugate ? begin("cg", "rule=polak-ribiere") : begin("descent", NULL);
+            line_of_step l = {start, times(-1, grad(start)), 0};
+            assert_ok(ro_solver_set_line_search(s, own_search, &l));
+            for (int k = 0; k < STEPS; k++) {
+                const vec y = iterate();
+                assert_near(y, retract(l.x, times(l.t, l.d)), rounding, "the user's step");
+                const double beta = conjugate ? beta_by(POLAK_RIBIERE, l.x, l.d, y) : 0;
+                l.d = minus(times(beta, transport(l.x, y, l.d)), grad(y));
+                l.x = y;
+            }
+        }
 }

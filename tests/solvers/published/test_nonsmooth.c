@@ -62,6 +62,71 @@ Test(published, subgradient)
     }
 }
 
+static double kinked_cost(vec x)
+{
+    double sum = 0;
+    for (size_t j = 0; j < ENTRIES; j++)
+        sum += fabs(x.e[j]);
+    return cost_at(x) + l1 * sum;
+}
+
+static vec subgradient(vec x)
+{
+    vec signs;
+    for (size_t j = 0; j < ENTRIES; j++)
+        signs.e[j] = copysign(l1, x.e[j]);
+    return plus(grad(x), project(x, signs));
+}
+
+/* Wolfe's null steps: each that fails turns the aggregate toward the subgradient at its end.
+ * Returns their number before the one that ends at *y, or -1 if none does. */
+static int null_steps(vec x, double length, vec *y)
+{
+    vec a = subgradient(x);
+    for (int k = 0; k < 200; k++) {
+        *y = retract(x, times(-length / norm(x, a), a));
+        if (kinked_cost(*y) <= kinked_cost(x) - 0.1 * length * norm(x, a))
+            return k;
+        const vec edge = minus(transport(*y, x, subgradient(*y)), a);
+        if (-inner(x, a, edge) <= 0.25 * inner(x, a, a))
+            break;
+        a = plus(a, times(fmin(1, -inner(x, a, edge) / inner(x, edge, edge)), edge));
+    }
+    return -1;
+}
+
+/* The first length after a line search is the solver's, and is read from its step. */
+Test(published, subgradient_at_kinks)
+{
+    enter_space(SPHERE);
+    assert_ok(ro_problem_set_l1(problem, l1));
+    begin("subgradient", "tol=0 scaling=none");
+    vec x = start, want;
+    double length = NAN;
+    int predicted = 0, turned = 0, halved = 0;
+    for (int k = 0; k < 30; k++) {
+        const vec y = iterate(), step = inverse_retract(x, y);
+        if (relative_error(ENTRIES, y.e, x.e) == 0) {
+            cr_assert(isnan(length) || null_steps(x, length, &want) < 0, "step %d", k);
+            halved += !isnan(length);
+            length /= 2;
+            continue;
+        }
+        const double slope = inner(y, subgradient(y), transport(x, y, step));
+        const bool searched = fabs(slope) <= -0.1 * inner(x, subgradient(x), step);
+        const double tried = isnan(length) ? norm(x, step) : length;
+        const int nulls = null_steps(x, tried, &want);
+        const bool same = nulls >= 0 && relative_error(ENTRIES, y.e, want.e) < 1e-9;
+        cr_assert(same || searched, "step %d", k);
+        predicted += same && !isnan(length);
+        turned += same && nulls > 1;
+        length = !same || (searched && isnan(length)) ? NAN : tried * (nulls ? 1.2 : 2);
+        x = y;
+    }
+    cr_assert(predicted > 8 && turned > 4 && halved > 2, "%d, %d, %d", predicted, turned, halved);
+    enter_space(SPACES);
+}
+
 /* Neither 0 nor negative at the start or at the free minimizer. */
 static double constraint(vec x)
 {
