@@ -198,7 +198,8 @@ static ro_status create(ro_manifold **m, const char *name, size_t n, size_t p, c
                                  .dist = procrustes ? distance : NULL,
                                  .inverse_retract = procrustes ? inverse_retract : NULL,
                                  .convert_hessian = convert_hessian,
-                                 .traits = RO_DOT_METRIC | (c == ANY_FACTOR ? 0 : RO_COMPACT),
+                                 .traits = RO_DOT_METRIC | RO_ANY_BASIS |
+                                           (c == ANY_FACTOR ? 0 : RO_COMPACT),
                                  .layouts = ro_matrix_layouts};
     const ro_manifold_sizes sizes = {ro_manifold_dimension(q.total) - p * (p - 1) / 2, n * p,
                                      .scratch_size = ro_frame_scratch(q.shape, 3, 6)};
