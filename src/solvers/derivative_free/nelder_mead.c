@@ -28,7 +28,8 @@ typedef struct {
 
 static const ro_option options[] = {
     {"radius", RO_OPTION_REAL, offsetof(simplex, first_length), "auto", 1e-300, 1e300,
-     .help = "the size of the first simplex; by default half that of the start"},
+     .help =
+         "the length of the first simplex's edges; by default half of ro_point_scale at the start"},
     {0}};
 
 static void allocate(ro_solver *s, void *state)

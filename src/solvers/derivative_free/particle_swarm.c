@@ -37,8 +37,8 @@ typedef struct {
 static const ro_option options[] = {
     {"particles", RO_OPTION_COUNT, offsetof(swarm, count), "40", 2, 1e6, .help = "their number"},
     {"radius", RO_OPTION_REAL, offsetof(swarm, spread), "auto", 1e-300, 1e300,
-     .help = "how far from the start they begin; by default as far as its size, or anywhere if "
-             "points have no size"},
+     .help = "how far from the start they begin; by default ro_point_scale there, or anywhere on "
+             "a manifold that states no scale, such as a sphere"},
     {0}};
 
 static void allocate(ro_solver *s, void *state)

@@ -5,6 +5,7 @@
 enum {
     BATCHES = 50, /* fewer in a pass lose the gain over full gradients; more only add noise */
     LARGEST_BATCH = 512,           /* beyond it the cost of a step is all in the terms */
+    LONG_STEP = 256,               /* doubles, from which a step may cost more than its batch */
     POWER_STEPS = 6,               /* which find the largest curvature to about 15% */
     EPOCHS_BETWEEN_ESTIMATES = 16, /* so that those steps stay a small share of the work */
     /* The default limit on epochs, which lets a solve with few batches take as many steps. */
@@ -15,6 +16,9 @@ enum {
 /* An adaptive step doubles until it has once been too long, and then creeps, so that setbacks waste
  * about one epoch in eight. */
 static const double first_growth = 2, later_growth = 1.1;
+
+/* Of the entries that the whole gradient moves. */
+static const double most_entries = 0.75;
 
 /* Of the power method's start, beside the gradient, which may miss the stiffest direction. */
 static const double random_share = 0.1;
@@ -109,12 +113,34 @@ ro_terms ro_schedule_batch(ro_solver *s, ro_schedule *schedule)
     return (ro_terms){size + (k < larger), schedule->order + k * size + (k < larger ? k : larger)};
 }
 
+static size_t count_nonzero(size_t size, const double *u)
+{
+    size_t count = 0;
+    for (size_t j = 0; j < size; j++)
+        count += u[j] != 0;
+    return count;
+}
+
+/* schedule->grad = that of the next batch. A step costs a sweep over the point, however little of
+ * it the batch touches, so an automatic batch grows until it touches most. */
+static ro_status draw_batch(ro_solver *s, ro_schedule *schedule, ro_terms *batch)
+{
+    const double wanted = most_entries * (double)count_nonzero(s->size, s->now.grad);
+    for (;; schedule->batches = (schedule->batches + 1) / 2) {
+        *batch = ro_schedule_batch(s, schedule);
+        schedule->next_batch = 0;
+        RO_TRY(ro_solver_gradient(s, *batch, s->now.point, schedule->grad));
+        if (schedule->options->batch || schedule->batches <= 2 || s->size < LONG_STEP ||
+            (double)count_nonzero(s->size, schedule->grad) >= wanted)
+            return RO_OK;
+    }
+}
+
 /* The largest curvature of one batch at s->now, by the power method on its Hessian. */
 static ro_status estimate_curvature(ro_solver *s, ro_schedule *schedule, double *curvature)
 {
-    const ro_terms batch = ro_schedule_batch(s, schedule);
-    schedule->next_batch = 0;
-    RO_TRY(ro_solver_gradient(s, batch, s->now.point, schedule->grad));
+    ro_terms batch;
+    RO_TRY(draw_batch(s, schedule, &batch));
     double *u = schedule->probe, *product = schedule->product;
     ro_vec_copy(s->size, s->now.grad, product);
     apply_units(s, schedule, product);

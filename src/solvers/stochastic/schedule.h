@@ -24,7 +24,8 @@ typedef struct {
     {"decay", RO_OPTION_REAL, offsetof(ro_schedule_options, decay), "auto", 0, 1e300,                  \
      .help = "the rate in the schedules inverse and sqrt; by default 1"},                                            \
     {"batch", RO_OPTION_COUNT, offsetof(ro_schedule_options, batch), "auto", 1, INFINITY,              \
-     .help = "the most terms in a step; by default a fiftieth of them, up to 512, which sgd, nag and adam double as needed"}
+     .help = "the most terms in a step; by default a fiftieth of all terms, up to 512, doubled "   \
+             "until it touches most of the point, and by sgd, nag and adam as their noise requires"}
 /* clang-format on */
 
 /* With RO_AUTOMATIC resolved. */
