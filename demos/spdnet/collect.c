@@ -7,16 +7,14 @@
 
 enum { UNSET = 1 << 30 };
 
-/* A cropped region fills the backbone's view at the size of its pretraining, and riemopt-siamese
- * learns at that size, on the means of the maps. */
+/* riemopt-siamese learns on the means of the maps, at 224 pixels. */
 static ro_status settle(inputs *in, index_recipe *r)
 {
     if (r->metric && (r->layers || r->channels != UNSET || r->dimensions != UNSET))
         return FAIL(RO_BAD_OPTION,
                     "--metric takes the place of --channels, --layers and --dimensions");
-    const bool crops = (r->levels || r->proposals) && !r->cut_maps;
     if (!in->size_text)
-        in->size = r->metric || crops ? SQUARE(224) : SQUARE(448);
+        in->size = r->metric ? SQUARE(224) : SQUARE(448);
     if (r->channels == UNSET)
         r->channels = r->metric ? 0 : 64;
     if (r->dimensions == UNSET)
@@ -70,7 +68,7 @@ ro_status index_command(int argc, char **argv)
         FLAG_FEATURES(in),
         FLAG_LABELS(in),
         {"out", "INDEX", "where the index goes", .text = &out, .required = true},
-        FLAG_SIZE(in, "448; 224 with cropped regions or --metric"),
+        FLAG_SIZE(in, "448; 224 with --metric"),
         FLAG_STAGE(in, "the last"),
         {"channels", "C", "reduce local features to C by PCA (default 64; 0 for no PCA)",
          .count = &recipe.channels},
@@ -82,7 +80,7 @@ ro_status index_command(int argc, char **argv)
         {"proposals", "FILE", "also describe these boxes, one a line: image,x,y,width,height",
          .text = &recipe.proposals},
         {"cut-maps", NULL,
-         "cut regions from the whole image's maps, and do not run the backbone on each",
+         "only cut regions from the whole image's maps, and do not run the backbone on each",
          .on = &recipe.cut_maps},
         {"metric", "FILE", "describe by the maps' means and this layer of riemopt-siamese --out",
          .text = &recipe.metric},

@@ -23,7 +23,7 @@ static ro_status close_search(search *s, ro_status status)
 static void print_matches(job *j, size_t query)
 {
     const image_index *x = &j->search.index;
-    const bool regions = index_regions(x) > x->names.count, drawn = query < SHEET_ROWS;
+    const bool regions = index_has_parts(x), drawn = query < SHEET_ROWS;
     const char *name = sample_name(&j->search.queries, query);
     const match *m = search_rank(&j->search, query);
     if (drawn)

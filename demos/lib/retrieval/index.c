@@ -6,8 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { CROP_SIDE = 224 }; /* that of the backbones' pretraining */
+
+/* Of a region's vector. The crop matches an object at another scale, and the cut one whose box is
+ * loose or a part of it; on pasted objects this mean beats both. */
+static const float crop_share = 2.0F / 3;
+
 void index_free(image_index *x)
 {
+    extractor_free(&x->cropped);
     extractor_free(&x->source);
     chain_free(&x->layers);
     parameters_free(x->parameters);
@@ -25,6 +32,11 @@ void index_free(image_index *x)
 size_t index_regions(const image_index *x)
 {
     return x->starts[x->names.count];
+}
+
+bool index_has_parts(const image_index *x)
+{
+    return index_regions(x) > x->names.count;
 }
 
 gallery index_gallery(const image_index *x)
@@ -49,10 +61,11 @@ ro_status add_global_offset(image_index *x)
                          DIMENSIONS(x->global.to), "global.offset");
 }
 
-/* A thread's scratch: the projected maps, and then the centred or the cropped ones. */
+/* A thread's scratch: the projected maps, those of a region, unprojected ones, and a vector. */
 static size_t scratch_floats(const image_index *x)
 {
-    return (x->local.to + x->local.from) * x->shape.height * x->shape.width;
+    return (2 * x->local.to + x->local.from) * x->shape.height * x->shape.width +
+           x->layers.out.columns;
 }
 
 ro_status index_prepare(image_index *x, const char *layers, map_shape shape)
@@ -64,6 +77,16 @@ ro_status index_prepare(image_index *x, const char *layers, map_shape shape)
         return FAIL(RO_BAD_OPTION, "an index's layers must have no weights, and end in a vector");
     TRY(chain_reserve(&x->layers, threads_count(), threads_count(), false));
     return allocate_floats(&x->scratch, threads_count(), scratch_floats(x));
+}
+
+ro_status index_start_cropping(image_index *x)
+{
+    if (!x->crops || !x->source.backbone)
+        return RO_OK;
+    const double width = (double)x->source.size.width, height = (double)x->source.size.height;
+    const double scale = fmin(1, CROP_SIDE / sqrt(width * height));
+    const image_size size = {(uint64_t)round(scale * width), (uint64_t)round(scale * height)};
+    return extractor_share(&x->cropped, &x->source, size);
 }
 
 /* Projects the columns of `in`. `centred` may be `in`. */
@@ -93,29 +116,35 @@ static ro_status maps_of_crop(const image_index *x, scene *s, box b, float *maps
         TRY(image_read(s->file->path, IMAGE_RGB, &s->picture));
     image part;
     TRY(crop_image(&s->picture, b, &part));
-    const ro_status status = extractor_run(&x->source, thread_number(), &part, maps);
+    const ro_status status = extractor_run(&x->cropped, thread_number(), &part, maps);
     image_free(&part);
     return status;
 }
 
 ro_status index_pool(const image_index *x, scene *s, box b, float **vector)
 {
-    const size_t thread = thread_number(), cells = x->shape.height * x->shape.width;
+    const size_t thread = thread_number(), cells = x->shape.height * x->shape.width,
+                 length = x->layers.out.columns;
     float *projected = x->scratch + thread * scratch_floats(x),
-          *spare = projected + x->local.to * cells;
-    *vector = chain_outputs(&x->layers) + thread * x->layers.out.columns;
-    if (x->crops && x->source.backbone && !is_whole(b, s->file->size)) {
-        TRY(maps_of_crop(x, s, b, spare));
-        project(&x->local, cells, spare, spare, projected);
-        s->projected = false;
-        return chain_forward(&x->layers, (visit){thread, thread, cells, projected, 0});
-    }
+          *region = projected + x->local.to * cells, *spare = region + x->local.to * cells,
+          *cut = spare + x->local.from * cells;
+    *vector = chain_outputs(&x->layers) + thread * length;
     if (!s->projected)
         project(&x->local, cells, s->maps, spare, projected);
     s->projected = true;
     const map_shape reduced = {x->local.to, x->shape.height, x->shape.width};
-    const size_t locations = crop_maps(reduced, projected, s->file->size, b, spare);
-    return chain_forward(&x->layers, (visit){thread, thread, locations, spare, 0});
+    size_t locations = crop_maps(reduced, projected, s->file->size, b, region);
+    TRY(chain_forward(&x->layers, (visit){thread, thread, locations, region, 0}));
+    if (!x->cropped.backbone || (is_whole(b, s->file->size) && !index_has_parts(x)))
+        return RO_OK;
+    memcpy(cut, *vector, length * sizeof(float));
+    TRY(maps_of_crop(x, s, b, spare));
+    locations = x->cropped.shape.height * x->cropped.shape.width;
+    project(&x->local, locations, spare, spare, region);
+    TRY(chain_forward(&x->layers, (visit){thread, thread, locations, region, 0}));
+    for (size_t j = 0; j < length; j++)
+        (*vector)[j] = crop_share * (*vector)[j] + (1 - crop_share) * cut[j];
+    return RO_OK;
 }
 
 ro_status index_reduce(const image_index *x, float *vector, float *descriptor)

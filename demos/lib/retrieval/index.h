@@ -1,7 +1,8 @@
 /* A collection of images as short vectors, and its file, whose format docs/spdnet-files.md gives.
  *
  * A region's descriptor is the PCA of its local features, then layers without weights, then the
- * PCA of their output, scaled to length 1. */
+ * PCA of their output, scaled to length 1. The layers see it twice: cut from the whole image's
+ * maps, and cropped from the image to fill the backbone's view. */
 #ifndef DEMOS_RETRIEVAL_INDEX_H
 #define DEMOS_RETRIEVAL_INDEX_H
 
@@ -22,8 +23,8 @@ typedef struct {
     projection local, global;
     chain layers;
     parameter *parameters;
-    bool crops; /* a region is cropped from the image and run through the backbone, not cut from
-                   maps */
+    bool crops;        /* regions are cropped too, and not only cut */
+    extractor cropped; /* for that, after index_start_cropping */
 
     text_list names, classes;
     size_t *labels;   /* NULL without classes */
@@ -39,6 +40,7 @@ typedef struct {
 
 void index_free(image_index *x);
 size_t index_regions(const image_index *x);
+bool index_has_parts(const image_index *x); /* regions besides the whole images */
 gallery index_gallery(const image_index *x);
 
 /* `to` is 0 for no projection. */
@@ -47,6 +49,9 @@ ro_status add_global_offset(image_index *x);
 
 /* Readies the layers for maps of this shape, after the local projection is added. */
 ro_status index_prepare(image_index *x, const char *layers, map_shape shape);
+
+/* Call it before describing a part of an image, once the index lists its regions. */
+ro_status index_start_cropping(image_index *x);
 
 /* An image whose regions a task of parallel_for is describing. Start from the first two fields, and
  * end with image_free(&picture). */

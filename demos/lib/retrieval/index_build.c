@@ -189,10 +189,12 @@ static ro_status build(builder *b, const index_recipe *recipe)
                        x->local.centre->values));
     TRY(list_images_and_labels(x, d));
     TRY(list_regions(b, recipe));
-    if (x->crops && index_regions(x) > d->count)
+    if (x->crops && index_has_parts(x)) {
         note("%zu regions each go through the backbone; --cut-maps is quicker, but misses small "
              "objects",
-             index_regions(x) - d->count);
+             index_regions(x));
+        TRY(index_start_cropping(x));
+    }
     if (!recipe->metric)
         TRY(fit_global(b, recipe->dimensions));
     TRY(allocate_floats(&x->descriptors, index_regions(x), x->global.to));

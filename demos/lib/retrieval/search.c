@@ -75,6 +75,8 @@ ro_status search_open(search *s, const char *path, const inputs *in, bool need_l
                     path);
     if (s->boxes)
         TRY(read_boxes(s));
+    if (s->box || s->boxes || index_has_parts(x))
+        TRY(index_start_cropping(&s->index));
     const size_t images = x->names.count, length = x->global.to;
     TRY(resize_block((void **)&s->matches, threads_count() * images, sizeof(match)));
     TRY(allocate_floats(&s->vectors, search_count(s), length));

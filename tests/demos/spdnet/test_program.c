@@ -352,7 +352,7 @@ Test(spdnet, stored_files_of_version_2_give_their_answers)
     cr_expect_float_eq(printed("\tdots\t"), 0.9094, 1e-3);
     expect_done("riemopt-spdnet search --box 2,2,10,10 --index " STORED "index-2 " STORED
                 "query.ppm");
-    cr_expect_float_eq(printed("\t1\ttrain/dots/1.ppm\t"), 0.0626, 1e-3);
+    cr_expect_float_eq(printed("\t1\ttrain/dots/1.ppm\t"), 0.0547, 1e-3);
     expect_done("cp " STORED "matrices.npy " STORED "labels.csv . && cp " STORED
                 "checkpoint-2 m.checkpoint");
     expect_exit("riemopt-spdnet train --out m --resume --epochs 9", 0, "epoch 9, rate 0.05");

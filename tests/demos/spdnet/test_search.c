@@ -57,20 +57,49 @@ Test(search, instance_search_reports_the_box)
     }
 }
 
-Test(search, a_region_is_described_as_if_it_were_an_image)
+/* Adds `share` of the mean of each map of `path`, over its square from `first` to `end` of a side.
+ */
+static size_t add_means(const char *path, double first, double end, double share, double *sums)
 {
-    enum { SIDE = 32, HEADER = 13, ROW = 3 * SIDE };
-    unsigned char whole[HEADER + SIDE * ROW], part[HEADER + 12 * 48] = "P6\n16 12\n255\n";
+    array a;
+    OK(array_read(path, NULL, &a));
+    const size_t channels = a.shape[1], side = a.shape[2], from = (size_t)(first * (double)side),
+                 count = (size_t)(end * (double)side) - from;
+    for (size_t c = 0; c < channels; c++)
+        for (size_t i = from; i < from + count; i++)
+            for (size_t j = from; j < from + count; j++)
+                sums[c] += share * a.values[(c * side + i) * side + j] / (double)(count * count);
+    array_free(&a);
+    return channels;
+}
+
+Test(search, a_region_is_the_mean_of_its_crop_and_its_cut)
+{
+    enum { SIDE = 32, HEADER = 13, ROW = 3 * SIDE, MOST = 64 };
+    unsigned char whole[HEADER + SIDE * ROW], part[HEADER + 16 * 48] = "P6\n16 16\n255\n";
     memcpy(whole, text_of("train/dots/3.ppm"), sizeof whole);
-    for (size_t y = 0; y < 12; y++)
-        memcpy(part + HEADER + y * 48, whole + HEADER + (y + 8) * ROW + 12, 48);
+    for (size_t y = 0; y < 16; y++)
+        memcpy(part + HEADER + y * 48, whole + HEADER + (y + 8) * ROW + 24, 48);
     put_bytes("part.ppm", part, sizeof part);
-    put_text("boxes.csv", "dots/3,4,8,16,12\n");
-#define THEN_FIND                                                                                  \
-    "--proposals boxes.csv --out index && riemopt-spdnet search --index index part.ppm"
-    expect_done(INDEX THEN_FIND " | grep '\t1.train/dots/3.ppm.0.000000.4,8,16,12$'");
-    expect_done(INDEX "--cut-maps " THEN_FIND);
-    cr_expect_null(strstr(text_of("out"), "0.000000"));
+    put_text("boxes.csv", "3,8,8,16,16\n");
+#define WITH " --backbone vgg.safetensors --threads 1 "
+    expect_done("mkdir one two && cp train/dots/3.ppm one && mv part.ppm two && "
+                "riemopt-spdnet features --images one --size 256 --out whole.npy" WITH "&& "
+                "riemopt-spdnet features --images two --size 224 --out part.npy" WITH "&& "
+                "riemopt-spdnet index --images one --size 256 --channels 0 --layers average "
+                "--proposals boxes.csv --out index" WITH);
+    double wanted[MOST] = {0}, length = 0;
+    add_means("part.npy", 0, 1, 2. / 3, wanted);
+    const size_t channels = add_means("whole.npy", 0.25, 0.75, 1. / 3, wanted);
+    float found[2 * MOST];
+    tensors file = {0};
+    OK(tensors_read(&file, "index"));
+    OK(tensors_get(&file, "descriptors", TENSOR_F32, DIMENSIONS(2, channels), found));
+    tensors_free(&file);
+    for (size_t c = 0; c < channels; c++)
+        length = hypot(length, wanted[c]);
+    for (size_t c = 0; c < channels; c++)
+        cr_expect_float_eq(found[channels + c], wanted[c] / length, 1e-5);
 }
 
 Test(search, a_query_is_not_its_own_match_under_any_name)

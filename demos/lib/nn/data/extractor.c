@@ -10,13 +10,19 @@ static const char size_name[] = "input.size", width_name[] = "input.width";
 /* Raise it when the same image and weights begin to give other maps, to retire cached ones. */
 enum { RECIPE = 1 };
 
-ro_status extractor_create(extractor *e, const tensors *file, image_size size, size_t stage)
+ro_status extractor_share(extractor *e, extractor *source, image_size size)
 {
     e->size = size;
-    TRY(graph_load(&e->net, file, stage));
-    TRY(backbone_create(&e->backbone, &e->net, size.height, size.width, threads_count(), false));
+    TRY(backbone_create(&e->backbone, &source->net, size.height, size.width, threads_count(),
+                        false));
     e->shape = backbone_shape(e->backbone);
     return RO_OK;
+}
+
+ro_status extractor_create(extractor *e, const tensors *file, image_size size, size_t stage)
+{
+    TRY(graph_load(&e->net, file, stage));
+    return extractor_share(e, e, size);
 }
 
 ro_status extractor_open(extractor *e, const char *weights, image_size size, size_t stage)

@@ -27,6 +27,9 @@ ro_status extractor_load(extractor *e, const tensors *file);
 ro_status extractor_view(const extractor *e, tensors *file);
 bool holds_extractor(const tensors *file);
 
+/* Runs the weights of `source`, which must outlive it, at another size. It has no cache. */
+ro_status extractor_share(extractor *e, extractor *source, image_size size);
+
 /* The image size of the extractor that a file holds. */
 ro_status extractor_size(const tensors *file, image_size *size);
 void extractor_free(extractor *e);
