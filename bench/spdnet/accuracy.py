@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import retrieval
 from numpy.typing import NDArray
-from splits import KTH_TEST_SCALES, market_part, pasted_objects, split
+from splits import KTH_TEST_SCALES, Labelled, classes, market_part, pasted_objects, split, ssvep
 
 BUILD = Path(os.environ["RIEMOPT_BUILD"])
 SHORT = 4  # epochs, for the studies with many runs
@@ -31,6 +31,7 @@ ABLATIONS = [
     "conv,rbf,triangle,power,l2",
     "rbf,transform,relu,triangle,power,l2",
 ]
+PEERS_RIDGE = 1e-9  # of the mean trace, as pyRiemann refuses the matrices of dead maps
 SIZES = [(512, 256), (512, 128), (256, 256), (256, 128), (128, 128)]
 
 
@@ -80,10 +81,11 @@ class Experiments:
                 report(name, *options, self.accuracy(name, *options))
 
     def paper(self) -> None:
-        vgg = ["--backbone", self.weights / "vgg16.safetensors", "--validation", 0.1]
-        for layers, epochs in (("average,l2", 0), ("paper", 0), ("paper", 1)):
-            options = ["--layers", layers, "--fine-tune", epochs]
-            report("flowers17", *options, self.accuracy("flowers17", *vgg, *options))
+        vgg = ["--backbone", self.weights / "vgg16.safetensors", "--size", 144, "--validation", 0.1]
+        for layers in ("average,l2", "paper"):
+            for epochs in (0, 5):
+                options = ["--layers", layers, "--fine-tune", epochs]
+                report("flowers17", *options, self.accuracy("flowers17", *vgg, *options))
 
     def dinov2(self) -> None:
         sets = []
@@ -105,10 +107,7 @@ class Experiments:
             untrained = ["--layers", "paper", "--validation", 0, "--epochs", 0, "--out", self.model]
             run("train", "--images", folders[0], *self.backbone, *untrained)
             training, test = (torch.from_numpy(self.maps(f)).float() for f in folders)
-            known, truth = (
-                np.unique([p.parent.name for p in sorted(f.glob("*/*"))], return_inverse=True)[1]
-                for f in folders
-            )
+            known, truth = map(classes, folders)
             w = network.train(self.model, training, torch.from_numpy(known), SHORT)
             report(name, ours, "PyTorch", np.mean(network.classify(w, training, test) == truth))
 
@@ -116,10 +115,6 @@ class Experiments:
         for layers in lists:
             options = ["--layers", layers, "--validation", 0, "--epochs", SHORT]
             report("dtd10", layers, self.accuracy("dtd10", *options))
-
-    def fine_tuning(self) -> None:
-        options = ["--layers", "paper", "--validation", 0, "--epochs", SHORT, "--fine-tune", 1]
-        report("dtd10", *options, self.accuracy("dtd10", *options))
 
     def backbones(self) -> None:
         import network
@@ -170,59 +165,72 @@ class Experiments:
                 queries = ["--images", part / "query", *self.cache, *rule]
                 report(*options, *rule, run("evaluate", "--index", self.model, *queries))
 
+    def find_objects(self, pasted: tuple[Path, Path, Path], *options: object) -> None:
+        folder, boxes, alone = pasted
+        run("index", "--images", folder, *self.backbone, "--out", self.model, *options)
+        evaluate = ["evaluate", "--index", self.model, *self.cache, "--images"]
+        scores = run(*evaluate, alone), run(*evaluate, folder, "--boxes", boxes)
+        report(folder.name, *options, *(score["mAP"] for score in scores))
+
     def instances(self) -> None:
-        folder, boxes, alone = pasted_objects(self.data, self.work)
+        pasted = folder, boxes, _ = pasted_objects(self.data, self.work, ring="066")
         found = self.work / "edge-boxes.csv"
         found.write_text(run_recipe("spdnet-search.md", *sorted(folder.glob("*/*"))))
-        choices: list[list[object]] = [[], [*SUM_POOLING]]
+        self.find_objects(pasted)
+        self.find_objects(pasted, *SUM_POOLING)
         for regions in (["--proposals", boxes], ["--regions", 3], ["--proposals", found]):
-            choices += [[*regions, "--cut-maps"], [*regions]]
-        for options in choices:
-            run("index", "--images", folder, *self.backbone, "--out", self.model, *options)
-            evaluate = ["evaluate", "--index", self.model, *self.cache, "--images"]
-            report(
-                *options,
-                run(*evaluate, alone)["mAP"],
-                run(*evaluate, folder, "--boxes", boxes)["mAP"],
-            )
+            self.find_objects(pasted, *regions, "--cut-maps")
+            self.find_objects(pasted, *regions)
+        near = pasted_objects(self.data, self.work, ring="090")
+        self.find_objects(near, "--proposals", near[1], "--cut-maps")
+        self.find_objects(near, "--proposals", near[1])
 
-    def cross(self, name: str, second: NDArray[np.bool_], file: str, recentred: bool) -> None:
+    def cross(self, name: str, parts: list[Labelled], seeds: int, recentred: bool = False) -> None:
         """Trains on each part of a set of covariances, and tests on the other."""
         from pyriemann.classification import MDM
         from pyriemann.tangentspace import TangentSpace
         from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
         from sklearn.pipeline import make_pipeline
 
-        matrices, labels = (
-            np.load(self.data / name / file),
-            np.load(self.data / name / "labels.npy"),
-        )
-        parts = [(matrices[second == side], labels[second == side]) for side in (False, True)]
-        sets = []
+        sets, definite = [], []
         for number, (x, y) in enumerate(parts):
             files = [self.work / f"part{number}-{what}.npy" for what in ("x", "y", "group")]
             for path, values in zip(files, (x, y, 0 * y), strict=True):
                 np.save(path, values)
             sets.append(["--matrices", files[0], "--labels", files[1]])
             sets[-1] += ["--groups", files[2]] if recentred else []
+            definite.append((x + PEERS_RIDGE * np.trace(x.mean(0)) * np.eye(x.shape[1]), y))
         scores: dict[str, list[float]] = {"riemopt": [], "LDA": [], "MDM": []}
         for a, b in ((0, 1), (1, 0)):
-            for seed in range(1, 11):
+            for seed in range(1, seeds + 1):
                 run("train", *sets[a], "--out", self.model, "--seed", seed)
                 answer = run("evaluate", "--model", self.model, *sets[b])
                 scores["riemopt"].append(float(answer["accuracy"]))
             lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
             peers = {"LDA": make_pipeline(TangentSpace(tsupdate=recentred), lda), "MDM": MDM()}
             for peer in ("LDA",) if recentred else peers:
-                scores[peer].append(peers[peer].fit(*parts[a]).score(*parts[b]))
+                scores[peer].append(peers[peer].fit(*definite[a]).score(*definite[b]))
         report(name, f"{recentred=}", *(f"{k} {np.mean(v):.4f}" for k, v in scores.items() if v))
 
+    def halves(self, name: str, file: str, second: NDArray[np.bool_]) -> list[Labelled]:
+        x, y = (np.load(self.data / name / f) for f in (file, "labels.npy"))
+        return [(x[second == side], y[second == side]) for side in (False, True)]
+
+    def map_covariances(self, folder: Path) -> Labelled:
+        maps = self.maps(folder, "--stage", 2, "--size", 96)[:, :40]
+        return np.stack([np.cov(m) for m in maps]), classes(folder)
+
     def covariances(self) -> None:
-        second_day = np.arange(576) >= 288
-        self.cross("eeg_motor_imagery", second_day, "cov.npy", False)
-        self.cross("eeg_motor_imagery", second_day, "cov.npy", True)
+        days = self.halves("eeg_motor_imagery", "cov.npy", np.arange(576) >= 288)
+        self.cross("eeg_motor_imagery", days, 10)
+        self.cross("eeg_motor_imagery", days, 10, recentred=True)
+        subjects = sorted((self.data / "ssvep_exoskeleton").glob("subject*"))
+        self.cross("ssvep_exoskeleton", [ssvep(subjects[:7]), ssvep(subjects[7:])], 3)
         scales = re.findall(r"scale_(\d)", (self.data / "kth_tips" / "files.txt").read_text())
-        self.cross("kth_tips", np.isin(list(map(int, scales)), KTH_TEST_SCALES), "cov5.npy", False)
+        tested = np.isin(list(map(int, scales)), KTH_TEST_SCALES)
+        self.cross("kth_tips", self.halves("kth_tips", "cov5.npy", tested), 3)
+        for name in ("flowers17", "dtd10"):
+            self.cross(name, list(map(self.map_covariances, split(self.data, name, self.work))), 3)
 
     def siamese(self) -> None:
         faces = self.data / "yaleb"
@@ -241,7 +249,6 @@ class Experiments:
             "paper": self.paper,
             "dinov2": self.dinov2,
             "pytorch": self.pytorch,
-            "tuning": self.fine_tuning,
             "ablation": lambda: self.study(ABLATIONS),
             "dimensions": lambda: self.study([PAPER.format(*sizes) for sizes in SIZES]),
             "numpy": self.numpy,

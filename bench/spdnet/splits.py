@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+Labelled = tuple[NDArray[np.float64], NDArray[np.intp]]
 KTH_TEST_SCALES = (2, 5, 8)
 
 
@@ -25,6 +27,26 @@ def split(data: Path, name: str, work: Path) -> tuple[Path, Path]:
         if not link.is_symlink():
             link.symlink_to((data / name / file).resolve())
     return folders
+
+
+def classes(folder: Path) -> NDArray[np.intp]:
+    return np.unique([p.parent.name for p in sorted(folder.glob("*/*"))], return_inverse=True)[1]
+
+
+def ssvep(subjects: list[Path]) -> Labelled:
+    """Covariances of 8 channels at each of the three flicker rates, 2 to 5 seconds into a trial."""
+    import mne
+    from scipy.signal import butter, sosfiltfilt
+
+    rate, matrices, labels = 256, [], []
+    bands = [butter(4, [f - 0.5, f + 0.5], "band", fs=rate, output="sos") for f in (13, 17, 21)]
+    for file in sorted(f for subject in subjects for f in subject.glob("*_raw.fif")):
+        channels = mne.io.read_raw_fif(file, verbose="error").get_data()[:8]
+        signals = np.vstack([sosfiltfilt(band, channels) for band in bands])
+        for start, _, label in mne.read_events(file.with_name(file.name.replace("_raw", "-eve"))):
+            matrices.append(np.cov(signals[:, start + 2 * rate : start + 5 * rate]))
+            labels.append(label)
+    return np.stack(matrices), np.array(labels)
 
 
 def market_part(data: Path, work: Path) -> Path:
@@ -50,12 +72,13 @@ def cut_out(view: Path) -> tuple[Image.Image, Image.Image]:
     return Image.open(view).crop(mask.getbbox()), mask.crop(mask.getbbox())
 
 
-def pasted_objects(data: Path, work: Path) -> tuple[Path, Path, Path]:
+def pasted_objects(data: Path, work: Path, ring: str) -> tuple[Path, Path, Path]:
     """Four views of each of 20 objects of ETH-80, each at a quarter to a half of the side of a
     texture. Gives their folder, the table of their true boxes, and a folder with a fifth view of
-    each object alone."""
+    each object alone. The views are 36 to 126 degrees apart on the ring of cameras 066, and 22 to
+    68 on the ring 090."""
     side, random = 448, np.random.default_rng(0)
-    folder, table, alone = work / "pasted", work / "pasted.csv", work / "alone"
+    folder, table, alone = work / f"pasted-{ring}", work / f"{ring}.csv", work / "alone"
     textures = sorted((data / "dtd10").glob("images/*/*.jpg"))
     objects = [data / "eth80" / str(kind) / str(n) for n in (1, 2, 3) for kind in range(1, 9)][:20]
     lines = ["image,x,y,width,height"]
@@ -63,7 +86,7 @@ def pasted_objects(data: Path, work: Path) -> tuple[Path, Path, Path]:
         (folder / str(number)).mkdir(parents=True, exist_ok=True)
         (alone / str(number)).mkdir(parents=True, exist_ok=True)
         cut_out(next(source.glob("*-068-090.png")))[0].save(alone / str(number) / "query.png")
-        for view in sorted(source.glob("*-066-*.png"))[:4]:
+        for view in sorted(source.glob(f"*-{ring}-*.png"))[:4]:
             thing, mask = cut_out(view)
             scale = random.uniform(side / 4, side / 2) / max(mask.size)
             size = round(scale * mask.width), round(scale * mask.height)
