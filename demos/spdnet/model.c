@@ -46,7 +46,8 @@ static ro_status load(model *m, const tensors *file, extent in)
     if (strcmp(input, form_name(in)) != 0 || channels != in.rows)
         return FAIL(RO_BAD_ARGUMENT, "it takes %s of %zu channels, but these are %s of %zu%s",
                     input, channels, form_name(in), in.rows,
-                    holds_extractor(file) ? "; features gives its own, with it as --backbone" : "");
+                    holds_extractor(file) ? "; `features --backbone MODEL` saves maps that fit"
+                                          : "");
     m->recentred = tensors_text(file, "groups") != NULL;
     TRY(tensors_get_strings(file, "classes", &m->classes));
     dimensions weight;
