@@ -88,6 +88,97 @@ void ro_unknowns_sizes(const ro_point *x, double *sizes, ro_workspace *w)
     pick_flat(x, NULL, sizes + n.curved);
 }
 
+/* Do a few steps of this length end where they were aimed? */
+static bool is_straight(const ro_point *x, double length, ro_workspace *w)
+{
+    enum { DIRECTIONS = 2 };
+    const double most_bend = 0.02; /* a fifth of a circle's radius bends so much */
+    RO_ARENA_FRAME(&w->arena);
+    const size_t size = ro_tangent_size(x->manifold);
+    double *u = ro_scratch(w, size), *taken = ro_scratch(w, size);
+    ro_point y = ro_point_scratch(x->manifold, w);
+    for (int k = 0; k < DIRECTIONS; k++) {
+        ro_point_random_tangent(x, u, w);
+        ro_vec_scale(size, length / ro_point_norm(x, u, w), u, u);
+        if (ro_point_retract(x, u, &y, w) != RO_OK || ro_point_difference(x, &y, taken, w) != RO_OK)
+            return false;
+        ro_vec_add(size, 1, taken, -1, u, taken);
+        if (!(ro_point_norm(x, taken, w) <= most_bend * length))
+            return false;
+    }
+    return true;
+}
+
+/* An open set bends at its boundary, which says nothing of its size. If no length is straight, the
+ * bend is rounding; and if all are, the manifold is flat. */
+static double bend_radius(const ro_point *leaf, ro_workspace *w)
+{
+    enum { SHORT = -2, LONG = 3, MOST_DECADES = 40 };
+    const ro_manifold *m = leaf->manifold;
+    if (m->ops.scale || m->stand_ins || m->original || m->sizes.dimension == 0)
+        return 1;
+    for (int decade = SHORT; decade >= -MOST_DECADES; decade--)
+        if (is_straight(leaf, pow(10, decade), w)) {
+            if (decade < SHORT)
+                return pow(10, decade + 1);
+            break;
+        }
+    const double magnitude = ro_vec_norm(m->sizes.point_size, leaf->values);
+    for (int decade = LONG; pow(10, decade - 1) <= magnitude; decade++)
+        if (!is_straight(leaf, pow(10, decade), w))
+            return decade > LONG ? pow(10, decade) : 1;
+    return 1;
+}
+
+bool ro_unknowns_radii(const ro_point *x, double *factors, ro_workspace *w)
+{
+    const uint64_t stream = w->rng_state; /* which a solve's own draws are to start from */
+    bool any = false;
+    EACH (r, x->manifold) {
+        if (is_flat(r))
+            continue;
+        const ro_point first = {r->manifold, x->values + r->first.point,
+                                x->factors + r->first.factors};
+        const double factor = bend_radius(&first, w);
+        for (size_t i = 0; i < r->count; i++)
+            *factors++ = factor;
+        any = any || factor != 1;
+    }
+    w->rng_state = stream;
+    return any;
+}
+
+/* Each row of a matrix, times I - 2 v v^T / v^T v for v = (1, 2, 3, ...). */
+static void reflect_rows(const ro_layout *matrix, double *x)
+{
+    const size_t p = matrix->shape[1], parts = matrix->is_complex ? 2 : 1;
+    const double square = (double)p * (double)(p + 1) * (double)(2 * p + 1) / 6;
+    for (size_t k = 0; k < matrix->shape[0] * parts; k++) {
+        double *row = x + k / parts * parts * p + k % parts, along = 0;
+        for (size_t j = 0; j < p; j++)
+            along += (double)(j + 1) * row[j * parts];
+        for (size_t j = 0; j < p; j++)
+            row[j * parts] -= 2 * along / square * (double)(j + 1);
+    }
+}
+
+bool ro_unknowns_change_basis(const ro_manifold *m, const double *x, double *y)
+{
+    bool any = false;
+    EACH (r, m) {
+        ro_layout layouts[RO_MOST_LAYOUTS];
+        if (!(r->manifold->ops.traits & RO_ANY_BASIS))
+            continue;
+        if (!any)
+            ro_vec_copy(ro_point_size(m), x, y);
+        any = true;
+        ro_manifold_layouts(r->manifold, layouts);
+        for (size_t i = 0; i < r->count; i++)
+            reflect_rows(layouts, y + ro_run_at(r, i).point);
+    }
+    return any;
+}
+
 void ro_unknowns_multiply(const ro_manifold *m, const double *numbers, const double *u, double *out)
 {
     const double *of_flat = numbers + ro_unknowns_of(m).curved;

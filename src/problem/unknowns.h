@@ -18,6 +18,13 @@ void ro_unknowns_lengths(const ro_point *x, const double *u, double *lengths, ro
 /* The magnitude of each flat entry, and ro_point_scale of each curved leaf. */
 void ro_unknowns_sizes(const ro_point *x, double *sizes, ro_workspace *w);
 
+/* A manifold that states no scale has 1, which may be far off. This sets each curved leaf's
+ * factor to the length over which it bends, if that is far from 1, and says whether any is. */
+bool ro_unknowns_radii(const ro_point *x, double *factors, ro_workspace *w);
+
+/* y = the point x in other bases. False, with y untouched, if no leaf has RO_ANY_BASIS. */
+bool ro_unknowns_change_basis(const ro_manifold *m, const double *x, double *y);
+
 /* out = the tangent vector u with each unknown's part times its number. `out` may be u. */
 void ro_unknowns_multiply(const ro_manifold *m, const double *numbers, const double *u,
                           double *out);

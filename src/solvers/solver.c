@@ -31,7 +31,7 @@ static const ro_option shared_options[] = {
      .help = "whether the steps on a badly scaled problem follow the units that are learnt"},
     {"seed", RO_OPTION_COUNT, FIELD(seed), "0", 0, INFINITY, .help = "one seed gives one result"},
     {"threads", RO_OPTION_COUNT, FIELD(threads), "auto", 0, 4096,
-     .help = "the most threads, for BLAS too; by default OpenMP's setting"},
+     .help = "the most threads; by default OpenMP's setting"},
     {"trace", RO_OPTION_TEXT, FIELD(trace), "",
      .help = "a file for a line an iteration, in columns for gnuplot"},
     {0}};

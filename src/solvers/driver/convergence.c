@@ -1,6 +1,7 @@
 /* When to stop. The error of a user's problem is the Newton step, with each unknown in its own
  * unit. A cheap estimate says when that may be within the tolerance, and an examination decides. A
  * ready-made problem has a measure of its own. */
+#include "solvers/driver/audit.h"
 #include "solvers/driver/examine.h"
 
 #include <float.h>
@@ -10,8 +11,8 @@ enum {
     FIRST_SURVEY = 30,    /* passes before so many are surveyed */
     SURVEY_SPACING = 8,   /* times its own passes, between surveys of a well-scaled problem */
     MOST_FUTILE = 3,      /* examinations in a row that neither end the solve nor help it */
-    MOST_SURPRISES = 2,
-    PATIENCE = 20 /* iterations without a record, and a quarter of all so far */
+    LONG_SOLVE = 200,     /* passes, after which an examination is an iteration of its own */
+    PATIENCE = 20         /* iterations without a record, and a quarter of all so far */
 };
 static const double standards[] = {[RO_TIGHT] = 1e-8, [RO_LOOSE] = 1e-4, [RO_ROUNDING] = 1e-6};
 static const double search_tol = 1e-7; /* a little above the root of the rounding unit */
@@ -60,28 +61,36 @@ double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, d
 {
     const double change = to->cost - s->now.cost, noise = ro_solver_cost_noise(s);
     const double trapezoid = (slope_here + slope_there) / 2;
-    if (fabs(change) <= noise && fabs(trapezoid) <= 2 * noise) {
-        /* A slope that stands still has fewer digits than the point. */
-        s->progress.surprises += fabs(slope_there - slope_here) < fabs(slope_here) / much;
-        return trapezoid;
-    }
+    const double promise = fmax(fabs(slope_here), fabs(slope_there)),
+                 miss = fabs(change - trapezoid);
+    const bool hidden = fabs(change) <= noise && fabs(trapezoid) <= 2 * noise;
     /* Over a short step the two agree, unless there is more noise than was thought. */
-    const double promise = fmax(fabs(slope_here), fabs(slope_there));
-    s->progress.surprises +=
-        fabs(change - trapezoid) > promise / 2 && promise < s->units.range * s->units.range / much;
-    return change;
+    const bool belied = miss > promise / 2 && promise < s->units.range * s->units.range / much &&
+                        (!hidden || (!s->progress.noisy && miss > sum_error * fabs(s->now.cost)));
+    /* A slope that stands still has fewer digits than the point. */
+    const bool still = hidden && fabs(slope_there - slope_here) < fabs(slope_here) / much;
+    s->progress.surprises += belied || still;
+    return hidden ? trapezoid : change;
+}
+
+ro_status ro_solver_slopes_to(ro_solver *s, const ro_iterate *to, double *scratch, double *here,
+                              double *there)
+{
+    RO_TRY(ro_point_difference(s->now.point, to->point, scratch, s->w));
+    *here = ro_solver_inner(s, s->now.grad, scratch);
+    RO_TRY(ro_point_difference(to->point, s->now.point, scratch, s->w));
+    *there = -ro_point_inner(to->point, to->grad, scratch, s->w);
+    return RO_OK;
 }
 
 ro_status ro_solver_change_to(ro_solver *s, const ro_iterate *to, double *scratch, double *change)
 {
+    double here, there;
     *change = to->cost - s->now.cost;
     if (fabs(*change) > ro_solver_cost_noise(s))
         return RO_OK;
-    RO_TRY(ro_point_difference(s->now.point, to->point, scratch, s->w));
-    const double slope_here = ro_solver_inner(s, s->now.grad, scratch);
-    RO_TRY(ro_point_difference(to->point, s->now.point, scratch, s->w));
-    *change =
-        ro_solver_change(s, to, slope_here, -ro_point_inner(to->point, to->grad, scratch, s->w));
+    RO_TRY(ro_solver_slopes_to(s, to, scratch, &here, &there));
+    *change = ro_solver_change(s, to, here, there);
     return RO_OK;
 }
 
@@ -120,7 +129,7 @@ void ro_progress_begin(ro_solver *s)
     s->progress = (ro_progress){.curvature = traits && traits->nearly_quadratic ? 1 : 0,
                                 .first_cost = s->now.cost,
                                 .first_grad_norm = s->now.grad_norm,
-                                .least_scale = ro_point_scale(s->now.point, s->w) / origin_ratio,
+                                .least_scale = ro_solver_point_size(s) / origin_ratio,
                                 .least_grad_norm = INFINITY,
                                 .surveyed_at = -INFINITY,
                                 .amplification = 1,
@@ -135,6 +144,23 @@ void ro_progress_begin(ro_solver *s)
 static bool is_examined(const ro_solver *s)
 {
     return s->examiner && ro_manifold_dimension(s->problem->manifold) > 0;
+}
+
+/* Does the method descend on the whole of a smooth cost, as the examination does? */
+static bool is_plain(const ro_solver *s)
+{
+    return s->method->kind == RO_SOLVER_EXACT && !s->method->rule && !s->method->amend;
+}
+
+/* The examination's Newton step gains two digits, whether they are needed or not. A
+ * well-conditioned solve, as a short one is, may leave them to it. */
+static double lead(const ro_solver *s)
+{
+    const double two_digits = 100;
+    return is_examined(s) && is_plain(s) && s->method->restart && isnan(s->settings.tol) &&
+                   s->result.passes <= LONG_SOLVE && isinf(s->progress.examined_error)
+               ? two_digits
+               : 1;
 }
 
 /* Runs `work` with a gradient at s->now, by differences if the method keeps none. */
@@ -242,7 +268,7 @@ static ro_status estimate_error(ro_solver *s, double *error)
     }
     *error = p->plain_error * (norm / p->updated_at);
     if (s->units.unknowns.count < MANY_UNKNOWNS || search || survey_is_due(s) ||
-        !(norm > p->updated_at / sqrt(much) && *error * p->amplification > p->tol)) {
+        !(norm > p->updated_at / sqrt(much) && *error * p->amplification > p->tol * lead(s))) {
         RO_TRY(renew_units(s));
         *error = p->plain_error = plain_error(s);
         p->updated_at = s->now.grad_norm;
@@ -283,20 +309,38 @@ static bool drowns(const ro_solver *s)
            s->units.gradient <= gradient_deviations * ro_units_gradient_error(s);
 }
 
+/* A float's noise falls with the cost. */
+static bool noise_is_outdated(const ro_solver *s)
+{
+    const ro_progress *p = &s->progress;
+    return p->noisy && p->listened_cost > much * fmax(fabs(s->now.cost), much * p->cost_noise);
+}
+
+bool ro_progress_suspects_noise(const ro_solver *s)
+{
+    const ro_progress *p = &s->progress;
+    if (!is_examined(s) || !s->now.grad || ro_method_searches(s->method))
+        return false;
+    const double wait = p->listened_at > 0 ? fmax(FIRST_SURVEY, p->listened_at / 4) : 0;
+    return p->surprises >= RO_MOST_SURPRISES && s->result.passes > p->listened_at + wait;
+}
+
 static ro_status listen(ro_solver *s)
 {
     ro_progress *p = &s->progress;
     bool found;
     p->listened_at = s->result.passes;
     RO_TRY(ro_survey_noise(s, &found));
+    p->listened_cost = fabs(s->now.cost);
     p->surprises = 0;
     p->noisy = p->noisy || found;
     s->restart_due = s->restart_due || found;
     if (found)
         p->futile = 0;
-    if (found && ro_problem_is_differenced(s->problem))
-        RO_TRY(ro_solver_reevaluate(s));
-    return found ? ro_survey_curvature(s) : RO_OK;
+    if (!found || !ro_problem_is_differenced(s->problem))
+        return found ? ro_survey_curvature(s) : RO_OK;
+    RO_TRY(ro_solver_reevaluate(s));
+    return ro_survey_anew(s);
 }
 
 /* A tolerance that the user set is a promise, which rounding does not excuse. */
@@ -326,8 +370,8 @@ static ro_status examine(ro_solver *s)
     const bool stalled = r->stop == RO_STOP_STALLED, was_scaled = s->units.scaled;
     const double estimate = r->error / p->amplification;
     ro_finding f;
-    /* Differences turn noise into a false slope, and measuring it costs less than one of them. */
-    if (ro_problem_is_differenced(s->problem) && !ro_method_searches(s->method) && !p->noisy)
+    if ((ro_problem_is_differenced(s->problem) || noise_is_outdated(s)) &&
+        !ro_method_searches(s->method))
         RO_TRY(listen(s));
     RO_TRY(ro_examine(s, estimate, &f));
     if (ro_method_searches(s->method)) {
@@ -365,6 +409,49 @@ static ro_status examine(ro_solver *s)
     return RO_OK;
 }
 
+static bool claims_minimum(const ro_solver *s)
+{
+    return s->result.stop == RO_STOP_TOLERANCE || s->result.stop == RO_STOP_ROUNDING;
+}
+
+/* The examination trusts the gradient and the manifold. What the cost says against them may be
+ * noise that has not shown before. */
+static ro_status examine_and_audit(ro_solver *s)
+{
+    ro_progress *p = &s->progress;
+    ro_result *r = &s->result;
+    bool agrees = true, invariant = true;
+    RO_TRY(examine(s));
+    if (r->stop == RO_STOP_NONE || ro_progress_runs_away(s))
+        return RO_OK;
+    RO_TRY(ro_audit_step(s, &agrees));
+    RO_TRY(ro_audit_basis(s, &invariant));
+    if (!(agrees && invariant) && claims_minimum(s) && !p->noisy &&
+        !ro_method_searches(s->method)) {
+        RO_TRY(listen(s));
+        if (p->noisy) {
+            r->stop = RO_STOP_STALLED;
+            return examine_and_audit(s);
+        }
+    }
+    double bias = 0;
+    if (!agrees)
+        RO_TRY(ro_audit_slope(s, &bias));
+    if (!invariant || bias > fmax(p->tol, standards[RO_ROUNDING])) {
+        s->doubt = invariant
+                       ? "the cost falls where its gradient is 0: is the gradient its own?"
+                       : "the cost changes when the columns are mixed, which on this manifold "
+                         "is the same point: for a matrix itself, use stiefel, oblique or "
+                         "euclidean";
+        r->error = INFINITY;
+        r->stop = RO_STOP_STALLED;
+    } else if (bias > p->tol && claims_minimum(s)) {
+        r->error = bias;
+        r->stop = at_rounding(s);
+    }
+    return RO_OK;
+}
+
 /* Where the cost falls for ever, the gradient ends by underflow. */
 static bool underflows(const ro_solver *s)
 {
@@ -385,7 +472,7 @@ static ro_status decide(ro_solver *s)
     if (!is_feasible(s, stalled ? fmax(tol, standard(s, RO_ROUNDING)) : tol))
         r->stop = stalled ? RO_STOP_STALLED : RO_STOP_NONE;
     else if (is_examined(s))
-        RO_TRY(with_gradient(s, examine));
+        RO_TRY(with_gradient(s, examine_and_audit));
     else if (r->error <= tol)
         r->stop = RO_STOP_TOLERANCE;
     else if (r->error <= standard(s, RO_ROUNDING) && !s->method->measure)
@@ -403,16 +490,30 @@ static double tolerance(ro_solver *s)
                                         : standard(s, s->method->rule ? RO_LOOSE : RO_TIGHT);
 }
 
+static bool is_long(const ro_solver *s)
+{
+    return is_examined(s) && is_plain(s) && s->result.passes > LONG_SOLVE;
+}
+
 ro_status ro_progress_assess(ro_solver *s, bool stalled)
 {
     ro_progress *p = &s->progress;
     ro_result *r = &s->result;
     p->tol = tolerance(s);
-    if (is_examined(s) && s->now.grad && p->surprises >= MOST_SURPRISES &&
-        !ro_method_searches(s->method) &&
-        r->passes > p->listened_at + fmax(FIRST_SURVEY, p->listened_at / 4))
+    const bool claimed = p->claimed;
+    p->claimed = false;
+    if (ro_progress_suspects_noise(s)) {
         RO_TRY(listen(s));
+        s->restart_due = s->restart_due || stalled;
+        stalled = stalled && !s->method->restart;
+    }
     RO_TRY(estimate_error(s, &r->error));
+    /* Differences turn noise into a false slope, and measuring it costs about one of them. */
+    if (ro_problem_is_differenced(s->problem) && is_examined(s) && s->now.grad &&
+        !ro_method_searches(s->method) && (p->listened_at == 0 || noise_is_outdated(s))) {
+        RO_TRY(listen(s));
+        RO_TRY(estimate_error(s, &r->error));
+    }
     if (r->stop != RO_STOP_NONE)
         return RO_OK;
     const bool feasible = is_feasible(s, fmax(p->tol, standards[RO_TIGHT]));
@@ -427,7 +528,9 @@ ro_status ro_progress_assess(ro_solver *s, bool stalled)
     } else {
         stalled = stalled || (r->error > p->tol && stagnates(s));
         r->stop = stalled ? RO_STOP_STALLED : RO_STOP_NONE;
-        if (stalled || r->error <= p->tol || drowns(s))
+        /* A monitor or a stopping test may want no more than this point. */
+        p->claimed = !stalled && !claimed && r->error <= p->tol && is_long(s);
+        if (!p->claimed && (stalled || claimed || r->error <= p->tol * lead(s) || drowns(s)))
             RO_TRY(decide(s));
     }
     r->error = fmax(r->error, s->infeasibility);

@@ -217,7 +217,7 @@ static ro_status begin(ro_solver *s, const double *x)
     const ro_problem *p = s->problem;
     RO_TRY(ro_cluster_compare(p->shard.cluster, "the start", ro_point_size(p->manifold), x,
                               prepare(s, x)));
-    ro_unknowns_sizes(s->now.point, s->units.sizes, s->w);
+    ro_units_begin(s);
     const ro_status status = ro_solver_evaluate(s, &s->now);
     if (status == RO_NOT_CONVERGED && s->result.stop != RO_STOP_NONE) { /* within a difference */
         ro_point_copy(s->now.point, s->best);
@@ -292,7 +292,7 @@ static ro_status advance(ro_solver *s)
     else if (s->result.iterations > 0 && s->restart_due && s->method->restart)
         RO_TRY(s->method->restart(s, s->state));
     s->restart_due = false;
-    const ro_status status = s->method->step(s, s->state);
+    const ro_status status = s->progress.claimed ? RO_OK : s->method->step(s, s->state);
     if (status == RO_NOT_CONVERGED && s->result.stop == RO_STOP_ROUNDING && s->boundary)
         return settle(s, RO_OK); /* the method's own claim, which the closure may refute */
     const bool stalled = (status == RO_NOT_CONVERGED && s->result.stop == RO_STOP_STALLED) ||

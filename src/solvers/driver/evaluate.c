@@ -6,8 +6,8 @@
 #include <stdatomic.h>
 
 /* Of the length scale, or of the range: a difference of gradients where the units are not known,
- * and one for which a few digits will do. A curved unknown moves at most the third. */
-static const double blind_share = 1e-6, rough_share = 1e-4, curved_share = 1e-3;
+ * and one for which a few digits will do. */
+static const double blind_share = 1e-6, rough_share = 1e-4;
 /* For a search. A short difference sees a wall where it meets a kink, and nothing elsewhere. */
 static const double kinked_share = 0.1;
 /* A difference whose gradient changes by this many ranges has overshot, and is retried so much
@@ -217,8 +217,7 @@ double ro_solver_spacing(ro_solver *s, const double *u, bool rough)
     if (rough && ro_method_searches(s->method))
         return ro_units_multiple(s, s->now.point, u, kinked_share * units->range, kinked_share);
     const double best = sqrt(ro_units_gradient_error(s)) * sqrt(units->range);
-    return ro_units_multiple(s, s->now.point, u, fmax(best, rough * rough_share * units->range),
-                             curved_share);
+    return ro_units_difference(s, s->now.point, u, fmax(best, rough * rough_share * units->range));
 }
 
 /* A step of an unknown's long unit may leave the plateau that made it long. */

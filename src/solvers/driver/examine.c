@@ -110,17 +110,17 @@ static ro_status escape(ro_solver *s, const double *d, double curvature, ro_find
     return RO_OK;
 }
 
-/* Does the cost go on falling away from the origin, by too little to show? A slope of exactly 0 is
- * that of a flat minimum, unless on the way there it underflowed. */
-static ro_status is_asymptote(ro_solver *s, const double *to_zero, bool *so)
+/* Does the cost go on falling against the way `back`, by too little to show? A slope of exactly 0
+ * is that of a flat minimum, unless on the way there it underflowed. */
+static ro_status is_asymptote(ro_solver *s, const double *back, bool *so)
 {
     enum { HALVINGS = 40 };
     const ro_iterate *trial = &s->examiner->trial;
     double change, level = 0, sloped = 1, edge = INFINITY;
-    ro_vec_scale(s->size, -1, to_zero, s->product);
+    ro_vec_scale(s->size, -1, back, s->product);
     RO_TRY(ro_solver_try_change(s, s->product, &s->examiner->trial, s->product, &change));
     *so = change <= ro_solver_cost_noise(s);
-    if (!*so || ro_solver_inner(s, s->now.grad, to_zero) != 0)
+    if (!*so || ro_solver_inner(s, s->now.grad, back) != 0)
         return RO_OK;
     const bool differenced = ro_problem_is_differenced(s->problem);
     if (differenced && s->now.cost != 0)
@@ -128,13 +128,11 @@ static ro_status is_asymptote(ro_solver *s, const double *to_zero, bool *so)
     for (int k = 0; k < HALVINGS; k++) {
         const double t = (level + sloped) / 2;
         ro_iterate at = {.point = trial->point, .grad = differenced ? NULL : trial->grad};
-        ro_vec_scale(s->size, t, to_zero, s->product);
+        ro_vec_scale(s->size, t, back, s->product);
         const ro_status status = ro_solver_try(s, s->product, &at);
         if (status != RO_OK && status != RO_UNDEFINED)
             return status;
-        const double sign = status        ? 1
-                            : differenced ? at.cost
-                                          : ro_solver_inner(s, at.grad, to_zero);
+        const double sign = status ? 1 : differenced ? at.cost : ro_solver_inner(s, at.grad, back);
         *(sign == 0 ? &level : &sloped) = t;
         edge = sign == 0 ? edge : fabs(sign);
     }
@@ -144,49 +142,64 @@ static ro_status is_asymptote(ro_solver *s, const double *to_zero, bool *so)
 }
 
 /* Differences can overrate the stiffness on a plateau, so ask the cost itself whether it feels
- * entry i grow. The share is irrational, lest the entry land on another minimum. */
-static ro_status is_unfelt(ro_solver *s, size_t i, bool *so)
+ * entry i go on. The share is irrational, lest the entry land on another minimum. */
+static ro_status is_unfelt(ro_solver *s, const double *back, size_t i, bool *so)
 {
     ro_units *u = &s->units;
     ro_iterate at = {.point = s->examiner->trial.point};
     ro_vec_zero(u->unknowns.count, u->more);
     u->more[i] = -sqrt(0.5);
-    ro_unknowns_to_origin(s->now.point, s->product);
-    ro_unknowns_multiply(s->problem->manifold, u->more, s->product, s->product);
+    ro_unknowns_multiply(s->problem->manifold, u->more, back, s->product);
     RO_TRY(ro_outside_is_infinite(ro_solver_try(s, s->product, &at), &at.cost));
     *so = fabs(at.cost - s->now.cost) <= ro_solver_cost_noise(s) / rough;
     return RO_OK;
 }
 
-/* An entry under the gauge's floor passes for 0, and so the cost must be much the same at 0. If it
- * is not, the entry is on a plateau: there may be a way down between, or no minimum at all. */
-static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f)
+/* Keeps of `back` the flat entries whose way is under the gauge's floor, and gives the change in
+ * cost that their stiffness explains; or NaN if there is none. */
+static ro_status keep_idle(ro_solver *s, ro_gauge gauge, double *back, double *expected)
 {
     ro_units *u = &s->units;
-    double expected = 0, *to_zero = s->direction;
-    bool any = false, so;
+    *expected = NAN;
+    ro_unknowns_lengths(s->now.point, back, u->numbers, s->w);
     for (size_t i = 0; i < u->unknowns.count; i++) {
-        const double size = ro_units_root(u, i) * u->sizes[i];
-        const bool entry = i >= u->unknowns.curved && u->sizes[i] > 0;
-        bool zero = entry && size <= gauge.floor;
-        expected += zero ? size * (size + u->gradient) : 0;
-        if (entry && !zero && ro_problem_is_differenced(s->problem) && !s->method->amend)
-            RO_TRY(is_unfelt(s, i, &zero));
-        u->numbers[i] = zero;
-        any = any || zero;
+        const double way = ro_units_root(u, i) * u->numbers[i];
+        const bool entry = i >= u->unknowns.curved && u->numbers[i] > 0;
+        bool idle = entry && way <= gauge.floor;
+        const double own = idle ? way * (way + u->gradient) : 0;
+        if (entry && !idle && ro_problem_is_differenced(s->problem) && !s->method->amend)
+            RO_TRY(is_unfelt(s, back, i, &idle));
+        u->numbers[i] = idle;
+        *expected = idle ? fmax(*expected, 0) + own : *expected;
     }
-    if (!any)
+    ro_unknowns_multiply(s->problem->manifold, u->numbers, back, back);
+    return RO_OK;
+}
+
+static ro_status level_off(ro_solver *s, ro_finding *f)
+{
+    s->doubt = "the cost levels off as an unknown grows: has it a minimum?";
+    *f = (ro_finding){.error = INFINITY, .endless = true};
+    return RO_OK;
+}
+
+/* By their stiffness, some entries could go all the way `back` and change the cost by no more than
+ * `slack`. If that is not so, they are on a plateau: there may be a way down between, or no minimum
+ * at all. */
+static ro_status check_way(ro_solver *s, ro_gauge gauge, double *back, double slack, ro_finding *f)
+{
+    double expected, change = INFINITY;
+    bool so;
+    RO_TRY(keep_idle(s, gauge, back, &expected));
+    if (isnan(expected))
         return RO_OK;
-    ro_unknowns_to_origin(s->now.point, to_zero);
-    ro_unknowns_multiply(s->problem->manifold, u->numbers, to_zero, to_zero);
     const double noise = ro_solver_cost_noise(s);
-    double change = INFINITY;
-    RO_TRY(try_step(s, to_zero, 1, &change, &so));
-    if (fabs(change) <= expected / rough + noise)
+    RO_TRY(try_step(s, back, 1, &change, &so));
+    if (fabs(change) <= expected / rough + slack)
         return RO_OK;
     change = fmin(change, -noise);
     for (int k = 1; k <= MOST_TRIALS; k++)
-        RO_TRY(try_step(s, to_zero, 1 - ldexp(1, -k), &change, &so));
+        RO_TRY(try_step(s, back, 1 - ldexp(1, -k), &change, &so));
     if (change < -noise) {
         *f = (ro_finding){.error = INFINITY, .lower = true};
         move(s, f);
@@ -195,12 +208,28 @@ static ro_status check_zeros(ro_solver *s, ro_gauge gauge, ro_finding *f)
             RO_TRY(ro_solver_reevaluate(s));
         return f->moved ? ro_survey(s, false) : RO_OK;
     }
-    RO_TRY(is_asymptote(s, to_zero, &so));
-    if (so) {
-        s->doubt = "the cost levels off as an unknown grows: has it a minimum?";
-        *f = (ro_finding){.error = INFINITY, .endless = true};
-    }
-    return RO_OK;
+    RO_TRY(is_asymptote(s, back, &so));
+    return so ? level_off(s, f) : RO_OK;
+}
+
+/* The way back to the origin, which may lie on the plateau too; and then that to the start. */
+static ro_status check_plateaus(ro_solver *s, ro_gauge gauge, ro_finding *f)
+{
+    double *back = s->direction;
+    const double noise = ro_solver_cost_noise(s);
+    const double *start = s->units.start_to_origin;
+    if (!start)
+        return RO_OK;
+    ro_unknowns_to_origin(s->now.point, back);
+    RO_TRY(check_way(s, gauge, back, noise, f));
+    if (f->lower || f->endless || ro_vec_norm(s->size, start) == 0)
+        return RO_OK;
+    for (size_t j = 0; j < s->size; j++) /* no step can find the start from so far */
+        if (start[j] != 0 && fabs(start[j]) < DBL_EPSILON * fabs(back[j]))
+            return level_off(s, f);
+    ro_unknowns_to_origin(s->now.point, back);
+    ro_vec_add(s->size, 1, back, -1, start, back);
+    return check_way(s, gauge, back, noise / near, f);
 }
 
 ro_status ro_examine_origin(ro_solver *s, ro_finding *finding)
@@ -284,6 +313,20 @@ static ro_status bound_error(ro_solver *s, const spectrum *h, double *bound)
     RO_TRY(ro_solver_precondition_with_units(s, s->now.grad, s->direction));
     *bound = h->least < INFINITY ? ro_solver_relative_step(s, s->direction) / h->least : INFINITY;
     return RO_OK;
+}
+
+/* How far the noise that was measured may move the minimizer. */
+static double noise_error(ro_solver *s, const spectrum *h)
+{
+    const ro_units *u = &s->units;
+    if (!s->progress.noisy)
+        return 0;
+    const double softness =
+        h->least < INFINITY ? (u->scaled ? 1 : u->typical * u->typical) / h->least : 1;
+    ro_units_draw(s, -1, s->direction);
+    const double each = ro_units_gradient_error(s) / sqrt((double)u->unknowns.count);
+    return ro_units_multiple(s, s->now.point, s->direction, each, INFINITY) *
+           ro_solver_relative_step(s, s->direction) * (s->problem->preconditioner ? 1 : softness);
 }
 
 /* The share of the gradient that is noise. That of least squares shrinks with the residuals. */
@@ -382,6 +425,7 @@ static ro_status take_newton_step(ro_solver *s, const spectrum *h, double rest, 
     if (!met && f->moved && f->error <= fmax(near, sqrt(tol)) && rest <= tol) {
         double bound;
         RO_TRY(bound_error(s, h, &bound));
+        bound += noise_error(s, h);
         f->error = bound <= tol ? bound : f->error;
     }
     return RO_OK;
@@ -410,24 +454,23 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     /* Where the step is cheap, it is worth taking while it changes the cost's leading digits. */
     const bool polish = ro_manifold_dimension(s->problem->manifold) <= SMALL_DIMENSION &&
                         s->units.gradient > near * s->units.level;
-    if (s->now.grad_norm == 0 && s->progress.noisy) {
-        f->error = ro_units_gradient_error(s) / s->units.range;
+    if (s->now.grad_norm == 0) { /* by luck, where a curved unknown is rounded */
+        f->error = noise_error(s, &h) + (s->units.unknowns.curved ? DBL_EPSILON / 2 : 0);
         f->unresolved = true;
     }
     if (s->now.grad_norm == 0 || (h.complete && f->error <= tol && !polish && !s->progress.noisy))
-        return check_zeros(s, ro_units_gauge(s), f);
+        return check_plateaus(s, ro_units_gauge(s), f);
 
     RO_TRY(solve(s, &h, &rest, f));
     if (f->lower)
         return RO_OK;
     f->step = k->decrease > 0 ? ro_solver_relative_step(s, k->step) : estimate;
-    f->error =
-        f->step + rest + (s->progress.noisy ? ro_units_gradient_error(s) / s->units.range : 0);
+    f->error = f->step + rest + noise_error(s, &h);
     const ro_gauge lenient = rounding_gauge(s);
     f->unresolved = ro_units_measure(s, lenient, k->step) <= near && rest <= near &&
                     (k->decrease > 0 ? k->decrease <= ro_solver_cost_noise(s)
                                      : noisier(s) * noise_share(s) >= 1);
-    RO_TRY(check_zeros(s, f->error > tol && f->unresolved ? lenient : ro_units_gauge(s), f));
+    RO_TRY(check_plateaus(s, f->error > tol && f->unresolved ? lenient : ro_units_gauge(s), f));
     if (f->lower)
         return RO_OK;
     return take_newton_step(s, &h, rest, f);

@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+    src/solvers/driver/audit.c \
+    src/solvers/driver/audit.h \
     src/solvers/driver/boundary.c \
     src/solvers/driver/boundary.h \
     src/solvers/driver/convergence.c \

@@ -73,6 +73,8 @@ typedef struct {
     char solver[RO_TEXT_SIZE], trace[RO_TEXT_SIZE];
 } ro_settings;
 
+enum { RO_MOST_SURPRISES = 2 }; /* before the noise is measured */
+
 /* The driver's view of progress; see convergence.c. */
 typedef struct {
     double curvature;     /* of the cost along the gradient, when last measured */
@@ -88,11 +90,13 @@ typedef struct {
     double plain_error, updated_at; /* the last estimate, and the gradient norm at that time */
     double amplification;           /* the Newton step over the estimate, when last examined */
     double examined_error, examined_cost;
+    bool claimed;                      /* the next iteration is an examination alone */
     int futile;                        /* examinations in a row */
     double surveyed_at, survey_passes; /* passes until the last survey, and in it */
 
-    int surprises;      /* short steps over which the cost belied its slopes */
-    double listened_at; /* passes until the noise was last measured */
+    int surprises;        /* short steps over which the cost belied its slopes */
+    double listened_at;   /* passes until the noise was last measured */
+    double listened_cost; /* the magnitude of the cost then */
     double cost_noise, gradient_noise;
     bool noisy;
 } ro_progress;
@@ -250,8 +254,11 @@ void ro_solver_unshape(ro_solver *s, double *u);
 /* The multiple of d that is a long step. */
 double ro_solver_long_step(ro_solver *s, const double *d);
 
-/* Is t d lost in the rounding of every unknown? */
+/* Is t d lost in the rounding, or the noise, of every unknown? */
 bool ro_solver_is_lost(ro_solver *s, double t, const double *d);
+
+/* ro_point_scale at s->now, but for what the driver has measured. */
+double ro_solver_point_size(const ro_solver *s);
 
 /* The length of a long step from s->now. Above 0. */
 double ro_solver_length_scale(ro_solver *s);
@@ -268,12 +275,19 @@ double ro_solver_cost_noise(ro_solver *s);
  * slopes along the step, each with respect to the whole step. */
 double ro_solver_change(ro_solver *s, const ro_iterate *to, double slope_here, double slope_there);
 
-/* The same, finding the slopes itself. `scratch` is a tangent vector. */
+/* Those slopes, for the step that reached `to`. `scratch` is a tangent vector. */
+ro_status ro_solver_slopes_to(ro_solver *s, const ro_iterate *to, double *scratch, double *here,
+                              double *there);
+
+/* ro_solver_change, finding the slopes itself. */
 ro_status ro_solver_change_to(ro_solver *s, const ro_iterate *to, double *scratch, double *change);
 
 /* ro_solver_try and ro_solver_change_to. Outside the domain the change is infinite. */
 ro_status ro_solver_try_change(ro_solver *s, const double *u, ro_iterate *trial, double *scratch,
                                double *change);
+
+/* Will the driver measure the noise after this step? If so, a stall does not count. */
+bool ro_progress_suspects_noise(const ro_solver *s);
 
 /* Has the cost really fallen since the start, or since the last examination? */
 bool ro_progress_fell(ro_solver *s);

@@ -5,7 +5,7 @@
 
 static ro_status refuse(const char *path)
 {
-    return ro_cannot_write("the trace", path);
+    return ro_cannot_write("trace", path);
 }
 
 ro_status ro_trace_open(FILE **trace, const char *path, const char *solver)

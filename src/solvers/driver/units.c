@@ -4,13 +4,18 @@
 
 /* Under this many roundings, a length is not worth telling from 0. */
 static const double resolved = 1e4 * DBL_EPSILON;
-/* A difference moves a curved unknown by at most this share of its size. */
+/* A difference moves a curved unknown by at most this share of its size, unless noise needs more.
+ */
 static const double nearly_straight = 1e-3;
 /* A cautious one moves a flat entry by its size over this, and so keeps its sign. */
 static const double caution = 10;
 /* No tolerance asks for less than this share of an entry; and a step under the next changes none.
  */
 static const double finest = 16 * DBL_EPSILON, lost = DBL_EPSILON / 4;
+/* The cost can make an entry's unit this much less than its size, and than the way it has come. */
+static const double least_unit = 1e-3;
+/* A step under this share of the gradient's noise is as good as none. */
+static const double lost_in_noise = 0.1;
 
 ro_units ro_units_allocate(ro_solver *s)
 {
@@ -22,7 +27,33 @@ ro_units ro_units_allocate(ro_solver *s)
     double *block = ro_store_array(&s->store, kinds * count, sizeof(double));
     for (size_t i = 0; block && i < kinds; i++)
         *arrays[i] = block + i * count;
+    units.radii = ro_store_array(&s->store, units.unknowns.curved, sizeof(double));
+    if (units.unknowns.curved < count)
+        units.start_to_origin = ro_store_vector(&s->store);
     return units;
+}
+
+static void take_sizes(ro_solver *s)
+{
+    ro_units *u = &s->units;
+    ro_unknowns_sizes(s->now.point, u->sizes, s->w);
+    if (u->resized)
+        ro_vec_combine(RO_TIMES, u->unknowns.curved, u->sizes, u->radii, u->sizes);
+}
+
+void ro_units_begin(ro_solver *s)
+{
+    s->units.resized = !s->problem->traits && ro_unknowns_radii(s->now.point, s->units.radii, s->w);
+    take_sizes(s);
+    if (s->units.start_to_origin)
+        ro_unknowns_to_origin(s->now.point, s->units.start_to_origin);
+}
+
+double ro_solver_point_size(const ro_solver *s)
+{
+    const ro_units *u = &s->units;
+    return u->resized ? ro_vec_norm(u->unknowns.count, u->sizes)
+                      : ro_point_scale(s->now.point, s->w);
 }
 
 double ro_units_dual_norm(ro_solver *s, const double *g)
@@ -43,7 +74,7 @@ void ro_units_update(ro_solver *s)
     ro_progress *p = &s->progress;
     const size_t count = u->unknowns.count, curved = u->unknowns.curved;
     double longest_curved = 0;
-    ro_unknowns_sizes(s->now.point, u->sizes, s->w);
+    take_sizes(s);
     for (size_t i = 0; i < count; i++)
         u->numbers[i] = ro_units_root(u, i) * u->sizes[i];
     for (size_t i = 0; i < curved; i++)
@@ -70,8 +101,7 @@ double ro_units_cost_error(const ro_solver *s)
     return fmax(DBL_EPSILON * terms, s->progress.cost_noise);
 }
 
-/* Where truncation and rounding weigh the same. */
-static double central_spacing(const ro_solver *s)
+double ro_units_central_spacing(const ro_solver *s)
 {
     return cbrt(ro_units_cost_error(s)) * cbrt(s->units.range);
 }
@@ -79,10 +109,12 @@ static double central_spacing(const ro_solver *s)
 double ro_units_gradient_error(const ro_solver *s)
 {
     const ro_units *u = &s->units;
-    const double rounding = ro_problem_is_differenced(s->problem)
-                                ? ro_units_cost_error(s) / central_spacing(s)
-                                : DBL_EPSILON * hypot(u->size, u->range);
-    return fmax(rounding, s->progress.gradient_noise);
+    if (!ro_problem_is_differenced(s->problem))
+        return fmax(DBL_EPSILON * hypot(u->size, u->range), s->progress.gradient_noise);
+    /* Each entry has the noise of two costs, over twice the spacing. */
+    const double entries = (double)ro_manifold_dimension(s->problem->manifold);
+    const double error = fmax(ro_units_cost_error(s), s->progress.cost_noise * sqrt(entries / 2));
+    return fmax(error / ro_units_central_spacing(s), s->progress.gradient_noise);
 }
 
 double ro_units_multiple(ro_solver *s, const ro_point *x, const double *u, double length,
@@ -103,6 +135,12 @@ double ro_units_multiple(ro_solver *s, const ro_point *x, const double *u, doubl
     return fmin(length / longest, fmax(share / bend, resolved * length / longest));
 }
 
+double ro_units_difference(ro_solver *s, const ro_point *x, const double *u, double length)
+{
+    const double needed = s->progress.noisy ? length / s->units.range : 0;
+    return ro_units_multiple(s, x, u, length, fmax(nearly_straight, needed));
+}
+
 ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u)
 {
     ro_solver *s = solver;
@@ -113,9 +151,12 @@ ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u)
     for (size_t i = units->unknowns.curved; i < units->unknowns.count; i++)
         if (units->sizes[i] < cautious * lengths[i])
             cautious = units->sizes[i] / lengths[i];
-    if (!(units->typical > 0 && units->range > 0))
-        return (ro_spacing){0, cautious * nearly_straight, sqrt(fabs(s->now.cost))};
-    return (ro_spacing){ro_units_multiple(s, x, u, central_spacing(s), nearly_straight),
+    if (!(units->typical > 0 && units->range > 0)) {
+        const double blind = cbrt(DBL_EPSILON) * ro_solver_point_size(s);
+        return (ro_spacing){units->resized ? blind / ro_point_norm(x, u, s->w) : 0,
+                            cautious * nearly_straight, sqrt(fabs(s->now.cost))};
+    }
+    return (ro_spacing){ro_units_difference(s, x, u, ro_units_central_spacing(s)),
                         cautious / caution, units->range};
 }
 
@@ -166,9 +207,11 @@ static inline double unit_of(const ro_solver *s, ro_gauge gauge, size_t i)
         return s->progress.least_scale;
     if (gauge.floor > size * root)
         return gauge.floor / root;
-    if (gauge.lenient || u->travel >= size * root)
+    if (gauge.lenient || u->level >= size * root)
         return size;
-    return fmax(fmax(u->travel, gauge.floor) / root, fmin(1, finest / s->progress.tol) * size);
+    const double way = least_unit * fmin(u->travel, size * root);
+    return fmax(fmax(fmax(u->level, way), gauge.floor) / root,
+                fmin(1, finest / s->progress.tol) * size);
 }
 
 double ro_units_largest(const ro_solver *s, ro_gauge gauge, const double *lengths)
@@ -249,7 +292,7 @@ void ro_solver_unshape(ro_solver *s, double *u)
 /* The start counts too, or steps toward the origin would shrink with the point. */
 double ro_solver_length_scale(ro_solver *s)
 {
-    const double size = fmax(ro_point_scale(s->now.point, s->w), s->progress.least_scale);
+    const double size = fmax(ro_solver_point_size(s), s->progress.least_scale);
     return size > 0 ? size : 1;
 }
 
@@ -263,13 +306,16 @@ double ro_solver_long_step(ro_solver *s, const double *d)
 
 bool ro_solver_negligible(ro_solver *s, double length)
 {
-    return !(length > lost * ro_point_scale(s->now.point, s->w));
+    return !(length > lost * ro_solver_point_size(s));
 }
 
 bool ro_solver_is_lost(ro_solver *s, double t, const double *d)
 {
     const ro_units *u = &s->units;
     const double length = t * ro_solver_norm(s, d);
+    if (s->progress.noisy &&
+        t < ro_units_multiple(s, s->now.point, d, lost_in_noise * s->progress.gradient_noise, 1))
+        return true;
     if (!s->examiner || u->unknowns.count == 1 || !(length > 0))
         return ro_solver_negligible(s, length);
     if (length > DBL_EPSILON * ro_vec_norm(u->unknowns.count, u->sizes))

@@ -12,13 +12,16 @@
 
 typedef struct {
     ro_unknowns unknowns;
-    bool scaled;            /* the stiffnesses differ enough to matter */
-    bool followed;          /* the method renews them itself */
-    double typical;         /* the root of the one stiffness otherwise; 0 until it is known */
-    double *roots;          /* sqrt(d_i), if `scaled` */
-    double *compliances;    /* 1 / d_i, likewise */
-    double *sizes;          /* of the unknowns at s->now */
-    double *numbers, *more; /* scratch, a number an unknown */
+    bool scaled;         /* the stiffnesses differ enough to matter */
+    bool resized;        /* some manifold is far from its default scale */
+    bool followed;       /* the method renews them itself */
+    double typical;      /* the root of the one stiffness otherwise; 0 until it is known */
+    double *roots;       /* sqrt(d_i), if `scaled` */
+    double *compliances; /* 1 / d_i, likewise */
+    double *sizes;       /* of the unknowns at s->now */
+    double *radii; /* times the curved unknowns' scales, if `resized`; see ro_unknowns_radii */
+    double *start_to_origin; /* ro_unknowns_to_origin at the start; NULL without flat entries */
+    double *numbers, *more;  /* scratch, a number an unknown */
 
     /* Scaled lengths at s->now. */
     double size;      /* of the point */
@@ -31,6 +34,9 @@ typedef struct {
 } ro_units;
 
 ro_units ro_units_allocate(ro_solver *s);
+
+/* Takes the sizes at the start, before anything is evaluated. */
+void ro_units_begin(ro_solver *s);
 
 static inline double ro_units_root(const ro_units *units, size_t i)
 {
@@ -47,10 +53,16 @@ double ro_units_dual_norm(ro_solver *s, const double *g);
 double ro_units_cost_error(const ro_solver *s);
 double ro_units_gradient_error(const ro_solver *s);
 
+/* The scaled length of a central difference at which truncation and rounding weigh the same. */
+double ro_units_central_spacing(const ro_solver *s);
+
 /* The multiple of u, a tangent vector at x, in which no unknown moves more than this scaled length,
  * and no curved one more than this share of its size. */
 double ro_units_multiple(ro_solver *s, const ro_point *x, const double *u, double length,
                          double share);
+
+/* The same for a difference, which keeps curved unknowns nearly straight. */
+double ro_units_difference(ro_solver *s, const ro_point *x, const double *u, double length);
 
 /* For ro_solve_context. */
 ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u);
@@ -59,12 +71,13 @@ ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u);
  * power of 1 or -1. */
 void ro_units_draw(ro_solver *s, int power, double *u);
 
-/* How a step is measured. An entry's unit is its size, but at most the way that the solve has come,
- * so that its origin does not matter; and at least the scaled length `floor`, for an answer of 0.
- */
+/* How a step is measured. An entry's unit is the length that changes the cost by its own value,
+ * which depends on neither the origin nor the start; but at most the entry's size. A cost that
+ * tends to 0 has no such length, so the unit is at least a thousandth of the size or of the solve's
+ * way, whichever is less; and at least the scaled length `floor`, for an answer of 0. */
 typedef struct {
     double floor;
-    bool lenient; /* the way does not count, and curved unknowns have the floor too */
+    bool lenient; /* the size alone counts, and curved unknowns have the floor too */
 } ro_gauge;
 
 ro_gauge ro_units_gauge(const ro_solver *s);
@@ -82,8 +95,11 @@ ro_status ro_survey_curvature(ro_solver *s);
  * that has no effect keeps its unit, except for a verdict. */
 ro_status ro_survey(ro_solver *s, bool for_verdict);
 
-/* For a method that keeps the Jacobian: takes the norms of its columns, at no cost, or `share` of
- * the old ones if that is more (Moré, 1978). */
+/* The same from nothing, where noise has spoilt all the differences so far. */
+ro_status ro_survey_anew(ro_solver *s);
+
+/* For a method that keeps the Jacobian: takes the norms of its columns, at no cost, or a thousandth
+ * of the old ones if that is more (Moré, 1978). */
 ro_status ro_survey_columns(ro_solver *s, double share);
 
 /* Measures the noise of the callbacks, and says if it is well above what was assumed. */

@@ -89,6 +89,12 @@ static double clamp(double x, double low, double high)
     return fmin(fmax(x, low), high); /* NaN gives `low` */
 }
 
+/* Is a trial this far from the last one lost in rounding, or in what looks like noise? */
+static bool is_futile(ro_solver *s, double t, const double *d)
+{
+    return ro_progress_suspects_noise(s) || ro_solver_is_lost(s, t, d);
+}
+
 ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slope, double flatness)
 {
     sample best = {0, 0, slope}, before = best, bound = {INFINITY, INFINITY, NAN};
@@ -123,7 +129,7 @@ ro_status ro_line_wolfe(ro_solver *s, ro_line *line, const double *d, double slo
             if (++refinements > MOST_REFINEMENTS)
                 break;
         }
-        if (isinf(t) || ro_solver_is_lost(s, fabs(t - best.t), d))
+        if (isinf(t) || is_futile(s, fabs(t - best.t), d))
             break;
     }
     line->t = best.t;
@@ -137,8 +143,7 @@ ro_status ro_line_armijo(ro_solver *s, ro_line *line, const double *d, double sl
 {
     double t = line->t;
     line->t = 0;
-    for (int trial = 0; trial < MOST_TRIALS && (trial == 0 || !ro_solver_is_lost(s, t, d));
-         trial++) {
+    for (int trial = 0; trial < MOST_TRIALS && (trial == 0 || !is_futile(s, t, d)); trial++) {
         sample at;
         RO_TRY(take_sample(s, line, d, slope, t, &at));
         if (at.change <= allowance + sufficient * t * slope) {

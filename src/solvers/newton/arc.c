@@ -5,9 +5,8 @@
  * and the weight falls while the model is good. */
 #include "solvers/newton/model.h"
 
-/* The weight's change after a poor step, a good one, and one that the model foretold closely. Each
- * changes the length of a restrained step by its root. */
-static const double growth = 4, decay = 4, fast_decay = 32;
+/* Each factor changes the length of a restrained step by its root. */
+static const ro_weight_rule rule = {.growth = 4, .decay = 4, .fast_decay = 32};
 /* The first weight grows once the curvature's change of the slope over a step exceeds this. */
 static const double saddle_ratio = 10;
 
@@ -37,11 +36,8 @@ static ro_status step(ro_solver *s, void *state)
     ro_model_step m;
     double ratio;
     RO_TRY(ro_model_step_once(s, p, ro_solver_hessian, &m, &ratio));
-    if (!(ratio > ro_poor_ratio)) /* enough for the regularizer to be felt at this length */
-        p->bound = growth * fmax(p->bound, m.decrease / m.length / m.length / m.length);
-    else if (ratio > ro_good_ratio)
-        p->bound = fmax(p->bound / (fabs(ratio - 1) < ro_close_ratio ? fast_decay : decay),
-                        p->extreme_bound);
+    const double felt = rule.growth * m.decrease / m.length / m.length / m.length;
+    p->bound = fmax(ro_next_weight(rule, p->bound, ratio, felt), p->extreme_bound);
     return RO_OK;
 }
 

@@ -13,9 +13,6 @@ static const double memory = 0.8;
 static const double first_damping = 10;
 /* The same for a Hessian. */
 static const double first_newton_damping = 0.5;
-/* The weight's change after a poor step, a good one, and one that the model foretold
- * closely. It falls slowly, as a failed step costs more than a short one. */
-static const double growth = 4, decay = 3, fast_decay = 10;
 
 static const ro_option options[] = {RO_MODEL_OPTIONS, RO_WEIGHT_OPTIONS, {0}};
 
@@ -33,15 +30,6 @@ static ro_status start(ro_solver *s, void *state)
     p->bound = ro_model_first_bound(
         p, (s->problem->residuals.count ? first_damping : first_newton_damping) * slope / length);
     return RO_OK;
-}
-
-double ro_next_damping(double damping, double ratio, double felt)
-{
-    if (!(ratio > ro_poor_ratio))
-        return fmax(growth * damping, felt);
-    if (ratio > ro_good_ratio)
-        return damping / (fabs(ratio - 1) < ro_close_ratio ? fast_decay : decay);
-    return damping;
 }
 
 static ro_status step(ro_solver *s, void *state)

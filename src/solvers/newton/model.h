@@ -16,7 +16,8 @@ typedef struct {
     int futile;          /* Newton steps in a row that rounding made useless */
     double first_square; /* the largest <g, P g> since the start */
     double forcing;      /* the share of the gradient that the last inner solve might leave */
-    ro_iterate trial;
+    double last_length;  /* of a step */
+    ro_iterate trial, further;
     ro_krylov krylov;
     double bound; /* the radius, or the regularizer's weight */
 } ro_model;
@@ -42,6 +43,7 @@ typedef struct {
 
 typedef struct {
     double decrease; /* of the quadratic model */
+    double change;   /* of the cost */
     double length;
     bool restrained; /* by the radius or the regularizer */
     bool solved;     /* a Newton step, as accurate as was asked */
@@ -50,12 +52,23 @@ typedef struct {
 /* The true decrease over the model's, below which a step is poor and above which it is good
  * (Absil, Baker and Gallivan, 2007). */
 static const double ro_poor_ratio = 0.25, ro_good_ratio = 0.75;
-/* A ratio this near 1 shows that the restraint is far too strong, and eases it faster. */
-static const double ro_close_ratio = 0.05;
 
-/* Levenberg and Marquardt's damping after a step with this ratio. `felt` is the model's decrease
- * over the step's squared length: less damping would hardly shorten it. */
-double ro_next_damping(double damping, double ratio, double felt);
+/* The factors by which a regularizer's weight changes after a poor step, a good one, and one that
+ * the model foretold closely. */
+typedef struct {
+    double growth, decay, fast_decay;
+} ro_weight_rule;
+
+/* The weight after a step with this ratio. Under `felt` it would hardly shorten that step. */
+double ro_next_weight(ro_weight_rule rule, double weight, double ratio, double felt);
+
+/* The same for Levenberg and Marquardt's damping, which is felt at the model's decrease over the
+ * step's squared length. It falls slowly, as a failed step costs more than a short one. */
+static inline double ro_next_damping(double damping, double ratio, double felt)
+{
+    return ro_next_weight((ro_weight_rule){.growth = 4, .decay = 3, .fast_decay = 10}, damping,
+                          ratio, felt);
+}
 
 /* The user's first bound, or else this one. */
 static inline double ro_model_first_bound(const ro_model *m, double otherwise)

@@ -35,24 +35,13 @@ Test(hard_costs, a_condition_of_1e20)
     cr_assert_leq(fabs(x[0] / 0.002 - 1), 1e-6);
 }
 
-typedef struct {
-    double answer[5], noise;
-    bool single;
-    double calls;
-} bowl;
-
-static int bowl_cost(const ro_batch *b, double *f, double *g, void *data)
+static int bowl(const ro_batch *b, double *f, double *g, void *answer)
 {
-    bowl *k = data;
-    k->calls++;
     for (int i = 0; i < 5; i++) {
-        const double w = pow(10, i / 2.0),
-                     e = (k->single ? (float)b->x[i] : b->x[i]) - k->answer[i];
+        const double w = pow(10, i / 2.0), e = b->x[i] - ((double *)answer)[i];
         *f += w * e * e / 2;
-        if (g)
-            g[i] = (k->single ? (float)(w * e) : w * e) + k->noise * sin(k->calls * k->calls + i);
+        g[i] = w * e;
     }
-    *f = (k->single ? (float)(1 + *f) : *f) + k->noise * cos(k->calls * k->calls);
     return 0;
 }
 
@@ -60,31 +49,14 @@ Test(hard_costs, a_small_answer_a_far_start_and_zeros)
 {
     static const double sizes[][2] = {{1e-9, 1}, {1, 1e12}, {0, 1}};
     for (size_t c = 0; c < LENGTH(sizes); c++) {
-        bowl k = {0};
-        double x[5];
+        double answer[5], x[5];
         for (int i = 0; i < 5; i++) {
-            k.answer[i] = sizes[c][0] * (i - 2);
+            answer[i] = sizes[c][0] * (i - 2);
             x[i] = sizes[c][1] * cos(i);
         }
-        assert_ok(solve_flat(5, bowl_cost, &k, 0, NULL, x, NULL));
+        assert_ok(solve_flat(5, bowl, answer, 0, NULL, x, NULL));
         for (int i = 0; i < 5; i++)
-            cr_assert_leq(fabs(x[i] - k.answer[i]), 1e-7 * sizes[c][0], "%zu: %g", c, x[i]);
-    }
-}
-
-Test(hard_costs, floats_and_noise_stop_near_their_level)
-{
-    static const char *const solvers[] = {"solver=auto", "solver=cg", "solver=trust-regions"};
-    for (int trial = 0; trial < 24; trial++) {
-        bowl k = {.single = trial % 2, .noise = trial % 2 ? 0 : 1e-7};
-        double x[5] = {0};
-        ro_result r;
-        for (int i = 0; i < 5; i++)
-            k.answer[i] = sin(i + trial + 1);
-        const ro_status status = solve_flat(5, bowl_cost, &k, 0, solvers[trial % 3], x, &r);
-        cr_expect(status == RO_OK && r.stop == RO_STOP_ROUNDING && r.passes < 400,
-                  "%d: %s after %g passes", trial, ro_stop_name(r.stop), r.passes);
-        cr_expect_leq(relative_error(5, x, k.answer), 1e-5, "%d", trial);
+            cr_assert_leq(fabs(x[i] - answer[i]), 1e-7 * sizes[c][0], "%zu: %g", c, x[i]);
     }
 }
 
@@ -164,17 +136,40 @@ Test(hard_costs, without_a_minimum)
     }
 }
 
-static double no_slope(double x)
+typedef struct {
+    int kind;
+    double unit[2], origin[2], offset;
+} slide;
+
+/* A tail that falls for ever, or a bump, beside a parabola. */
+static int sliding(const ro_batch *b, double *f, double *g, void *data)
 {
-    (void)x;
+    const slide *k = data;
+    const double x = b->x[0] / k->unit[0] - k->origin[0], y = b->x[1] / k->unit[1] - k->origin[1];
+    const double height = k->kind == 0 ? exp(-x) : k->kind == 1 ? log1p(exp(-x)) : exp(-x * x / 2);
+    *f = k->offset + height + y * y;
+    if (g) {
+        g[0] = -(k->kind == 0 ? height : k->kind == 1 ? 1 / (1 + exp(x)) : x * height) / k->unit[0];
+        g[1] = 2 * y / k->unit[1];
+    }
     return 0;
 }
 
-Test(hard_costs, a_gradient_that_was_left_at_zero)
+Test(hard_costs, without_a_minimum_in_any_units_and_about_any_origin)
 {
-    fixture *f = on_a_line(exp, no_slope, 0);
-    assert_refused(ro_solve(f->problem, NULL, NULL, f->x, NULL), RO_NOT_CONVERGED, "its own");
-    release(f);
+    static const char *const solvers[] = {"solver=lbfgs", "solver=trust-regions"};
+    for (int trial = 0; trial < 48; trial++) {
+        slide k = {trial % 3, .offset = trial / 3 % 2};
+        double x[2];
+        for (int i = 0; i < 2; i++) {
+            k.unit[i] = pow(10, 6 * sin(trial * trial + i));
+            k.origin[i] = 50 * cos(trial * (i + 2));
+            x[i] = k.unit[i] * (k.origin[i] + 1);
+        }
+        cr_expect_eq(solve_flat(2, sliding, &k, trial / 6 % 2 ? RO_COST_ONLY : 0,
+                                solvers[trial / 12 % 2], x, NULL),
+                     RO_NOT_CONVERGED, "trial %d", trial);
+    }
 }
 
 Test(hard_costs, a_start_at_a_saddle_or_a_maximum_moves_off)

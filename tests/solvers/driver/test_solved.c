@@ -9,7 +9,7 @@ enum { MOST = 40, CURVED = 3 };
  * its target, the cost is  offset + scale sum h((A z)_i)  for a convex h that is least at 0. */
 typedef struct {
     size_t flat, n;
-    double a[MOST][MOST], unit[MOST], origin[MOST], scale, offset, quartic, away;
+    double a[MOST][MOST], unit[MOST], origin[MOST], scale, offset, quartic;
 } disguise;
 
 static const double pole[CURVED] = {0.6, 0, 0.8};
@@ -50,7 +50,6 @@ static void draw(gsl_rng *rng, size_t flat, bool curved, disguise *d, double *x)
                     .offset = (double)gsl_rng_uniform_int(rng, 2),
                     .quartic = (double)gsl_rng_uniform_int(rng, 2)};
     const double away = decades(rng, -1, 3), shift = gsl_rng_uniform_int(rng, 2) ? 1e5 : 0;
-    d->away = shift > 0 ? fmax(away, 1) : 1;
     for (size_t i = 0; i < flat; i++) {
         for (size_t j = 0; j < flat; j++)
             d->a[i][j] = (i == j) + gsl_ran_gaussian(rng, 0.3 / sqrt((double)flat));
@@ -64,7 +63,7 @@ static void draw(gsl_rng *rng, size_t flat, bool curved, disguise *d, double *x)
     gsl_ran_dir_3d(rng, x + flat, x + flat + 1, x + flat + 2);
 }
 
-/* Returns the number that were solved. Far from the origin, the unit is the way from the start. */
+/* Returns the number that were solved. */
 static int solve_disguises(const char *name, unsigned flags, size_t most, int trials)
 {
     const double allowed = is_loose(name) ? 0.1 : is_search(name) ? 1e-3 : 1e-5;
@@ -83,7 +82,7 @@ static int solve_disguises(const char *name, unsigned flags, size_t most, int tr
         const ro_status status = ro_solve(p, name, "max_passes=20000", x, NULL);
         for (size_t j = 0; j < d.n; j++)
             miss = fmax(miss, fabs(plain(&d, x, j)));
-        cr_expect(status == RO_OK ? miss <= allowed * d.away : status == RO_NOT_CONVERGED,
+        cr_expect(status == RO_OK ? miss <= allowed : status == RO_NOT_CONVERGED,
                   "%s, trial %d: status %d, and off by %g units", name, trial, status, miss);
         solved += status == RO_OK;
         ro_problem_destroy(p);
