@@ -1,11 +1,14 @@
 """Writes a g2o file: a wandering path, with noisy odometry and loop closures to recent poses."""
 
 import argparse
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+PUBLIC = ("CSAIL", "intel", "manhattan", "sphere2500", "parking-garage", "torus3D", "ais2klinik")
 TURN_NOISE, SHIFT_NOISE = 0.01, 0.05
 CLOSURE_SHARE, LONGEST_CLOSURE = 0.5, 20
 
@@ -32,6 +35,16 @@ def write_graph(path: Path, d: int, count: int) -> None:
     upper = " ".join(f"{entry:g}" for entry in information[np.triu_indices(len(information))])
     tag, numbers = ("EDGE_SE3:QUAT", 7) if d == 3 else ("EDGE_SE2", 3)
     np.savetxt(path, np.column_stack([i, j, *pose]), f"{tag} %d %d {'%.7f ' * numbers}{upper}")
+
+
+def graph_files(data: Path | None, folder: Path) -> Iterator[Path]:
+    if data and (data / "pose_graphs").exists():
+        yield from (data / "pose_graphs" / f"{name}.g2o" for name in PUBLIC)
+        return
+    print("no pose_graphs under DATASETS: generated graphs stand in", file=sys.stderr)
+    for d in (2, 3):
+        write_graph(path := folder / f"generated-{d}D.g2o", d, 5000)
+        yield path
 
 
 if __name__ == "__main__":

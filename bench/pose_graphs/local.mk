@@ -10,9 +10,10 @@ bench-ceres.so: bench/pose_graphs/ceres.cc
 	    $$($(PKG_CONFIG) --cflags eigen3) $(srcdir)/bench/pose_graphs/ceres.cc -lceres -lglog
 
 .PHONY: bench-pose-graphs
-bench-pose-graphs: bench-venv bench/pose_graphs/graphs.la bench-ceres.so
+bench-pose-graphs: bench-venv bench/pose_graphs/graphs.la bench-ceres.so demos/examples/pose_graph$(EXEEXT)
 	PYTHONPATH=$(srcdir)/bench $(bench_python) $(srcdir)/bench/pose_graphs/speed.py $(bench_flags)
+	PYTHONPATH=$(srcdir)/bench $(bench_python) $(srcdir)/bench/pose_graphs/false_closures.py $(bench_flags)
 
 CLEANFILES += bench/pose_graphs/graphs.la bench-ceres.so
 EXTRA_DIST += bench/pose_graphs/as_formula.py bench/pose_graphs/ceres.cc \
-    bench/pose_graphs/generate.py bench/pose_graphs/speed.py
+    bench/pose_graphs/false_closures.py bench/pose_graphs/generate.py bench/pose_graphs/speed.py

@@ -2,10 +2,9 @@
 
 import ctypes
 import statistics
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -13,12 +12,11 @@ from typing import Any
 
 import numpy as np
 from as_formula import by_formula
-from generate import write_graph
+from generate import PUBLIC, graph_files
 from harness import Table, parse_flags, threads
 from library import BUILD, Result, as_c, lib
 
 GAP = 1e-6
-PUBLIC = ("CSAIL", "intel", "manhattan", "sphere2500", "parking-garage", "torus3D", "ais2klinik")
 DEFAULT_RADIUS, UNDAMPED_RADIUS = 1e4, 1e16
 
 ours = ctypes.CDLL(str(BUILD / "bench" / "pose_graphs" / ".libs" / "graphs.so"))
@@ -75,16 +73,6 @@ def best_of_ceres(graph: Graph, target: float) -> Callable[[], float]:
     return min(timed, key=lambda pair: pair[0])[1]
 
 
-def files(data: Path | None, folder: Path) -> Iterator[Path]:
-    if data and (data / "pose_graphs").exists():
-        yield from (data / "pose_graphs" / f"{name}.g2o" for name in PUBLIC)
-        return
-    print("no pose_graphs under DATASETS: generated graphs stand in", file=sys.stderr)
-    for d in (2, 3):
-        write_graph(path := folder / f"generated-{d}D.g2o", d, 5000)
-        yield path
-
-
 def compare(table: Table, path: Path) -> dict[str, float]:
     """The ratios to Ceres: stopped at the same gap, as a formula too, and run to RO_OK."""
     graph = Graph()
@@ -114,7 +102,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = [
             compare(table, path)
-            for path in files(flags.data, Path(folder))
+            for path in graph_files(flags.data, Path(folder))
             if table.wants(path.stem, large=path.stem in PUBLIC[3:])
         ]
     print()

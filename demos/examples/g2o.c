@@ -2,6 +2,7 @@
  * upper triangle of its information matrix, translation first. */
 #include "examples/g2o.h"
 
+#include "io/formats/source.h"
 #include "io/output.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char blanks[] = " \t\r\n";
+static const char blanks[] = " \t";
 
 typedef enum { VERTEX, EDGE, FIX, ROLES } role;
 
@@ -145,7 +146,7 @@ static ro_status read_line(pose_graph *g, contents *c, char *line)
 {
     line += strspn(line, blanks);
     if (*line && strncmp(line, "VERTEX", strlen("VERTEX")) != 0)
-        fprintf(g->rest, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+        fprintf(g->rest, "%s\n", line);
     line[strcspn(line, "#")] = '\0';
     char *rest;
     const char *word = strtok_r(line, blanks, &rest);
@@ -164,26 +165,19 @@ static ro_status read_line(pose_graph *g, contents *c, char *line)
     return RO_OK;
 }
 
-static ro_status read_lines(pose_graph *g, contents *c, FILE *file)
+static ro_status read_lines(pose_graph *g, contents *c, source *file)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    char *line = NULL;
-    size_t room = 0;
-    ro_status status = RO_OK;
-    ssize_t length;
-    for (size_t number = 1; status == RO_OK && (length = getline(&line, &room, file)) > 0;
-         number++) {
-        const size_t skip = strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0;
-        status = strlen(line) < (size_t)length
-                     ? FAIL(RO_BAD_ARGUMENT, "it is not ASCII or UTF-8 text")
-                     : read_line(g, c, line + skip);
+    for (;;) {
+        span line;
+        TRY(source_line(file, &line));
+        if (!line.data)
+            return fflush(g->rest) == 0 ? RO_OK : FAIL_SYSTEM("a temporary file");
+        const size_t skip = span_starts_with(line, byte_order_mark) ? strlen(byte_order_mark) : 0;
+        const ro_status status = read_line(g, c, line.data + skip);
         if (status != RO_OK)
-            ro_fail(status, "line %zu: %s", number, ro_last_error());
+            return FAIL(status, "line %zu: %s", file->line, ro_last_error());
     }
-    if (status == RO_OK && (ferror(file) || fflush(g->rest) != 0))
-        status = FAIL(RO_IO_ERROR, "%s", system_error());
-    free(line);
-    return status;
 }
 
 /* ---- The graph */
@@ -303,19 +297,18 @@ ro_status g2o_read(pose_graph *g, const char *path)
     *g = (pose_graph){.rest = tmpfile()};
     if (!g->rest)
         return FAIL_SYSTEM("a temporary file");
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return FAIL_SYSTEM(path);
+    source file;
+    TRY(source_open(&file, path));
     contents c = {0};
-    ro_status status = read_lines(g, &c, file);
-    fclose(file);
+    ro_status status = read_lines(g, &c, &file);
+    source_close(&file);
     if (status == RO_OK)
         status = assemble(g, &c);
     for (size_t i = 0; i < ROLES; i++) {
         free(c.ids[i].items);
         free(c.values[i].items);
     }
-    return blame(path, status);
+    return blame(file.name, status);
 }
 
 void pose_graph_free(pose_graph *g)

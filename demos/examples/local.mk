@@ -27,5 +27,6 @@ pose_graph_parts = \
     demos/examples/pose_graph_chordal.c \
     demos/examples/pose_graph_chordal.h
 demos_examples_pose_graph_CPPFLAGS = $(demo_cppflags)
-demos_examples_pose_graph_LDADD = $(demo_libs)
-demos_examples_pose_graph_SOURCES = demos/examples/pose_graph.c $(pose_graph_parts)
+demos_examples_pose_graph_LDADD = $(demo_libs) $(GSL_LIBS)
+demos_examples_pose_graph_SOURCES = demos/examples/pose_graph.c $(pose_graph_parts) \
+    demos/examples/pose_graph_robust.c demos/examples/pose_graph_robust.h

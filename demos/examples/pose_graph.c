@@ -1,6 +1,6 @@
 /* Pose-graph optimization: reads a g2o file, minimizes the chordal cost, and writes the poses. */
 #include "cli/flags.h"
-#include "examples/pose_graph_chordal.h"
+#include "examples/pose_graph_robust.h"
 #include "io/plot.h"
 
 #include <stdlib.h>
@@ -9,11 +9,12 @@
 
 typedef struct {
     const char *in, *out, *picture, *options;
-    bool from_vertices;
+    bool from_vertices, robust;
     double huber, cauchy;
 
     pose_graph graph;
     double *before;
+    robust_fit fit;
 } program;
 
 static ro_status parse(program *p, int argc, char **argv)
@@ -23,10 +24,12 @@ static ro_status parse(program *p, int argc, char **argv)
          .text = &p->picture},
         {"from-vertices", NULL, "start from the file's vertices, not from the chordal start",
          .on = &p->from_vertices},
+        {"robust", NULL,
+         "let go of false loop closures, by a loss whose scale comes from the residuals; starts "
+         "from the file's vertices",
+         .on = &p->robust},
         {"huber", "SCALE", "use Huber's loss beyond residuals of this norm", .real = &p->huber},
-        {"cauchy", "SCALE",
-         "use Cauchy's loss, which lets go of false edges far beyond SCALE; try 1",
-         .real = &p->cauchy},
+        {"cauchy", "SCALE", "use Cauchy's loss with this scale", .real = &p->cauchy},
         {"set", "OPTIONS", "for the solver, as in \"threads=1 trace=run.txt\"",
          .text = &p->options},
         {0}};
@@ -38,8 +41,9 @@ static ro_status parse(program *p, int argc, char **argv)
     TRY(parse_flags(&c, argc, argv, &files));
     if (files.count != 2)
         return FAIL(RO_BAD_OPTION, "give two files, IN.g2o and OUT.g2o");
-    if (p->huber > 0 && p->cauchy > 0)
-        return FAIL(RO_BAD_OPTION, "give one of --huber and --cauchy");
+    if (p->robust + (p->huber > 0) + (p->cauchy > 0) > 1)
+        return FAIL(RO_BAD_OPTION, "give one of --robust, --huber and --cauchy");
+    p->from_vertices = p->from_vertices || p->robust;
     p->in = files.items[0];
     p->out = files.items[1];
     TRY(output_check(p->out));
@@ -74,6 +78,8 @@ static double seconds(void)
 
 static ro_status solve(program *p, ro_result *result)
 {
+    if (p->robust)
+        return robust_solve(&p->graph, p->options, result, &p->fit);
     ro_block_kind edges = chordal_blocks(&p->graph);
     edges.loss = p->huber > 0 ? ro_huber_loss : p->cauchy > 0 ? ro_cauchy_loss : NULL;
     edges.loss_scale = p->huber + p->cauchy;
@@ -114,6 +120,8 @@ static ro_status run(program *p, int argc, char **argv)
     if (status != RO_OK && status != RO_NOT_CONVERGED)
         return status;
     printf("cost %.17g\nseconds %.6f\n", result.cost, seconds() - began);
+    if (p->robust)
+        printf("scale %.6g\noutliers %zu\n", p->fit.scale, p->fit.outliers);
     if (status != RO_OK)
         note("%s", ro_last_error());
     TRY(g2o_write(&p->graph, p->out));

@@ -36,7 +36,8 @@ typedef int (*ro_block_batch_fn)(const ro_block_batch *b, void *data);
  * its derivative, which must not be negative. */
 typedef double (*ro_loss_fn)(double s, double scale, double *slope);
 
-/* s up to scale^2 and then 2 scale sqrt(s) - scale^2; and scale^2 log(1 + s / scale^2). */
+/* s up to scale^2 and then 2 scale sqrt(s) - scale^2; and scale^2 log(1 + s / scale^2). They need
+ * s >= 0, scale > 0 and a `slope` to set, and cannot fail. */
 double ro_huber_loss(double s, double scale, double *slope);
 double ro_cauchy_loss(double s, double scale, double *slope);
 
@@ -63,17 +64,22 @@ typedef struct {
     size_t reserved[6];
 } ro_block_kind;
 
-/* A problem whose terms are the blocks, kind after kind. The `fixed_count` factors that `fixed`
- * lists keep their values, as do those in no block. None need be fixed: a direction in which the
- * cost does not change is found, and left alone. RO_BAD_ARGUMENT names the kind and the block. */
+/* A problem whose terms are the blocks, kind after kind, of which there must be one at least. m and
+ * the kinds' `data` must outlive it. The `fixed_count` factors that `fixed` lists keep their
+ * values, as do those in no block; `fixed` may be NULL if there are none. None need be fixed: a
+ * direction in which the cost does not change is found, and left alone. RO_BAD_ARGUMENT names the
+ * kind and the block, and there is no other status but RO_NO_MEMORY. */
 ro_status ro_blocks_problem_create(ro_problem **p, const ro_manifold *m, size_t kind_count,
                                    const ro_block_kind *kinds, size_t fixed_count,
                                    const size_t *fixed);
 
-/* The joint covariance at x of `count` factors, given the fixed ones: their part of the inverse of
- * J^T J, as a square matrix over their entries in a tangent vector, in the order listed. A fixed
- * factor's is 0. RO_UNDEFINED if some direction leaves the cost unchanged, as where no pose is
- * fixed; RO_UNSUPPORTED for a problem that is not made of blocks. */
+/* The joint covariance of `count` factors at a minimum x, given the fixed ones: their part of the
+ * inverse of J^T J, where J has the blocks' weights and the slopes of their losses. `covariance` is
+ * square, over their entries in a tangent vector, in the order listed. A fixed factor's is 0.
+ *
+ * RO_UNDEFINED if the cost does not rise in some direction, as where no pose is fixed; for a factor
+ * in no block; or if a callback rejects x. RO_NOT_ON_MANIFOLD for x; RO_CANCELLED from a callback;
+ * RO_UNSUPPORTED for a problem that is not made of blocks, or has constraints or an l1 term. */
 ro_status ro_blocks_covariance(const ro_problem *p, const double *x, size_t count,
                                const size_t *factors, double *covariance);
 

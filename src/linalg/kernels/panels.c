@@ -5,6 +5,8 @@
 
 #include "linalg/kernels/lane.h"
 
+#include <float.h>
+
 typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
 
 #define QUAD(address) (*(quad *)(address))
@@ -269,6 +271,52 @@ static bool factor(const ro_block_matrix *A, ro_block_matrix *L, const ro_factor
     return FOR_COMMON_SIZES(A, factor_sized, A, &factor, &own);
 }
 
+/* ---- Householder's reflections (Golub and Van Loan, 2013, section 5.1) */
+
+/* (top; B) -= weight u u^T (top; B) on some quads of columns, for u = (head; v). */
+INLINE void reflect(size_t quads, size_t m, size_t stride, double weight, double head,
+                    const double *restrict v, double *restrict top, double *restrict B)
+{
+    quad sums[4];
+    EACH (q, quads)
+        sums[q] = head * QUAD(top + 4 * q);
+    for (size_t i = 0; i < m; i++)
+        EACH (q, quads)
+            sums[q] += v[i] * QUAD(B + i * stride + 4 * q);
+    EACH (q, quads) {
+        sums[q] *= weight;
+        QUAD(top + 4 * q) -= head * sums[q];
+    }
+    for (size_t i = 0; i < m; i++)
+        EACH (q, quads)
+            QUAD(B + i * stride + 4 * q) -= v[i] * sums[q];
+}
+
+static void absorb(size_t n, double *R, size_t m, double *B)
+{
+    const size_t stride = ro_padded_rows(n);
+    for (size_t c = 0; c < n; c++) {
+        double v[RO_MOST_ABSORBED], *top = R + c * stride, square = 0;
+        for (size_t i = 0; i < m; i++) {
+            v[i] = B[i * stride + c];
+            B[i * stride + c] = 0;
+            square += v[i] * v[i];
+        }
+        if (square < DBL_MIN)
+            continue;
+        const double norm = copysign(sqrt(top[c] * top[c] + square), top[c]), head = top[c] + norm;
+        const double weight = 1 / (norm * head);
+        top[c] = 0;
+        size_t first = (c + 1) / 4 * 4;
+        for (; first + 16 <= stride; first += 16)
+            reflect(4, m, stride, weight, head, v, top + first, B + first);
+        EACH (quads, 4)
+            if (quads > 0 && first + 4 * quads == stride)
+                reflect(quads, m, stride, weight, head, v, top + first, B + first);
+        top[c] = -norm;
+    }
+}
+
 /* ---- The small products of one residual block */
 
 INLINE void product_tile(size_t rows, size_t cols, size_t k, double alpha, const double *a,
@@ -316,4 +364,5 @@ static void product(size_t m, size_t k, size_t n, double alpha, const ro_operand
             product_strip(m, k, cols, alpha, a, b, b_row, c, c_row);
 }
 
-const struct ro_panel_kernels RO_KERNEL(ro_panels) = {multiply, factor, forward, backward, product};
+const struct ro_panel_kernels RO_KERNEL(ro_panels) = {multiply, factor,   absorb,
+                                                      forward,  backward, product};

@@ -45,6 +45,8 @@ typedef struct {
     int *cursor;      /* and that block of each */
 } ro_factor_work;
 
+enum { RO_MOST_ABSORBED = 32 }; /* rows at a time */
+
 struct ro_panel_kernels {
     /* y += A x, for the symmetric A. */
     void (*multiply)(const ro_block_matrix *A, const double *x, double *y);
@@ -52,6 +54,10 @@ struct ro_panel_kernels {
     /* A = L L^T, given the pattern of L, which gets the reciprocals of its diagonal entries. False
      * unless A is positive definite. */
     bool (*factor)(const ro_block_matrix *A, ro_block_matrix *L, const ro_factor_work *work);
+
+    /* R^T R += B^T B by Householder's reflections, for the upper triangle R of order n and m rows
+     * B, which are destroyed. Rows are padded, and R is zero below its diagonal. */
+    void (*absorb)(size_t n, double *R, size_t m, double *B);
 
     /* x = L^-1 x, and x = L^-T x. */
     void (*forward)(const ro_block_matrix *L, double *x);

@@ -5,10 +5,17 @@
 
 #include "linalg/vector.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-/* Flops an entry, which is about the length of the columns that matter. */
-static const double supernodal_length = 1000;
+/* The flops an entry, which is about the length of the columns that matter, from which CHOLMOD is
+ * the faster. On lattices with blocks of 2, 3, 4, 6 and 9 it is about 90, 380, 250, 700 and 450. */
+static double supernodal_length(const ro_block_matrix *A)
+{
+    static const double per_block_entry = 30, most = 600;
+    const double size = (double)A->order / (double)A->pattern.nodes;
+    return fmin(per_block_entry * size * size, most);
+}
 
 /* Measured on pose graphs. */
 static const double entry_time = 2, flop_time = 0.08;
@@ -38,8 +45,6 @@ ro_status ro_cholesky_init(ro_cholesky *c, const ro_block_matrix *A, const ro_gr
                            const int *place, ro_fill fill)
 {
     *c = (ro_cholesky){.A = A};
-    if (fill.flops > supernodal_length * fill.entries)
-        return ro_supernodal_create(&c->supernodal, A);
     ro_pattern upper;
     ro_status status = ro_pattern_init(&upper, g, place, false);
     if (status == RO_OK)
@@ -47,6 +52,8 @@ ro_status ro_cholesky_init(ro_cholesky *c, const ro_block_matrix *A, const ro_gr
     ro_pattern_free(&upper);
     RO_TRY(status);
     RO_TRY(ro_block_matrix_lay_out(&c->L, g, place));
+    if (fill.flops > supernodal_length(A) * fill.entries)
+        return ro_supernodal_create(&c->supernodal, A);
     return allocate_work(c);
 }
 
@@ -60,6 +67,7 @@ void ro_cholesky_free(ro_cholesky *c)
 
 ro_status ro_cholesky_factor(ro_cholesky *c)
 {
+    c->in_panels = !c->supernodal;
     if (c->supernodal)
         return ro_supernodal_factor(c->supernodal);
     if (!ro_kernels.panels->factor(c->A, &c->L, &c->work))
@@ -67,9 +75,16 @@ ro_status ro_cholesky_factor(ro_cholesky *c)
     return RO_OK;
 }
 
+ro_status ro_cholesky_factor_rows(ro_cholesky *c, double shift, const double *D, ro_rows_fn rows,
+                                  void *data)
+{
+    c->in_panels = true;
+    return ro_qr_factor(&c->L, shift, D, rows, data);
+}
+
 ro_status ro_cholesky_solve(ro_cholesky *c, bool transposed, const double *x, double *y)
 {
-    if (c->supernodal)
+    if (!c->in_panels)
         return ro_supernodal_solve(c->supernodal, transposed, x, y);
     ro_vec_copy(c->L.order, x, y);
     (transposed ? ro_kernels.panels->backward : ro_kernels.panels->forward)(&c->L, y);

@@ -2,12 +2,14 @@
 #ifndef RO_LINALG_SPARSE_CHOLESKY_H
 #define RO_LINALG_SPARSE_CHOLESKY_H
 
+#include "linalg/sparse/qr.h"
 #include "linalg/sparse/suitesparse.h"
 
 typedef struct {
     const ro_block_matrix *A;
-    ro_supernodal *supernodal; /* if it is NULL, the rest serves */
+    ro_supernodal *supernodal; /* NULL for a thin factor */
     ro_block_matrix L;
+    bool in_panels; /* whether the last factor is in L, and not in `supernodal` */
     ro_factor_work work;
 } ro_cholesky;
 
@@ -21,6 +23,10 @@ void ro_cholesky_free(ro_cholesky *c);
 
 /* Factors the matrix's present values. RO_UNDEFINED if they are not positive definite. */
 ro_status ro_cholesky_factor(ro_cholesky *c);
+
+/* Factors J^T J + shift D in its place, as ro_qr_factor does. J^T J has the matrix's pattern. */
+ro_status ro_cholesky_factor_rows(ro_cholesky *c, double shift, const double *D, ro_rows_fn rows,
+                                  void *data);
 
 /* y = L^-1 x, or y = L^-T x. They must not overlap. */
 ro_status ro_cholesky_solve(ro_cholesky *c, bool transposed, const double *x, double *y);

@@ -4,6 +4,8 @@ libinternal_la_SOURCES += \
     src/linalg/sparse/cholesky.h \
     src/linalg/sparse/pattern.c \
     src/linalg/sparse/pattern.h \
+    src/linalg/sparse/qr.c \
+    src/linalg/sparse/qr.h \
     src/linalg/sparse/suitesparse.h \
     src/linalg/sparse/symmetric.c \
     src/linalg/sparse/symmetric.h \

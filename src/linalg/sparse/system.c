@@ -3,6 +3,7 @@
  * preconditioner is the inverse of the diagonal blocks (block Jacobi). */
 #include "linalg/sparse/system.h"
 
+#include "base/random.h"
 #include "linalg/decompose.h"
 #include "linalg/vector.h"
 
@@ -12,6 +13,9 @@
 
 /* Just clear of the rounding errors of a factorization. It grows if one fails all the same. */
 static const double first_shift = 32 * DBL_EPSILON, shift_growth = 16;
+
+/* Of the sum of the squared shares that the shift has in the eigenvalues of what is factored. */
+static const double most_blur = 0.01;
 
 /* Block Jacobi goes first if a factorization takes as long as this many of its iterations. It then
  * gets that long, which at worst doubles the time. Its residual hides a larger error. */
@@ -106,30 +110,51 @@ static void apply_blocks(const ro_system *s, const double *r, double *z)
 
 /* ---- The factor */
 
-/* Signs with no pattern: the top bit of a Weyl sequence, squared. */
-static double sign_at(uint64_t k)
+static void draw_signs(const ro_system *s, double *x)
 {
-    const uint64_t weyl = (k + 1) * 0x9E3779B97F4A7C15U;
-    return weyl * weyl >> 63 ? 1 : -1;
+    enum { BITS = 32 };
+    uint64_t state = ro_random_state(s->factorizations);
+    const gsl_rng generator = ro_random_generator(&state);
+    unsigned long bits = 0;
+    for (size_t k = 0; k < s->H.order; k++) {
+        bits = k % BITS ? bits >> 1 : gsl_rng_get(&generator);
+        x[k] = 2 * (double)(bits & 1) - 1;
+    }
 }
 
 /* Entry (k, k) of G = L^-1 (shift D) L^-T is the share of pivot k that is owed to the shift. G is
  * at most I, so where that is near 1 the rest of row k is near 0, and one product shows them all.
- * A solve that skips those pivots holds an unknown still for each direction in H's null space. */
-static ro_status find_null_pivots(ro_system *s)
+ * A solve that skips those pivots holds an unknown still for each direction in H's null space.
+ * What else the product holds is from directions that the shift rules, and no pivot shows. */
+static ro_status find_null_pivots(ro_system *s, double shift)
 {
     const size_t n = s->H.order;
     double *x = s->residual, *y = s->product;
-    for (size_t k = 0; k < n; k++)
-        x[k] = sign_at(k);
+    draw_signs(s, x);
     RO_TRY(ro_cholesky_solve(&s->cholesky, true, x, y));
     ro_vec_combine(RO_TIMES, n, s->scale, y, y);
     RO_TRY(ro_cholesky_solve(&s->cholesky, false, y, s->direction));
+    double blur = 0;
     s->singular = false;
     for (size_t k = 0; k < n; k++) {
-        s->held[k] = s->shift * s->direction[k] * x[k] > 0.5;
+        const double share = shift * s->direction[k] * x[k];
+        s->held[k] = share > 0.5;
         s->singular = s->singular || s->held[k];
+        blur += s->held[k] ? 0 : share * share;
     }
+    s->blurred = blur > most_blur;
+    return RO_OK;
+}
+
+static ro_status adopt_factor(ro_system *s, double damping, double shift, bool from_rows)
+{
+    memset(s->held, false, s->H.order * sizeof *s->held);
+    if (damping == 0)
+        RO_TRY(find_null_pivots(s, shift));
+    ro_vec_copy(s->H.order, s->scale, s->factored_scale);
+    s->factored = s->same = true;
+    s->from_rows = from_rows;
+    s->damping = damping;
     return RO_OK;
 }
 
@@ -153,14 +178,12 @@ static ro_status factor(ro_system *s, double damping)
         s->shift *= shift_growth;
         status = factor_shifted(s, damping + s->shift);
     }
-    RO_TRY(status);
-    memset(s->held, false, s->H.order * sizeof *s->held);
-    if (damping == 0)
-        RO_TRY(find_null_pivots(s));
-    ro_vec_copy(s->H.order, s->scale, s->factored_scale);
-    s->factored = s->same = true;
-    s->damping = damping;
-    return RO_OK;
+    return status == RO_OK ? adopt_factor(s, damping, s->shift, false) : status;
+}
+
+static bool is_current(const ro_system *s, double damping)
+{
+    return s->factored && s->same && s->damping == damping;
 }
 
 static bool has_drifted(const ro_system *s)
@@ -172,10 +195,12 @@ static bool has_drifted(const ro_system *s)
     return drifted;
 }
 
-/* A null space is held without damping, and not with it. */
+/* A null space is held without damping, and not with it. A factor with more damping would hide the
+ * soft directions from the residual. */
 static bool is_worth_keeping(const ro_system *s, double damping)
 {
-    return s->factored && !(s->singular && (damping > 0) != (s->damping > 0)) &&
+    return s->factored && s->damping <= most_drift * damping &&
+           !(s->singular && damping > 0 && s->damping == 0) &&
            solves_to_come * ((double)s->last_iterations - 1) < s->price && !has_drifted(s);
 }
 
@@ -223,6 +248,8 @@ static ro_status iterate(ro_system *s, double damping, double accuracy, double m
             *end = TOO_SLOW;
             break;
         }
+        if (s->poll)
+            RO_TRY(s->poll(s->owner));
         if (s->factored)
             RO_TRY(ro_cholesky_solve(&s->cholesky, true, s->product, s->preconditioned));
         ro_vec_add(n, 1, s->preconditioned, beta, p, p);
@@ -245,6 +272,7 @@ static ro_status iterate(ro_system *s, double damping, double accuracy, double m
         beta = square / old_square;
     }
     s->iterations += s->last_iterations;
+    s->withheld = held;
     /* In a null space they feel no more than the residual that is left, and its rounding. */
     if (s->shift * held > square + s->shift * energy)
         *end = HELD_UP;
@@ -266,6 +294,11 @@ static ro_status solve_by_blocks(ro_system *s, double damping, double accuracy, 
     return RO_OK;
 }
 
+void ro_system_forget(ro_system *s)
+{
+    s->factored = s->blurred = false;
+}
+
 ro_status ro_system_solve(ro_system *s, double damping, double accuracy, const double *b, double *x)
 {
     outcome end = TOO_SLOW;
@@ -274,7 +307,7 @@ ro_status ro_system_solve(ro_system *s, double damping, double accuracy, const d
         if (end == SOLVED)
             return RO_OK;
     }
-    if (!s->factored || !s->same || s->damping != damping) {
+    if (!is_current(s, damping)) {
         if (is_worth_keeping(s, damping))
             RO_TRY(iterate(s, damping, accuracy, s->price, b, x, &end));
         if (end == SOLVED)
@@ -286,4 +319,20 @@ ro_status ro_system_solve(ro_system *s, double damping, double accuracy, const d
     RO_TRY(iterate(s, damping, accuracy, MOST_REFINEMENTS, b, x, &end));
     s->last_iterations = 1;
     return RO_OK;
+}
+
+/* No iterations follow, as their products with H would bring its errors back. */
+ro_status ro_system_solve_by_rows(ro_system *s, const ro_system_rows *rows, double damping,
+                                  const double *b, double *x)
+{
+    if (!is_current(s, damping) || !s->from_rows) {
+        s->factored = false;
+        s->factorizations++;
+        RO_TRY(ro_cholesky_factor_rows(&s->cholesky, damping + rows->shift, s->scale, rows->list,
+                                       rows->data));
+        RO_TRY(adopt_factor(s, damping, rows->shift, true));
+    }
+    ro_vec_copy(s->H.order, b, s->residual);
+    RO_TRY(measure_residual(s, &(double){0}, &s->withheld));
+    return ro_cholesky_solve(&s->cholesky, true, s->product, x);
 }

@@ -43,14 +43,20 @@ ro_status ro_batch_call(const ro_kind_batch *b, double *const *x, double *r,
     return RO_OK;
 }
 
-void ro_batch_gather(const ro_kind_batch *b, double **x, double **jacobians, ro_workspace *w)
+static void gather_from(const ro_kind_batch *b, const ro_point *from, double *const *x)
 {
     for (size_t s = 0; s < b->kind->given.arity; s++) {
         const size_t size = b->kind->slots[s].point_size;
-        x[s] = ro_scratch(w, b->count * size);
         for (size_t k = 0; k < b->count; k++)
-            memcpy(x[s] + k * size, b->x->values + ro_batch_factor(b, k, s)->point,
+            memcpy(x[s] + k * size, from->values + ro_batch_factor(b, k, s)->point,
                    size * sizeof(double));
+    }
+}
+
+void ro_batch_gather(const ro_kind_batch *b, double **x, double **jacobians, ro_workspace *w)
+{
+    for (size_t s = 0; s < b->kind->given.arity; s++) {
+        x[s] = ro_scratch(w, b->count * b->kind->slots[s].point_size);
         if (jacobians) {
             const size_t entries =
                 b->count * b->kind->given.residuals * b->kind->slots[s].ambient_size;
@@ -58,6 +64,16 @@ void ro_batch_gather(const ro_kind_batch *b, double **x, double **jacobians, ro_
             ro_vec_zero(entries, jacobians[s]);
         }
     }
+    gather_from(b, b->x, x);
+}
+
+void ro_batch_spread(ro_kind_batch *b)
+{
+    enum { SAMPLES = 8 };
+    const size_t all = b->kind->given.count;
+    b->count = ro_min(ro_min(all, b->kind->batch_size), SAMPLES);
+    for (size_t k = 0; k < b->count; k++)
+        b->indices[k] = (2 * k + 1) * all / (2 * b->count);
 }
 
 static void pull_back(const ro_kind_batch *b, size_t slot, const double *jacobians, double *out)
@@ -85,12 +101,16 @@ ro_status ro_batch_linearize(const ro_kind_batch *b, double **jacobians, double 
     double *r = ro_scratch(w, rows);
     RO_TRY(ro_batch_call(b, x, r, jacobians, w));
     ro_vec_zero(rows * width, out);
-    for (size_t i = 0; i < rows; i++)
-        out[i * width + kind->dimension] = r[i];
     for (size_t s = 0; s < kind->given.arity; s++)
         if (jacobians)
             pull_back(b, s, jacobians[s], out);
         else
             RO_TRY(ro_batch_difference(b, s, x, r, out, w));
+    if (b->held) {
+        gather_from(b, b->held, x);
+        RO_TRY(ro_batch_call(b, x, r, NULL, w));
+    }
+    for (size_t i = 0; i < rows; i++)
+        out[i * width + kind->dimension] = r[i];
     return RO_OK;
 }

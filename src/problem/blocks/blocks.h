@@ -35,6 +35,7 @@ typedef struct {
     size_t kind_count, terms, nodes;
     ro_kind *kinds;
     bool reentrant;
+    bool differenced;  /* whether some kind has no Jacobians */
     bool owns_data;    /* of the kinds */
     size_t round_size; /* doubles that hold the results of the batches that run side by side */
 } ro_blocks;
@@ -48,8 +49,9 @@ typedef struct {
     const ro_blocks *blocks;
     const ro_kind *kind;
     const ro_point *x;
-    const double *bases; /* at x; NULL if no derivatives are wanted */
-    bool euclidean;      /* whether Euclidean gradients are wanted too */
+    const double *bases;  /* at x; NULL if no derivatives are wanted */
+    bool euclidean;       /* whether Euclidean gradients are wanted too */
+    const ro_point *held; /* if not NULL, the residuals are taken there, and only J at x */
     size_t count;
     size_t indices[RO_BLOCK_BATCH];
 } ro_kind_batch;
@@ -77,16 +79,25 @@ ro_status ro_batch_linearize(const ro_kind_batch *b, double **jacobians, double 
 ro_status ro_batch_difference(const ro_kind_batch *b, size_t slot, double *const *x,
                               const double *r, double *out, ro_workspace *w);
 
+/* Makes the batch a few blocks from all over its kind. */
+void ro_batch_spread(ro_kind_batch *b);
+
+/* Whether the residuals are affine along one coordinate of a slot, the others held (differences.c).
+ */
+ro_status ro_batch_is_straight(const ro_kind_batch *b, size_t slot, size_t coordinate,
+                               bool *straight, ro_workspace *w);
+
 /* ---- Sums over blocks (pass.c) */
 
-/* With J and r weighted, a block gives nothing; r^T [J r]; or the rows of [J^T J  J^T r], and
- * then its cost, and room for its Euclidean gradient. */
-typedef enum { RO_COSTS, RO_GRADIENTS, RO_NORMALS } ro_products;
+/* With J and r weighted, a block gives nothing; r^T [J r]; the rows of [J^T J  J^T r], and then
+ * its cost, and room for its Euclidean gradient; or the rows of J. */
+typedef enum { RO_COSTS, RO_GRADIENTS, RO_NORMALS, RO_ROWS } ro_products;
 
 static inline size_t ro_products_size(const ro_kind *kind, ro_products wanted)
 {
     const size_t n = kind->dimension;
     return wanted == RO_NORMALS     ? n * (n + 1) + 1 + kind->ambient_size
+           : wanted == RO_ROWS      ? n * kind->given.residuals
            : wanted == RO_GRADIENTS ? n + 1
                                     : 0;
 }
@@ -95,10 +106,14 @@ typedef struct {
     ro_products wanted;
     double *bases; /* for the pass to fill, unless only costs are wanted */
     /* Takes the products of a batch's blocks. It is called on one thread, in the terms' order. */
-    void (*add)(void *sum, const ro_kind_batch *b, const double *products);
+    ro_status (*add)(void *sum, const ro_kind_batch *b, const double *products);
     void *sum;
     const bool *euclidean; /* for each kind, as in a batch; may be NULL */
+    const ro_point *held;  /* as in a batch */
 } ro_block_pass;
+
+/* The `add` of RO_GRADIENTS, for a tangent vector in the metrics of the leaves, unweighted. */
+ro_status ro_blocks_add_gradients(void *grad, const ro_kind_batch *b, const double *products);
 
 /* *cost = that of the terms, on the threads of terms->workspace. */
 ro_status ro_blocks_run(const ro_blocks *blocks, const ro_batch *terms, const ro_block_pass *pass,

@@ -14,12 +14,6 @@ typedef struct {
     size_t size; /* of their tangent vectors together */
 } selection;
 
-static ro_status no_covariance(void)
-{
-    return ro_fail(RO_UNDEFINED, "there is no covariance, as in some direction the cost does not "
-                                 "rise: fix a factor, or add a prior");
-}
-
 static size_t tangent_size(const ro_block_factor *f)
 {
     return ro_factor_sizes(f)->tangent_size;
@@ -41,8 +35,8 @@ static void expand_some(const ro_block_normal *n, const selection *chosen,
 
 /* The covariance is B H^-1 B^T for the bases B: the sum over the selected coordinates k of
  * (B e_k) (B H^-1 e_k)^T. This adds the terms of one factor to its rows. */
-static ro_status add_rows(ro_block_normal *n, const selection *chosen, size_t factor, double *rows,
-                          ro_workspace *w)
+static ro_status add_rows(ro_block_normal *n, const ro_point *x, const selection *chosen,
+                          size_t factor, double *rows, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
     const ro_block_factor *f = &n->blocks->factors.list[factor];
@@ -51,9 +45,7 @@ static ro_status add_rows(ro_block_normal *n, const selection *chosen, size_t fa
     for (size_t k = 0; f->node >= 0 && k < ro_factor_sizes(f)->dimension; k++) {
         ro_vec_zero(n->system.H.order, unit);
         unit[ro_factor_row(n, f) + k] = 1;
-        RO_TRY(ro_system_solve(&n->system, 0, accuracy, unit, n->solution));
-        if (n->system.singular)
-            return no_covariance();
+        RO_TRY(ro_block_normal_solve(n, x, &(ro_block_request){unit, 0, accuracy, INFINITY}, w));
         expand_some(n, &(selection){1, &factor, tangent_size(f)}, unit, own);
         expand_some(n, chosen, n->solution, column);
         for (size_t i = 0; i < tangent_size(f); i++)
@@ -63,52 +55,21 @@ static ro_status add_rows(ro_block_normal *n, const selection *chosen, size_t fa
     return RO_OK;
 }
 
-/* *energy = b . H^-1 b for the gradient's array b, with a share of the curvature in H. */
-static ro_status find_energy(ro_block_normal *n, const ro_point *x, double share, double *energy,
-                             ro_workspace *w)
-{
-    RO_TRY(ro_curvature_set_share(n, x, share, w));
-    const ro_status status = ro_system_solve(&n->system, 0, accuracy, n->gradient, n->solution);
-    *energy = ro_vec_dot(n->system.H.order, n->gradient, n->solution);
-    return status == RO_UNDEFINED || n->system.singular ? no_covariance() : status;
-}
-
-/* A gauge that turns the residuals is in the Hessian's null space, but not in that of J^T J. To
- * know the curvature takes a second point. */
-static ro_status refuse_turning_gauge(ro_block_normal *n, ro_iterate *at, ro_workspace *w)
-{
-    static const double held_back = 1e-9, most_growth = 1e3;
-    RO_ARENA_FRAME(&w->arena);
-    const ro_manifold *m = n->blocks->manifold;
-    ro_point near = ro_point_scratch(m, w);
-    double *u = ro_scratch(w, ro_tangent_size(m)), plain, curved;
-    ro_block_normal_perturb(n, at, u, w);
-    ro_status status = ro_point_retract(at->point, u, &near, w);
-    if (status == RO_OK)
-        status = ro_block_equations.linearize(n, &(ro_iterate){.point = &near}, w);
-    RO_TRY(status == RO_UNDEFINED ? RO_OK : status);
-    RO_TRY(ro_block_equations.linearize(n, at, w));
-    if (!n->curvature.known)
-        return RO_OK;
-    ro_random_normal(w, n->system.H.order, n->gradient);
-    for (size_t k = 0; k < n->system.H.order; k++)
-        n->gradient[k] *= sqrt(n->system.scale[k]);
-    RO_TRY(find_energy(n, at->point, 1 - held_back, &curved, w));
-    RO_TRY(find_energy(n, at->point, 0, &plain, w));
-    return curved > most_growth * plain ? no_covariance() : RO_OK;
-}
-
-static ro_status invert(ro_block_normal *n, ro_point *x, bool floating, const selection *chosen,
-                        double *out, ro_workspace *w)
+static ro_status invert(ro_block_normal *n, ro_point *x, const selection *chosen, double *out,
+                        ro_workspace *w)
 {
     ro_iterate at = {.point = x};
+    bool gauge = false;
     RO_TRY(ro_block_equations.linearize(n, &at, w));
-    if (floating && n->curvature.egrad)
-        RO_TRY(refuse_turning_gauge(n, &at, w));
+    RO_TRY(ro_block_normal_find_gauge(n, &at, &gauge, w));
+    if (gauge)
+        return ro_fail(RO_UNDEFINED,
+                       "there is no covariance, as in some direction the cost does not rise: if x "
+                       "is a minimum, fix a factor or add a prior");
     ro_vec_zero(chosen->size * chosen->size, out);
     double *rows = out;
     for (size_t i = 0; i < chosen->count; i++) {
-        RO_TRY(add_rows(n, chosen, chosen->factors[i], rows, w));
+        RO_TRY(add_rows(n, x, chosen, chosen->factors[i], rows, w));
         rows += tangent_size(&n->blocks->factors.list[chosen->factors[i]]) * chosen->size;
     }
     ro_mat_sym(ro_mat_real(out, chosen->size, chosen->size));
@@ -149,7 +110,7 @@ ro_status ro_blocks_covariance(const ro_problem *p, const double *x, size_t coun
     if (status == RO_OK)
         status = ro_block_equations.create(&normal, p);
     if (status == RO_OK && count)
-        status = invert(normal, &point, !p->has_fixed, &chosen, covariance, w);
+        status = invert(normal, &point, &chosen, covariance, w);
     ro_block_equations.destroy(normal);
     ro_workspace_destroy(w);
     return status;

@@ -36,12 +36,9 @@ void ro_curvature_free(ro_curvature *c)
 /* Of the Jacobians of a few blocks from all over the kind. To misjudge it costs only speed. */
 static ro_status find_checksum(ro_kind_batch *b, double *checksum, ro_workspace *w)
 {
-    enum { SAMPLES = 8 };
     RO_ARENA_FRAME(&w->arena);
     const ro_block_kind *given = &b->kind->given;
-    b->count = ro_min(ro_min(given->count, b->kind->batch_size), SAMPLES);
-    for (size_t k = 0; k < b->count; k++)
-        b->indices[k] = (2 * k + 1) * given->count / (2 * b->count);
+    ro_batch_spread(b);
     double *x[RO_MOST_ARITY], *jacobians[RO_MOST_ARITY];
     ro_batch_gather(b, x, jacobians, w);
     RO_TRY(ro_batch_call(b, x, ro_scratch(w, b->count * given->residuals), jacobians, w));

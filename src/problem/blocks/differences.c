@@ -15,6 +15,9 @@ static const double relative_step = 6e-6;
 /* The bend is a second difference over the first, and its square is about the relative error. */
 static const double small_bend = 1e-4, most_shrinking = 1e-3;
 
+/* Over this share of the size of a point, so little is rounding. */
+static const double long_step = 0.01, no_bend = 1e-9;
+
 typedef struct {
     const ro_factor_leaf *leaf; /* NULL once the block is done */
     double step, bend;          /* the least so far */
@@ -145,4 +148,30 @@ ro_status ro_batch_difference(const ro_kind_batch *b, size_t slot, double *const
     for (; c.coordinate < b->kind->slots[slot].dimension; c.coordinate++)
         RO_TRY(difference(&c, r, out + b->kind->slots[slot].coordinate + c.coordinate, w));
     return RO_OK;
+}
+
+ro_status ro_batch_is_straight(const ro_kind_batch *b, size_t slot, size_t coordinate,
+                               bool *straight, ro_workspace *w)
+{
+    RO_ARENA_FRAME(&w->arena);
+    const size_t n = b->count * b->kind->given.residuals;
+    double *x[RO_MOST_ARITY], moved[RO_BLOCK_BATCH], first = 0, second = 0;
+    ro_batch_gather(b, x, NULL, w);
+    double *r = ro_scratch(w, n), *ahead = ro_scratch(w, n), *behind = ro_scratch(w, n);
+    column c = {b, slot, coordinate, .x = x};
+    for (size_t k = 0; k < b->count; k++) {
+        c.probes[k] = first_probe(&c, k, w);
+        c.probes[k].step *= long_step / relative_step;
+    }
+    ro_status status = ro_batch_call(b, x, r, NULL, w);
+    if (status == RO_OK)
+        status = sample(&c, 1, moved, ahead, w);
+    if (status == RO_OK)
+        status = sample(&c, -1, moved, behind, w);
+    for (size_t i = 0; status == RO_OK && i < n; i++) {
+        first += fabs(ahead[i] - behind[i]);
+        second += fabs((ahead[i] - r[i]) + (behind[i] - r[i]));
+    }
+    *straight = status == RO_OK && second <= no_bend * first;
+    return status == RO_UNDEFINED ? RO_OK : status;
 }

@@ -10,7 +10,7 @@ typedef struct {
     double square;   /* <u, D u> */
     double rounding; /* the cost of moving every unknown by its rounding error */
     double largest;  /* of the unknowns' moves, each in its own unit */
-    bool balanced;   /* some part of g has been exactly 0 from the start, as symmetry leaves it */
+    bool shaken;     /* an earlier step near here had a random part, which a saddle makes grow */
 } ro_normal_step;
 
 /* A problem that forms and solves its own Gauss-Newton equations, H = J^T J. */
@@ -26,6 +26,10 @@ struct ro_normal_equations {
     /* A plain Gauss-Newton step, from the end of one that fell short of its promise. */
     ro_status (*correct)(void *state, const ro_iterate *at, double damping, double *u,
                          double *decrease, ro_workspace *w);
+    /* The same in the unknowns in which the residuals are affine. The decrease is 0, and u is not
+     * set, if they are all or none. */
+    ro_status (*relax)(void *state, const ro_iterate *at, double *u, double *decrease,
+                       ro_workspace *w);
     /* A short random step of the unknowns that move. */
     void (*perturb)(void *state, const ro_iterate *at, double *u, ro_workspace *w);
 };

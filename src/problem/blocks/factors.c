@@ -167,6 +167,25 @@ void ro_factor_add_tangent(const ro_block_factor *f, const double *bases, const 
     }
 }
 
+void ro_factor_add_coordinates(const ro_block_factor *f, const ro_point *x, const double *bases,
+                               const double *u, double *coordinates, ro_workspace *w)
+{
+    for (size_t l = 0; l < f->type->leaf_count; l++) {
+        RO_ARENA_FRAME(&w->arena);
+        const ro_factor_leaf *leaf = &f->type->leaves[l];
+        const size_t size = leaf->manifold->sizes.tangent_size;
+        const ro_point here = ro_leaf_point(f, leaf, x);
+        const double *part = u + f->tangent + leaf->at.tangent;
+        double *axis = ro_scratch(w, size);
+        for (size_t k = 0; k < leaf->dimension; k++) {
+            for (size_t j = 0; !leaf->flat && j < size; j++)
+                axis[j] = bases[f->bases + leaf->basis + j * leaf->dimension + k];
+            coordinates[leaf->coordinate + k] +=
+                leaf->flat ? part[k] : ro_point_inner(&here, axis, part, w);
+        }
+    }
+}
+
 void ro_factor_pull_back(const ro_block_factor *f, const double *bases, size_t rows,
                          const double *gradients, double *out, size_t stride)
 {

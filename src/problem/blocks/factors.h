@@ -61,6 +61,10 @@ void ro_factor_find_bases(const ro_block_factor *f, const ro_point *x, double *b
 void ro_factor_add_tangent(const ro_block_factor *f, const double *bases, const double *coordinates,
                            double *u);
 
+/* coordinates += those of the factor's part of u. */
+void ro_factor_add_coordinates(const ro_block_factor *f, const ro_point *x, const double *bases,
+                               const double *u, double *coordinates, ro_workspace *w);
+
 /* The rows of `out`, `stride` apart, are the coordinates of `rows` Euclidean gradients. */
 void ro_factor_pull_back(const ro_block_factor *f, const double *bases, size_t rows,
                          const double *gradients, double *out, size_t stride);

@@ -9,11 +9,14 @@ libinternal_la_SOURCES += \
     src/problem/blocks/equations.h \
     src/problem/blocks/factors.c \
     src/problem/blocks/factors.h \
+    src/problem/blocks/gauge.c \
     src/problem/blocks/kind.c \
     src/problem/blocks/normal.c \
     src/problem/blocks/normal.h \
     src/problem/blocks/pass.c \
     src/problem/blocks/problem.c \
+    src/problem/blocks/relax.c \
     src/problem/blocks/secant.c \
     src/problem/blocks/secant.h \
-    src/problem/blocks/step.c
+    src/problem/blocks/step.c \
+    src/problem/blocks/system.c

@@ -56,6 +56,8 @@ static void destroy(void *state)
     ro_system_free(&n->system);
     ro_curvature_free(&n->curvature);
     ro_secant_free(&n->secant);
+    free(n->sorted_terms);
+    free(n->bent);
     free(n->bases);
     free(n->gradient);
     free(n->solution);
@@ -64,13 +66,22 @@ static void destroy(void *state)
     free(n);
 }
 
+ro_status ro_block_normal_poll(void *normal)
+{
+    const ro_solve_context *context = ((const ro_block_normal *)normal)->problem->solve;
+    return context ? context->poll(context->solver) : RO_OK;
+}
+
 static ro_status create(void **state, const ro_problem *p)
 {
     ro_block_normal *n = *state = calloc(1, sizeof *n);
     if (!n)
         return ro_no_memory();
+    n->problem = p;
     n->blocks = p->data;
     RO_TRY(init_system(&n->system, n->blocks));
+    n->system.poll = ro_block_normal_poll;
+    n->system.owner = n;
     RO_TRY(ro_curvature_init(&n->curvature, n->blocks));
     RO_TRY(ro_secant_init(&n->secant, n->system.H.order));
     n->offset = n->caution = 1;
@@ -121,7 +132,7 @@ static void add_block(ro_block_normal *n, const ro_kind *kind, const int *places
     }
 }
 
-static void add_batch(void *state, const ro_kind_batch *b, const double *products)
+static ro_status add_batch(void *state, const ro_kind_batch *b, const double *products)
 {
     ro_block_normal *n = state;
     int places[RO_MOST_ARITY];
@@ -136,6 +147,7 @@ static void add_batch(void *state, const ro_kind_batch *b, const double *product
                                       products + b->kind->dimension * (b->kind->dimension + 1) + 1);
         products += ro_products_size(b->kind, RO_NORMALS);
     }
+    return RO_OK;
 }
 
 /* Turns a leaf's part of diag H into D. The coordinates of a curved leaf share a unit, and so an
@@ -188,9 +200,10 @@ static ro_status linearize(void *state, ro_iterate *at, ro_workspace *w)
     ro_system_changed(&n->system);
     RO_TRY(ro_curvature_begin(&n->curvature, n->blocks, at->point, w));
     const ro_batch all = {.count = n->blocks->terms, .point = at->point, .workspace = w};
-    RO_TRY(ro_blocks_run(n->blocks, &all,
-                         &(ro_block_pass){RO_NORMALS, n->bases, add_batch, n, n->curvature.affine},
-                         &at->cost));
+    RO_TRY(ro_blocks_run(
+        n->blocks, &all,
+        &(ro_block_pass){RO_NORMALS, n->bases, add_batch, n, .euclidean = n->curvature.affine},
+        &at->cost));
     if (n->least_rounding == 0) /* an answer of all zeros has no rounding errors of its own */
         n->least_rounding = DBL_EPSILON * DBL_EPSILON * DBL_EPSILON * at->cost;
     n->rounding = scale_system(n, at->point) + n->least_rounding;
@@ -208,4 +221,5 @@ const ro_normal_equations ro_block_equations = {create,
                                                 linearize,
                                                 ro_block_normal_step,
                                                 ro_block_normal_correct,
+                                                ro_block_normal_relax,
                                                 ro_block_normal_perturb};

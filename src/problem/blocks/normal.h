@@ -24,15 +24,19 @@ typedef struct {
 
 /* The state of ro_block_equations. */
 typedef struct {
+    const ro_problem *problem;
     const ro_blocks *blocks;
     ro_system system;
+    bool by_rows;         /* whether J^T J has been found to hide some of J */
+    size_t *sorted_terms; /* for that; NULL until then */
     double *bases;
     double *gradient, *solution;     /* in the system's order */
     double *local_costs;             /* of each node's blocks, likewise */
     double *damped_scale;            /* D in the last damped step */
     double rounding, least_rounding; /* the cost of moving each coordinate by its rounding */
 
-    bool tilted; /* whether some gradient has had no entry of 0 */
+    bool *bent;  /* for each row, whether some residual is not affine in it; NULL until needed */
+    bool shaken; /* as in a step */
     ro_curvature curvature;
     ro_secant secant;
     double offset;  /* |J u| / |r| of the last undamped step */
@@ -50,12 +54,32 @@ static inline size_t ro_factor_row(const ro_block_normal *n, const ro_block_fact
 /* u = the tangent vector with these coordinates. */
 void ro_block_normal_expand(const ro_block_normal *n, const double *coordinates, double *u);
 
-/* The equations' `solve`, `correct` and `perturb` (step.c). */
+/* Fails once a solver's time is up. */
+ro_status ro_block_normal_poll(void *normal);
+
+typedef struct {
+    const double *b;
+    double damping, accuracy; /* as in ro_system_solve */
+    double negligible;        /* of b . solution */
+} ro_block_request;
+
+/* Sets n->solution, where the equations were last formed at x (system.c). */
+ro_status ro_block_normal_solve(ro_block_normal *n, const ro_point *x, const ro_block_request *r,
+                                ro_workspace *w);
+
+/* Whether the cost is level, or falls, in some direction from where the equations were last formed
+ * (gauge.c). */
+ro_status ro_block_normal_find_gauge(ro_block_normal *n, const ro_iterate *at, bool *found,
+                                     ro_workspace *w);
+
+/* The equations' `solve`, `correct` and `perturb` (step.c), and `relax` (relax.c). */
 ro_status ro_block_normal_step(void *state, const ro_iterate *at, double damping, double *u,
                                ro_normal_step *step, ro_workspace *w);
 ro_status ro_block_normal_correct(void *state, const ro_iterate *at, double damping, double *u,
                                   double *decrease, ro_workspace *w);
 void ro_block_normal_perturb(void *state, const ro_iterate *at, double *u, ro_workspace *w);
+ro_status ro_block_normal_relax(void *state, const ro_iterate *at, double *u, double *decrease,
+                                ro_workspace *w);
 
 /* ---- curvature.c */
 

@@ -82,6 +82,13 @@ static ro_status reduce(const ro_kind_batch *b, size_t k, const batch_values *v,
     double own = 0, weight = 0, total = 0;
     RO_TRY(find_cost(given, index, block + n, width, &own, &weight));
     *cost += own;
+    if (wanted == RO_ROWS) { /* of a point that has passed the checks below */
+        const double root = sqrt(weight);
+        for (size_t i = 0; i < rows; i++)
+            for (size_t j = 0; j < n; j++)
+                products[i * n + j] = root * block[i * width + j];
+        return RO_OK;
+    }
     if (wanted == RO_NORMALS) {
         multiply(weight, (ro_operand){block, 1, width, RO_FULL}, n, rows, block, width, products);
         products[n * width] = own;
@@ -123,6 +130,17 @@ static ro_status evaluate_some(void *context, size_t begin, size_t end, double *
     const round_of_batches *r = context;
     for (size_t i = begin; i < end; i++)
         RO_TRY(evaluate(&r->batches[i], r->wanted, cost, r->products[i], w));
+    return RO_OK;
+}
+
+ro_status ro_blocks_add_gradients(void *grad, const ro_kind_batch *b, const double *products)
+{
+    const ro_kind *kind = b->kind;
+    for (size_t k = 0; k < b->count; k++, products += ro_products_size(kind, RO_GRADIENTS))
+        for (size_t s = 0; s < kind->given.arity; s++)
+            if (ro_batch_factor(b, k, s)->node >= 0)
+                ro_factor_add_tangent(ro_batch_factor(b, k, s), b->bases,
+                                      products + kind->slots[s].coordinate, grad);
     return RO_OK;
 }
 
@@ -208,7 +226,8 @@ ro_status ro_blocks_run(const ro_blocks *blocks, const ro_batch *terms, const ro
              r.count < MOST_BATCHES && used < blocks->round_size && next < terms->count;
              r.count++) {
             ro_kind_batch *b = &r.batches[r.count];
-            *b = (ro_kind_batch){blocks, kind, terms->point, .bases = pass->bases};
+            *b = (ro_kind_batch){blocks, kind, terms->point, .bases = pass->bases,
+                                 .held = pass->held};
             fill(b, terms, &next);
             if (pass->bases && few)
                 find_own_bases(b, pass->bases, w);
@@ -221,7 +240,7 @@ ro_status ro_blocks_run(const ro_blocks *blocks, const ro_batch *terms, const ro
         RO_TRY(run(&(ro_job){evaluate_some, &r, r.count, 1, 1, &sum}, blocks->reentrant, w));
         *cost += sum;
         for (size_t i = 0; pass->add && i < r.count; i++)
-            pass->add(pass->sum, &r.batches[i], r.products[i]);
+            RO_TRY(pass->add(pass->sum, &r.batches[i], r.products[i]));
     }
     return RO_OK;
 }

@@ -7,16 +7,6 @@
 
 enum { ROUND_DOUBLES = 1 << 16 }; /* long enough to wake threads for, and in the second cache */
 
-static void add_gradients(void *grad, const ro_kind_batch *b, const double *products)
-{
-    const ro_kind *kind = b->kind;
-    for (size_t k = 0; k < b->count; k++, products += ro_products_size(kind, RO_GRADIENTS))
-        for (size_t s = 0; s < kind->given.arity; s++)
-            if (ro_batch_factor(b, k, s)->node >= 0)
-                ro_factor_add_tangent(ro_batch_factor(b, k, s), b->bases,
-                                      products + kind->slots[s].coordinate, grad);
-}
-
 /* A problem's cost is the mean of its terms, so each is its block's cost times their number. */
 static int sum_terms(const ro_batch *terms, double *cost, double *grad, void *data)
 {
@@ -25,7 +15,7 @@ static int sum_terms(const ro_batch *terms, double *cost, double *grad, void *da
     if (grad)
         pass =
             (ro_block_pass){RO_GRADIENTS, ro_scratch(terms->workspace, blocks->factors.bases_size),
-                            add_gradients, grad, NULL};
+                            ro_blocks_add_gradients, .sum = grad};
     const ro_status status = ro_blocks_run(blocks, terms, &pass, cost);
     if (status != RO_OK)
         return status == RO_UNDEFINED ? 1 : -1;
@@ -88,8 +78,10 @@ static ro_status build(ro_problem **p, ro_blocks *blocks, size_t kind_count,
         kind->first_term = blocks->terms;
         blocks->terms += kind->given.count;
         blocks->reentrant = blocks->reentrant && kind->given.flags & RO_REENTRANT;
-        blocks->round_size =
-            ro_max(blocks->round_size, kind->batch_size * ro_products_size(kind, RO_NORMALS));
+        blocks->differenced = blocks->differenced || kind->given.flags & RO_COST_ONLY;
+        const size_t most =
+            ro_max(ro_products_size(kind, RO_NORMALS), ro_products_size(kind, RO_ROWS));
+        blocks->round_size = ro_max(blocks->round_size, kind->batch_size * most);
         scratch = ro_max(scratch, kind->scratch);
     }
     if (blocks->terms == 0)

@@ -22,6 +22,13 @@ static const double least_offset = 1e-6;
 /* Without a factorization no gauge is held, and this keeps the gradient's noise from driving it. */
 static const double jacobi_damping = 1e-10;
 
+/* Once |J u| / |r| is between the last two, one step gets a random part of this size. The steps
+ * that follow are then a power iteration, which finds negative curvature at no cost. */
+static const double shake = 1e-5, least_shaken = 1e-4, most_shaken = 0.03;
+
+/* Of the cost: a gain that its rounding hides. */
+static const double negligible_gain = 100 * DBL_EPSILON;
+
 /* A curved leaf has the unit 1. A flat entry has its own size; or, where that is near 0, the move
  * that would double the cost of its blocks. A move that rounding explains does not count. */
 static double largest_move(const ro_block_normal *n, const ro_iterate *at)
@@ -45,17 +52,44 @@ static double largest_move(const ro_block_normal *n, const ro_iterate *at)
     return sqrt(largest);
 }
 
+/* Adds to the solution a random step with |J u| about share |r|. An unknown without influence shows
+ * no unit, and moves by that share. */
+static void add_noise(ro_block_normal *n, double cost, double share, double *room, ro_workspace *w)
+{
+    const size_t order = n->system.H.order;
+    ro_random_normal(w, order, room);
+    for (size_t k = 0; k < order; k++) {
+        const double length = sqrt(cost / (double)order / n->system.scale[k]);
+        n->solution[k] += room[k] * share * (n->system.scale[k] > RO_LEAST_SCALE ? length : 1);
+    }
+}
+
+/* A gauge is left alone. */
+static void shake_once(ro_block_normal *n, double cost, double gain, double *room, ro_workspace *w)
+{
+    const double offset = sqrt(gain / cost);
+    if (offset > most_shaken) {
+        n->shaken = false;
+    } else if (!n->shaken && offset > least_shaken && !n->system.singular) {
+        add_noise(n, cost, shake, room, w);
+        n->shaken = true;
+    }
+}
+
 /* Solves with a share of the curvature, and the secants. Conjugate gradients leave
  * u . (H + damping D) u = -g . u however early they stop, which gives the decrease. */
-static ro_status solve(ro_block_normal *n, const ro_point *x, double damping, double share,
-                       double *u, ro_normal_step *step, ro_workspace *w)
+static ro_status solve(ro_block_normal *n, const ro_iterate *at, double damping, double share,
+                       bool may_shake, double *u, ro_normal_step *step, ro_workspace *w)
 {
     const size_t order = n->system.H.order;
     if (n->system.jacobi_left > 0)
         damping = fmax(damping, jacobi_damping);
-    RO_TRY(ro_curvature_set_share(n, x, share, w));
-    const double *b = ro_secant_begin(&n->secant, n->gradient);
-    RO_TRY(ro_system_solve(&n->system, damping, step_accuracy, b, n->solution));
+    RO_TRY(ro_curvature_set_share(n, at->point, n->by_rows ? 0 : share, w));
+    const ro_block_request request = {ro_secant_begin(&n->secant, n->gradient), damping,
+                                      step_accuracy, negligible_gain * at->cost};
+    RO_TRY(ro_block_normal_solve(n, at->point, &request, w));
+    if (may_shake)
+        shake_once(n, at->cost, ro_vec_dot(order, request.b, n->solution) / 2, u, w);
     ro_secant_finish(&n->secant, n->gradient, n->solution);
     step->square = 0;
     for (size_t k = 0; k < order; k++)
@@ -65,11 +99,11 @@ static ro_status solve(ro_block_normal *n, const ro_point *x, double damping, do
     return RO_OK;
 }
 
-static ro_status solve_plainly(ro_block_normal *n, const ro_point *x, double damping, double *u,
+static ro_status solve_plainly(ro_block_normal *n, const ro_iterate *at, double damping, double *u,
                                ro_normal_step *step, ro_workspace *w)
 {
     ro_secant_forget(&n->secant);
-    const ro_status status = solve(n, x, damping, 0, u, step, w);
+    const ro_status status = solve(n, at, damping, 0, false, u, step, w);
     ro_secant_forget(&n->secant);
     return status;
 }
@@ -83,7 +117,7 @@ static ro_status solve_undamped(ro_block_normal *n, const ro_iterate *at, double
         ro_secant_forget(&n->secant);
     n->caution = fmax(caution_decay * n->caution, 1);
     ro_status status;
-    while ((status = solve(n, at->point, 0, fmax(1 - n->caution * n->offset, 0), u, step, w)) ==
+    while ((status = solve(n, at, 0, fmax(1 - n->caution * n->offset, 0), true, u, step, w)) ==
                RO_UNDEFINED &&
            n->system.indefinite)
         n->caution *= caution_growth;
@@ -108,19 +142,15 @@ ro_status ro_block_normal_step(void *state, const ro_iterate *at, double damping
                                ro_normal_step *step, ro_workspace *w)
 {
     ro_block_normal *n = state;
+    step->shaken = n->shaken;
     if (damping > 0) {
         n->caution = fmin(caution_growth * n->caution, 1 / n->offset);
         steady_scale(n);
     }
-    RO_TRY(damping > 0 ? solve_plainly(n, at->point, damping, u, step, w)
+    RO_TRY(damping > 0 ? solve_plainly(n, at, damping, u, step, w)
                        : solve_undamped(n, at, u, step, w));
     step->rounding = n->rounding;
     step->largest = largest_move(n, at);
-    size_t k = 0;
-    while (!n->tilted && k < n->system.H.order && n->gradient[k] != 0)
-        k++;
-    n->tilted = n->tilted || k == n->system.H.order;
-    step->balanced = !n->tilted;
     return RO_OK;
 }
 
@@ -128,22 +158,16 @@ ro_status ro_block_normal_correct(void *state, const ro_iterate *at, double damp
                                   double *decrease, ro_workspace *w)
 {
     ro_normal_step step = {0};
-    RO_TRY(solve_plainly(state, at->point, damping, u, &step, w));
+    RO_TRY(solve_plainly(state, at, damping, u, &step, w));
     *decrease = step.decrease;
     return RO_OK;
 }
 
-/* It costs a small share of the cost. An unknown without influence shows no unit, and moves by that
- * share. */
 void ro_block_normal_perturb(void *state, const ro_iterate *at, double *u, ro_workspace *w)
 {
     static const double share = 0.01;
     ro_block_normal *n = state;
-    const size_t order = n->system.H.order;
-    ro_random_normal(w, order, n->solution);
-    for (size_t k = 0; k < order; k++) {
-        const double length = sqrt(at->cost / (double)order / n->system.scale[k]);
-        n->solution[k] *= share * (n->system.scale[k] > RO_LEAST_SCALE ? length : 1);
-    }
+    ro_vec_zero(n->system.H.order, n->solution);
+    add_noise(n, at->cost, share, u, w);
     ro_block_normal_expand(n, n->solution, u);
 }

@@ -151,6 +151,53 @@ Test(sparse, block_jacobi_solves_and_sees_a_null_space)
     }
 }
 
+/* Random rows for each edge, from its first node; they also go into the dense J^T J. */
+static ro_status list_rows(void *data, ro_qr *qr)
+{
+    fixture *f = data;
+    const ro_block_matrix *H = &f->system.H;
+    f->dense = doubles(f->order * f->order);
+    for (size_t k = 0; k < (size_t)NODES * EDGES * 3; k++) {
+        const size_t e = k / 3 % EDGES;
+        const size_t ends[] = {f->system.place[f->ends[2 * e]],
+                               f->system.place[f->ends[2 * e + 1]]};
+        if (ro_min(ends[0], ends[1]) != k / 3 / EDGES)
+            continue;
+        assert_ok(ro_qr_advance(qr, k / 3 / EDGES));
+        double *row = ro_qr_new_row(qr), values[26];
+        size_t columns[26], count = 0;
+        for (size_t s = 0; s < 2; s++)
+            for (size_t c = 0; c < ro_node_size(H, ends[s]); c++, count++) {
+                row[ro_qr_column(qr, ends[s]) + c] = values[count] = *gaussians(1);
+                columns[count] = H->start[ends[s]] + c;
+            }
+        for (size_t i = 0; i < count * count; i++)
+            f->dense[columns[i / count] * f->order + columns[i % count]] +=
+                values[i / count] * values[i % count];
+    }
+    return RO_OK;
+}
+
+Test(sparse, each_kernel_set_factors_from_rows)
+{
+    for (size_t set = 0; ro_kernel_set_at(set); set++)
+        for (size_t i = 0; i < LENGTH(sizes); i++) {
+            ro_kernels = *ro_kernel_set_at(set);
+            fixture f;
+            make(&f, sizes[i], false);
+            double *b = gaussians(f.order), *x = doubles(f.order), *y = doubles(f.order);
+            ro_cholesky c;
+            assert_ok(ro_cholesky_init(&c, &f.system.H, &f.graph, f.system.place, (ro_fill){1, 1}));
+            assert_ok(ro_cholesky_factor_rows(&c, 0.01, f.system.scale, list_rows, &f));
+            assert_ok(ro_cholesky_solve(&c, false, b, y));
+            assert_ok(ro_cholesky_solve(&c, true, y, x));
+            cr_assert_lt(relative_error(f.order, times(&f, 0.01, x), b), 1e-12, "size %d",
+                         sizes[i]);
+            ro_cholesky_free(&c);
+            ro_system_free(&f.system);
+        }
+}
+
 #ifdef HAVE_CHOLMOD
 Test(sparse, a_factor_serves_the_matrices_near_it)
 {

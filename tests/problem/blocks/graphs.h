@@ -6,6 +6,13 @@
 
 #include <riemopt/blocks.h>
 
+/* The object lasts as long as the test's process, like its arrays. */
+static inline void *kept(void *object)
+{
+    memcpy(doubles(1), &object, sizeof object);
+    return object;
+}
+
 typedef struct {
     size_t d, size, count, edge_count; /* the edges of the path come first */
     ro_manifold *pose, *poses;

@@ -1,14 +1,5 @@
 /* Residual blocks on small problems whose answers are known. */
-#include "support/checks.h"
-
-#include <riemopt/blocks.h>
-
-/* The object lasts as long as the test's process, like its arrays. */
-static void *kept(void *object)
-{
-    memcpy(doubles(1), &object, sizeof object);
-    return object;
-}
+#include "tests/problem/blocks/graphs.h"
 
 static ro_manifold *vectors(size_t n, size_t count)
 {
@@ -323,4 +314,39 @@ Test(blocks, a_gauge_that_turns_the_residuals_has_no_covariance)
     assert_ok(ro_solve(p, NULL, NULL, x, &result));
     cr_assert_float_eq(result.cost, 4 * (1 - cos((6.6 - 2 * M_PI) / 4)), 1e-13);
     assert_refused(ro_blocks_covariance(p, x, 1, zeros, covariance), RO_UNDEFINED, "fix a factor");
+}
+
+/* Such a residual for headings that are angles. */
+static int turn_by_angles(size_t index, const double *const *x, double *r, double *const *jacobians,
+                          void *data)
+{
+    const double angle = 1.5707963267948966 + *(const double *)data * (double)(index + 1);
+    const double a = x[0][0] + angle, b = x[1][0];
+    r[0] = cos(b) - cos(a);
+    r[1] = sin(b) - sin(a);
+    if (jacobians) {
+        memcpy(jacobians[0], (double[]){sin(a), -cos(a)}, 2 * sizeof *r);
+        memcpy(jacobians[1], (double[]){-sin(b), cos(b)}, 2 * sizeof *r);
+    }
+    return 0;
+}
+
+/* Also beside a fixed factor that does not hold the loop. With one that does, J^T J is
+ * tridiagonal, with 2 and -cos of the miss of each edge. */
+Test(blocks, nor_has_a_gauge_that_turns_bent_residuals)
+{
+    const size_t ends[] = {0, 1, 1, 2, 2, 3, 3, 0}, fixed[] = {4, 0};
+    for (size_t i = 0; i < 18; i++) {
+        const size_t fixed_count = i % 3;
+        double misfit = 0.1 * pow(0.03, (double)(i / 3 % 3)), x[] = {0, 1.6, 3.1, 4.7, 0}, variance;
+        const ro_block_kind kind = {
+            4, 2, 2, ends, turn_by_angles, .data = &misfit, .flags = i < 9 ? 0 : RO_COST_ONLY};
+        ro_problem *p;
+        assert_ok(ro_blocks_problem_create(&p, vectors(1, 5), 1, &kind, fixed_count, fixed));
+        assert_ok(ro_solve(kept(p), NULL, NULL, x, NULL));
+        const ro_status status = ro_blocks_covariance(p, x, 1, (size_t[]){2}, &variance);
+        cr_assert_eq(status, fixed_count < 2 ? RO_UNDEFINED : RO_OK, "case %zu", i);
+        if (status == RO_OK)
+            cr_assert_float_eq(variance, 1 / (2 - pow(cos(2.5 * misfit), 2)), 1e-7);
+    }
 }

@@ -153,3 +153,17 @@ Test(pose_graphs, covariance_of_a_rotation_lies_in_its_tangent_space)
     assert_refused(ro_blocks_covariance(graph_problem(g, 0, NULL), g->truth, 1, first, got),
                    RO_UNDEFINED, "fix a factor");
 }
+
+/* Their residuals turn with the graph, and a long chain is nearly as free to swing. */
+Test(pose_graphs, noisy_measurements_have_a_covariance_only_if_a_pose_is_fixed)
+{
+    for (size_t d = 2; d <= 3; d++) {
+        test_graph *g = make_graph(d, 100, 0.05);
+        double *x = near_truth(g, 0), covariance[144];
+        const ro_problem *held = graph_problem(g, 1, first);
+        solved(held, NULL, x);
+        assert_ok(ro_blocks_covariance(held, x, 1, (size_t[]){99}, covariance));
+        assert_refused(ro_blocks_covariance(graph_problem(g, 0, NULL), x, 1, first, covariance),
+                       RO_UNDEFINED, "fix a factor");
+    }
+}
