@@ -272,9 +272,9 @@ static ro_status iterate(ro_system *s, double damping, double accuracy, double m
         beta = square / old_square;
     }
     s->iterations += s->last_iterations;
-    s->withheld = held;
     /* In a null space they feel no more than the residual that is left, and its rounding. */
-    if (s->shift * held > square + s->shift * energy)
+    s->withheld = s->shift * held > square + s->shift * energy ? held : 0;
+    if (s->withheld > 0)
         *end = HELD_UP;
     return RO_OK;
 }

@@ -198,6 +198,7 @@ static ro_status linearize(void *state, ro_iterate *at, ro_workspace *w)
     ro_vec_zero(n->system.H.order, n->gradient);
     ro_vec_zero(n->blocks->nodes, n->local_costs);
     ro_system_changed(&n->system);
+    n->system.indefinite = false;
     RO_TRY(ro_curvature_begin(&n->curvature, n->blocks, at->point, w));
     const ro_batch all = {.count = n->blocks->terms, .point = at->point, .workspace = w};
     RO_TRY(ro_blocks_run(

@@ -43,12 +43,18 @@ static void allocate(ro_solver *s, void *state)
     m->least_decrease = INFINITY;
 }
 
-/* Residuals that are off by e change the cost by |r| e, and the blocks' errors add at random. */
-static ro_status solve(ro_solver *s, sparse_state *m)
+static ro_status linearize(ro_solver *s, sparse_state *m)
 {
     if (!m->linearized)
         RO_TRY(ro_solver_evaluate(s, &s->now));
     m->linearized = true;
+    return RO_OK;
+}
+
+/* Residuals that are off by e change the cost by |r| e, and the blocks' errors add at random. */
+static ro_status solve(ro_solver *s, sparse_state *m)
+{
+    RO_TRY(linearize(s, m));
     RO_TRY(s->problem->normal->solve(s->now.equations, &s->now, m->damping, m->u, &m->step, s->w));
     const double rounding = m->step.rounding, each = s->now.cost / (double)s->problem->terms;
     s->progress.cost_noise = rounding + 2 * sqrt(each) * sqrt(rounding) + m->seen_noise;
@@ -101,8 +107,7 @@ static ro_status probe(ro_solver *s, sparse_state *m)
     const double noise = ro_solver_cost_noise(s);
     if (s->now.cost <= noise || (m->step.shaken && offset_of(s, &m->step) <= s->progress.tol))
         return RO_OK;
-    if (!m->linearized)
-        RO_TRY(ro_solver_evaluate(s, &s->now));
+    RO_TRY(linearize(s, m));
     equations->perturb(s->now.equations, &s->now, m->u, s->w);
     ro_status status = try_from(s, m, s->now.point);
     for (int k = 1; k < PROBE_STEPS && status == RO_OK && m->trial.cost > s->now.cost + noise;
@@ -111,7 +116,8 @@ static ro_status probe(ro_solver *s, sparse_state *m)
         if (status == RO_OK)
             status = try_further(s, m);
     }
-    m->descends = status == RO_OK && m->trial.cost < s->now.cost - noise;
+    /* Under a loose tolerance, the step that is left explains some descent. */
+    m->descends = status == RO_OK && m->trial.cost < s->now.cost - 2 * m->step.decrease - noise;
     return status == RO_UNDEFINED ? RO_OK : status;
 }
 

@@ -37,10 +37,22 @@ Test(pose_graphs, reach_the_least_cost_with_any_gauge_and_with_differences)
             const ro_result result = solved(graph_problem(g, i % 2, first), NULL, x);
             cr_assert_float_eq(result.cost / least, 1, 1e-11);
             cr_assert_lt(result.passes, 40);
+            cr_assert_leq(result.passes, (double)result.iterations + 10, "a gauge needs no QR");
             if (i % 2)
                 cr_assert_lt(relative_error(g->size, x, start), 1e-14);
         }
     }
+}
+
+Test(pose_graphs, a_loose_tolerance_stops_sooner)
+{
+    test_graph *g = make_graph(3, 25, 0.1);
+    const ro_problem *p = graph_problem(g, 1, first);
+    double *x = near_truth(g, 0.3);
+    const ro_result tight = solved(p, NULL, copy_of(g->count * g->size, x));
+    const ro_result loose = solved(p, "tol=0.1", x);
+    cr_assert(tight.error <= 1e-8 && loose.error <= 0.1 && loose.error > 1e-5);
+    cr_assert_lt(loose.iterations + 1, tight.iterations);
 }
 
 Test(pose_graphs, exact_measurements_give_the_truth)
