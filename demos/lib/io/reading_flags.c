@@ -25,7 +25,8 @@ ro_status parse_with_reading_flags(command c, int argc, char **argv, read_reques
          "whether lines that start with #, % or // are comments (default: found)",
          .choice = &comments},
         {"decimal", "point|comma",
-         "a table's decimal mark; the other may then separate thousands (default: found)",
+         "a table's decimal mark; numbers may then have thousands separators, % or a currency "
+         "(default: found)",
          .choice = &mark},
         {"sample-axis", "last|first",
          "the axis that counts the samples (default: the first, but the last of a stack from "

@@ -2,147 +2,102 @@
 
 #include "cli/text.h"
 
+#include <ctype.h>
+#include <float.h>
+#include <fnmatch.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15, EXACT_POWER = 22 };
-static const char DIGITS[] = "0123456789", TYPOGRAPHIC_MINUS[] = "\xE2\x88\x92";
+/* The bytes of %, of the dollar, pound, yen and euro, and of the blanks, in UTF-8. */
+#define UNITS "%$\xC2\xA3\xA5\xE2\x82\xAC \xA0\x80\xAF"
 
-/* A number without its sign, as digits * 10^power. */
-typedef struct {
-    uint64_t digits; /* meaningful up to 19 of them */
-    long count, whole_count, power;
-    char mark;
-    bool exponent, fortran;
-} decimal;
+/* x86's long double holds 19 digits and 10^27 exactly; a double holds 15 and 10^22. */
+enum { EXACT_DIGITS = LDBL_MANT_DIG == 64 ? 19 : 15, EXACT_POWER = LDBL_MANT_DIG == 64 ? 27 : 22 };
+enum { LONGEST_NUMBER = 400, LONGEST_EXPONENT = 9 };
 
-static const char *scan_digits(const char *c, uint64_t *value, long *count)
+/* Appends a run of digits to *value, which holds up to 19, and returns the run's end. */
+static const char *scan_digits(const char *c, uint64_t *value)
 {
-    const char *start = c;
-    uint64_t number = *value; /* which the text cannot alias */
     for (; *c >= '0' && *c <= '9'; c++)
-        number = 10 * number + (uint64_t)(*c - '0');
-    *value = number;
-    *count += c - start;
+        *value = 10 * *value + (uint64_t)(*c - '0');
     return c;
 }
 
-static bool scan_decimal(const char *c, decimal *d)
+/* The digits up to `end`, whatever stands between them, times 10^power. With exact operands one
+ * rounding is right (Clinger, 1990), and so is a second one that does not start halfway. */
+static double scale(const char *c, const char *end, uint64_t digits, int power)
 {
-    c = scan_digits(c, &d->digits, &d->count);
-    d->whole_count = d->count;
-    if (*c == '.' || *c == ',') {
-        d->mark = *c;
-        c = scan_digits(c + 1, &d->digits, &d->count);
-        d->power = d->whole_count - d->count;
+    static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                         1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                         1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                         1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    if (end - c <= EXACT_DIGITS + !isdigit((unsigned char)c[1]) && abs(power) <= EXACT_POWER) {
+        const long double x = power < 0 ? digits / powers[-power] : digits * powers[power];
+        const long double mirrored = 2 * x - (double)x;
+        if (mirrored == x || mirrored != (double)mirrored)
+            return (double)x;
     }
-    if (*c == 'e' || *c == 'E' || *c == 'D' || *c == 'd') { /* D is Fortran's */
-        d->exponent = true;
-        d->fortran = *c == 'D' || *c == 'd';
-        c++;
-        const int sign = *c == '-' ? -1 : 1;
-        uint64_t exponent = 0;
-        long length = 0;
-        c = scan_digits(c + (*c == '-' || *c == '+'), &exponent, &length);
-        if (length == 0 || length > 9)
-            return false;
-        d->power += sign * (long)exponent;
+    char plain[LONGEST_NUMBER + 2 * LONGEST_EXPONENT], *out = plain;
+    for (; c < end && out < plain + LONGEST_NUMBER; c++)
+        if (isdigit((unsigned char)*c))
+            *out++ = *c;
+    snprintf(out, 2 * LONGEST_EXPONENT, "e%d", power);
+    return c < end ? NAN : strtod(plain, NULL);
+}
+
+/* A number without its sign, or else NaN. */
+static double read_number(const char *text, char mark, cell_kind *kind, int *power)
+{
+    uint64_t digits = 0, exponent = 0;
+    const char *c = scan_digits(text, &digits);
+    if (!*c && c > text && c <= text + DBL_DIG)
+        return (double)(int64_t)digits;
+    const bool may_group = c > text && c <= text + 3 && *text != '0';
+    while (mark && may_group && *c && *c != mark && strchr(".,' ", *c) &&
+           strspn(c + 1, "0123456789") == 3)
+        c = scan_digits(c + 1, &digits);
+    if ((*c == '.' || (*c == ',' && c > text && isdigit((unsigned char)c[1]))) &&
+        (!mark || *c == mark)) {
+        const char *point = c;
+        c = scan_digits(point + 1, &digits);
+        *power = (int)(point + 1 - c);
+        const bool doubtful = !mark && may_group && *power == -3 && !*c;
+        *kind = (*point == '.' ? CELL_POINT : CELL_COMMA) + doubtful;
     }
-    return d->count > 0 && *c == '\0' && (d->mark != ',' || d->count > d->whole_count);
+    const char *end = c, *start = c + 1 + (*c && (c[1] == '-' || c[1] == '+'));
+    if (*c && strchr("eEdD", *c) && isdigit((unsigned char)*start)) { /* D is Fortran's */
+        c = scan_digits(start, &exponent);
+        if (c > start + LONGEST_EXPONENT)
+            return NAN;
+        *power += end[1] == '-' ? -(int)exponent : (int)exponent;
+    }
+    const bool whole_cell = !c[mark ? strspn(c, UNITS) : 0] && end > text + (*text == '.');
+    return whole_cell ? scale(text, end, digits, *power) : NAN;
 }
 
-static double rewritten_value(const char *text)
+/* Digits among brackets, units and separators are garbled; a date, range or bound is text. */
+static cell_kind other_kind(const char *text, const char *bare)
 {
-    char plain[LONGEST_NUMBER];
-    if (snprintf(plain, sizeof plain, "%s", text) >= LONGEST_NUMBER)
-        return NAN;
-    for (char *c = plain; (c = strpbrk(c, ",Dd"));)
-        *c = *c == ',' ? '.' : 'e';
-    return strtod(plain, NULL);
-}
-
-static double decimal_value(const char *text, const decimal *d)
-{
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    /* Both operands are exact, so the one rounding is the right one (Clinger, 1990). */
-    if (d->count <= EXACT_DIGITS && labs(d->power) <= EXACT_POWER)
-        return d->power < 0 ? (double)d->digits / powers[-d->power]
-                            : (double)d->digits * powers[d->power];
-    return d->mark == ',' || d->fortran ? rewritten_value(text) : strtod(text, NULL);
-}
-
-bool starts_with_sheet_error(const char *text)
-{
-    if (*text != '#')
-        return false;
-    const size_t length = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    return strncmp(text, "#N/A", 4) == 0 ||
-           (length >= 3 && (text[1 + length] == '!' || text[1 + length] == '?'));
-}
-
-/* Copies a number without its thousands separators. Returns whether they part groups of three. */
-static bool ungroup(const char *text, char mark, char plain[LONGEST_NUMBER])
-{
-    const char *separators = mark == ',' ? ".' " : ",' ";
-    size_t length = strspn(text, DIGITS);
-    if (length < 1 || length > 3 || *text == '0' || strlen(text) >= LONGEST_NUMBER)
-        return false;
-    for (;
-         text[length] && strchr(separators, text[length]) && strspn(text + length + 1, DIGITS) == 3;
-         text += length + 1, length = 3)
-        plain += sprintf(plain, "%.*s", (int)length, text);
-    sprintf(plain, "%s", text);
-    return !strpbrk(text, separators);
-}
-
-/* Digits among brackets, currencies and separators; but no date, range or bound, such as <25. */
-static bool is_dressed_number(const char *text)
-{
-    static const char dress[] = "0123456789.,' %$()\xC2\xA0\xA3\xA5\xE2\x82\xAC\x80\xAF";
-    const char *rest = text + strspn(text, dress);
-    int date = 0;
-    if (!strpbrk(text, DIGITS) || (*rest && strcmp(rest, "-") != 0))
-        return false;
-    sscanf(text, "%*4[0-9].%*2[0-9].%*4[0-9]%n", &date);
-    return date == 0;
-}
-
-static cell_kind other_kind(const char *text, const char *unsigned_text)
-{
-    if (!*text)
-        return CELL_EMPTY;
-    if (!text[strspn(text, ".?-*:")] || text_is_among(unsigned_text, "na|n/a|nan|null|none|<na>") ||
-        starts_with_sheet_error(text))
-        return CELL_MISSING;
-    return text_is_among(unsigned_text, "inf|infinity") || is_dressed_number(unsigned_text)
-               ? CELL_GARBLED
-               : CELL_TEXT;
+    if (!text[strspn(text, ".?-*:")] || text_is_among(bare, "na|n/a|#n/a|nan|null|none|<na>") ||
+        fnmatch("#[A-Z][A-Z]*[?!]", text, 0) == 0)
+        return *text ? CELL_MISSING : CELL_EMPTY;
+    const char *rest = bare + strspn(bare, "0123456789.,'()" UNITS);
+    const bool dressed = strpbrk(bare, "0123456789") && (!*rest || strcmp(rest, "-") == 0),
+               date =
+                   !fnmatch("*.[0-9].[0-9]*", bare, 0) || !fnmatch("*.[0-9][0-9].[0-9]*", bare, 0);
+    return (dressed && !date) || text_is_among(bare, "inf|infinity") ? CELL_GARBLED : CELL_TEXT;
 }
 
 cell read_cell(const char *text, char mark)
 {
-    const bool typographic = *text == *TYPOGRAPHIC_MINUS && !strncmp(text, TYPOGRAPHIC_MINUS, 3);
-    /* Signs come at random, so nothing branches on them. */
-    static const double signs[] = {1, -1};
-    const bool minus = *text == '-';
-    const char *rest = text + (typographic ? 3 : minus | (*text == '+'));
-    char plain[LONGEST_NUMBER];
-    const char *number = mark && ungroup(rest, mark, plain) ? plain : rest;
-    decimal d = {0};
-    if (!scan_decimal(number, &d) || (mark && d.mark && d.mark != mark))
-        return (cell){.value = NAN, .kind = other_kind(text, rest)};
-    const double value = signs[typographic | minus] * decimal_value(number, &d);
-    if (!isfinite(value))
-        return (cell){.value = NAN, .kind = CELL_GARBLED};
-    const bool may_group = !mark && d.count - d.whole_count == 3 && d.whole_count >= 1 &&
-                           d.whole_count <= 3 && *rest != '0' && !d.exponent;
-    const cell_kind kind = !d.mark         ? CELL_PLAIN
-                           : d.mark == '.' ? (may_group ? CELL_POINT_GROUP : CELL_POINT)
-                                           : (may_group ? CELL_COMMA_GROUP : CELL_COMMA);
-    return (cell){.value = value, .kind = kind, .last_digit = (int)d.power};
+    const bool typographic = *text == *"−" && strncmp(text, "−", 3) == 0, minus = *text == '-';
+    const char *bare = text + (typographic ? 3 : minus | (*text == '+'));
+    cell_kind kind = CELL_PLAIN;
+    int power = 0;
+    const double x = read_number(bare + (mark ? strspn(bare, UNITS) : 0), mark, &kind, &power);
+    if (isfinite(x)) /* signs come at random, so nothing branches on them */
+        return (cell){x * (1 - 2 * (typographic | minus)), kind, power};
+    return (cell){NAN, isinf(x) ? CELL_GARBLED : other_kind(text, bare), 0};
 }

@@ -3,7 +3,6 @@
 #define DEMOS_IO_FORMATS_CELL_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 typedef enum {
     CELL_PLAIN,       /* 12, 1e3 */
@@ -22,7 +21,6 @@ typedef struct {
     double value; /* the nearest double, or NaN if it is no number */
     cell_kind kind;
     int last_digit; /* its power of ten */
-    size_t start;   /* of its text, in its row's */
 } cell;
 
 static inline bool is_number(cell_kind kind)
@@ -30,10 +28,8 @@ static inline bool is_number(cell_kind kind)
     return kind < CELL_EMPTY;
 }
 
-/* `text` has no blanks around it. With a decimal `mark`, and not 0, thousands may be separated. */
+/* `text` has no blanks around it. With a decimal `mark`, and not 0, a number may be written for
+ * display, with thousands separators and a unit: $1,200 or 12%. */
 cell read_cell(const char *text, char mark);
-
-/* Such as #N/A. */
-bool starts_with_sheet_error(const char *text);
 
 #endif

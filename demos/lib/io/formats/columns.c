@@ -1,27 +1,24 @@
-#include "io/formats/columns.h"
+/* The columns of a text table: what each held, and which of them are the data. */
+#include "io/formats/table.h"
 
-#include "cli/memory.h"
-#include "io/formats/formats.h"
-
-#include <ctype.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 /* Under FEW_ROWS, whole numbers may count or rise by accident. Measurements that are all different,
- * where MANY_TIES pairs would be equal by chance, are none. */
-enum { TITLE_SIZE = 80, MOST_NOTES = 8, FEW_ROWS = 5, MANY_TIES = 7 };
+ * where MANY_TIES pairs would be equal by chance, are none. Codes dwarf variables by a factor. */
+enum { TITLE_SIZE = 80, MOST_NOTES = 8, FEW_ROWS = 5, MANY_TIES = 7, DWARFS = 20 };
 
-ro_status survey_row(survey *v, const row *r)
+void survey(column *c, const row *r, size_t first, size_t count)
 {
-    for (size_t j = 0; j < v->layout->width; j++) {
-        column *c = &v->columns[j];
+    for (size_t j = first; j < first + count; j++, c++) {
         const cell_kind kind = r->cells[j].kind;
         const double x = r->cells[j].value;
         if (c->count[kind]++ == 0) {
             c->first_line[kind] = r->line;
-            snprintf(c->example[kind], EXAMPLE_SIZE, "%s", row_text(r, j));
+            snprintf(c->example[kind], EXAMPLE_SIZE, "%s", r->text[j]);
         }
         if (!is_number(kind))
             continue;
@@ -34,234 +31,217 @@ ro_status survey_row(survey *v, const row *r)
         c->most = x > c->most ? x : c->most;
         c->fractional = c->fractional || (r->cells[j].last_digit < 0 && x != floor(x));
     }
-    if (++v->rows == v->columns->numbers && !v->columns->fractional) {
-        TRY(reserve_block((void **)&v->keys, &v->key_capacity, v->rows, sizeof *v->keys));
-        v->keys[v->rows - 1] = r->cells[0].value;
-    }
-    return RO_OK;
 }
 
-static const char *heading(const layout *l, size_t j)
+static const char *heading(const table *t, size_t j)
 {
-    return l->names.count ? l->names.items[j] : "";
+    return t->names.count ? t->names.items[j] : "";
 }
 
 /* "column 3 (mass)" */
-static const char *title(const layout *l, size_t j, char text[TITLE_SIZE])
+static const char *title(const table *t, size_t j, char text[TITLE_SIZE])
 {
-    snprintf(text, TITLE_SIZE, *heading(l, j) ? "column %zu (%.40s)" : "column %zu", j + 1,
-             heading(l, j));
+    snprintf(text, TITLE_SIZE, *heading(t, j) ? "column %zu (%.40s)" : "column %zu", j + 1,
+             heading(t, j));
     return text;
 }
 
-size_t find_column(const layout *l, const char *name)
+size_t find_column(const table *t, const char *name)
 {
-    size_t found = l->width;
-    for (size_t j = l->names.count; j-- > 0;)
-        if ((found == l->width ? strcasecmp : strcmp)(heading(l, j), name) == 0)
+    size_t found = t->width;
+    for (size_t j = t->names.count; j-- > 0;)
+        if ((found == t->width ? strcasecmp : strcmp)(heading(t, j), name) == 0)
             found = j;
     char *end;
     const size_t number = strtoul(name, &end, 10);
-    return found < l->width || *end ? found : size_min(number - 1, l->width);
+    return found < t->width || *end ? found : size_min(number - 1, t->width);
 }
 
 /* "2-5,9,mass,12-" */
-static ro_status want_list(survey *v, const char *list)
+static ro_status want_list(table *t, const char *list)
 {
-    const size_t width = v->layout->width;
     for (size_t length; *(list += strspn(list, ", ")); list += length) {
         char item[RO_TEXT_SIZE], *end;
-        length = strcspn(list, ",");
-        snprintf(item, sizeof item, "%.*s", (int)length, list);
+        snprintf(item, sizeof item, "%.*s", (int)(length = strcspn(list, ",")), list);
         size_t from = strtoul(item, &end, 10), to = from;
         if (end > item && *end == '-')
-            to = *++end ? strtoul(end, &end, 10) : width;
-        if (*end || from < 1 || from > to || to > width)
-            from = to = find_column(v->layout, item) + 1;
-        if (to > width)
-            return FAIL(RO_BAD_OPTION,
-                        "--columns: '%s' is neither a column's name nor within 1-%zu", item, width);
+            to = *++end ? strtoul(end, &end, 10) : t->width;
+        if (*end || from < 1 || from > to || to > t->width)
+            from = to = find_column(t, item) + 1;
+        if (to > t->width)
+            return FAIL(RO_BAD_OPTION, "--columns: '%s' is neither a name nor within 1-%zu", item,
+                        t->width);
         while (from <= to)
-            v->columns[from++ - 1].wanted = true;
+            t->columns[from++ - 1].wanted = true;
     }
     return RO_OK;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 /* A listed heading, or one that ends in the word id: "subject_id", "PassengerId". */
 static bool is_label_heading(const char *name)
 {
-    const char *end = name + strlen(name);
-    return text_is_among(name, LABEL_HEADINGS) ||
-           (end > name + 2 && strcasecmp(end - 2, "id") == 0 &&
-            (!isalpha((unsigned char)end[-3]) ||
-             (end[-2] == 'I' && islower((unsigned char)end[-3]))));
+    return text_is_among(name, LABEL_HEADINGS) || fnmatch("*[!A-Za-z][Ii][Dd]", name, 0) == 0 ||
+           fnmatch("*[a-z]I[Dd]", name, 0) == 0;
+}
+
+/* How many samples of the preview have a cell j like this pattern. */
+static size_t count_like(const table *t, size_t j, const char *pattern)
+{
+    size_t count = 0;
+    for (const row *r = t->first; r < t->end; r++)
+        count += j < r->count && fnmatch(pattern, r->text[j], 0) == 0;
+    return count;
+}
+
+/* Pairs of whole numbers may be one column with a decimal comma if one word heads them, or if they
+ * are written as decimals are: as 3,05, or in several lengths and with no last 0. */
+static bool may_be_decimals(const table *t)
+{
+    const column *c = t->columns;
+    if (t->separator != ',' || t->width != 2 || t->request->decimal_mark || c[1].least < 0 ||
+        c[0].count[CELL_PLAIN] + c[1].count[CELL_PLAIN] < 2 * t->count)
+        return false;
+    const bool varied = t->count > 3 && floor(log10(c[1].least)) < floor(log10(c[1].most));
+    const bool signs = count_like(t, 1, "0?*") || (varied && !count_like(t, 1, "*0"));
+    return t->short_header || (signs && !t->names.count && !t->request->whole_squares);
 }
 
 /* The first column is an index if it alone has no heading, or counts the rows. It may be one if its
- * whole numbers are all different, and rise, or take even steps, or share their first digits, or
- * crowd too closely for chance.
- */
-static answer is_index(survey *v)
+ * whole numbers are all different, and unlike measurements: they rise, crowd too closely for
+ * chance, dwarf the other columns, share their first digits or have a heading that hints so. */
+static answer is_index(const table *t)
 {
-    const layout *l = v->layout;
-    const char *name = heading(l, 0);
-    if (l->request->index != UNSAID || l->width < 2)
-        return l->request->index == YES ? YES : NO;
-    if (*name ? text_is_among(name, "Unnamed: 0|rownames")
-              : *heading(l, 1) && *heading(l, l->width - 1))
+    const column *c = t->columns;
+    const char *name = heading(t, 0);
+    if (t->request->index != UNSAID || t->width < 2)
+        return t->request->index == YES ? YES : NO;
+    const bool unnamed = !*name && *heading(t, 1) && *heading(t, t->width - 1);
+    if ((unnamed && !(t->short_header && c->numbers)) || text_is_among(name, "Unnamed: 0|rownames"))
         return YES;
-    if (v->columns->numbers < v->rows || v->columns->fractional || v->rows < 2 ||
-        is_label_heading(name))
-        return NO;
-    double *keys = v->keys;
-    bool rising = true, even = true;
-    for (size_t i = 1; i < v->rows; i++) {
-        rising &= keys[i] > keys[i - 1];
-        even &= keys[i] - keys[i - 1] == keys[1] - keys[0];
-    }
-    const bool counts = even && keys[1] == keys[0] + 1 && (keys[0] == 0 || keys[0] == 1);
-    if (l->request->whole_squares) /* where symmetry will show a mistake */
-        return counts && v->rows != l->width && fmod(sqrt((double)l->width), 1) != 0 ? YES : NO;
-    if (counts || v->rows < FEW_ROWS)
-        return counts && (*name || v->rows >= FEW_ROWS) ? YES : NO;
-    qsort(keys, v->rows, sizeof *keys, by_value);
-    for (size_t i = 1; i < v->rows; i++)
-        if (keys[i] == keys[i - 1])
-            return NO;
-    const double pairs = (double)v->rows * (double)(v->rows - 1) / 2,
-                 range = keys[v->rows - 1] - keys[0];
-    const bool serial = keys[0] >= 1000 && range < keys[0] / 10;
-    return rising || even || serial || pairs > MANY_TIES * range ? UNSAID : NO;
+    bool distinct = c->numbers == t->count && !c->fractional, rising = true;
+    for (const row *r = t->first; r < t->end; r++)
+        for (const row *above = t->first; above < r; above++) {
+            distinct &= r->cells[0].value != above->cells[0].value;
+            rising &= !(r->cells[0].value < above->cells[0].value);
+        }
+    const double n = (double)t->count, range = c->most - c->least;
+    const bool from_start = c->least == 0 || c->least == 1;
+    const bool counts = distinct && rising && from_start && n > 1 && range == n - 1;
+    const bool names = distinct && t->width > 2 && (rising || t->separator != BLANKS);
+    if (unnamed) /* among blanks, a title may be as short as R's header */
+        return counts || names ? YES : UNSAID;
+    if (t->request->whole_squares) /* where symmetry will show a mistake */
+        return counts && t->count != t->width && fmod(sqrt((double)t->width), 1) != 0 ? YES : NO;
+    if (counts || !distinct || n < FEW_ROWS || is_label_heading(name))
+        return counts && (*name || n >= FEW_ROWS) ? YES : NO;
+    bool dwarfs = c->least >= 0 && c->most >= 100 && count_like(t, 0, "*[1-9]");
+    for (size_t j = 1; j < t->width; j++)
+        dwarfs &= c->most > DWARFS * fmax(c[j].most, -c[j].least);
+    const double seen = (double)(t->end - t->first);
+    const bool crowded = seen * (seen - 1) / 2 > MANY_TIES * range || range < n;
+    const bool serial = c->least >= 1000 && range < c->least / 10;
+    const bool hinted = text_is_among(name, "subject|patient|participant|sample|case|code|no|nr");
+    return rising || crowded || dwarfs || serial || hinted ? UNSAID : NO;
 }
 
 /* Why a column is not data; NULL if it is. */
-static const char *reason_to_leave_out(const survey *v, size_t j)
+static const char *reason_to_leave_out(const table *t, size_t j)
 {
-    const column *c = &v->columns[j];
-    const size_t present = v->rows - c->count[CELL_EMPTY] - c->count[CELL_MISSING];
-    const read_request *request = v->layout->request;
-    if (c->count[CELL_EMPTY] == v->rows || (!present && request->drop_incomplete))
+    const column *c = &t->columns[j];
+    const size_t present = t->count - c->count[CELL_EMPTY] - c->count[CELL_MISSING];
+    if (c->count[CELL_EMPTY] == t->count || (!present && t->request->drop_incomplete))
         return "is empty";
     if (2 * c->count[CELL_TEXT] > present || (c->count[CELL_TEXT] && !c->numbers))
         return "holds labels or dates";
-    if (c->numbers && !c->fractional && is_label_heading(heading(v->layout, j)) &&
-        (j || request->index != NO))
-        return "labels the rows";
-    return NULL;
+    const bool whole = c->numbers && !c->fractional && (j || t->request->index != NO);
+    return whole && is_label_heading(heading(t, j)) ? "labels the rows" : NULL;
 }
 
-static ro_status want_data(survey *v, const char *file)
+static ro_status want_data(table *t, const char *file)
 {
-    const layout *l = v->layout;
-    const size_t labels =
-        l->request->label_column ? find_column(l, l->request->label_column) : l->width;
-    const answer index = labels == 0 ? NO : is_index(v);
+    const answer index = t->labels == 0 ? NO : is_index(t);
     char text[TITLE_SIZE];
     if (index == UNSAID)
         return FAIL(RO_IO_ERROR,
-                    "line %zu, %s: these whole numbers, all different, may identify the rows or be "
-                    "a variable: say --index yes to leave them out, or --index no",
-                    l->first_line, title(l, 0, text));
+                    "line %zu, %s%s may identify the rows or be a variable: say --index yes to "
+                    "leave it out, or --index no",
+                    t->first_line, title(t, 0, text),
+                    t->short_header ? ", under a header one name short," : "");
     size_t left_out = 0;
-    for (size_t j = 0; j < l->width; j++) {
-        const char *reason = j == labels              ? "holds the labels"
+    for (size_t j = 0; j < t->width; j++) {
+        const char *reason = j == t->labels           ? "holds the labels"
                              : j == 0 && index == YES ? "is an index"
-                                                      : reason_to_leave_out(v, j);
-        v->columns[j].wanted = !reason;
+                                                      : reason_to_leave_out(t, j);
+        t->columns[j].wanted = !reason;
         if (reason && ++left_out <= MOST_NOTES)
-            note("%s: left out %s, which %s", file, title(l, j, text), reason);
+            note("%s: left out %s, which %s", file, title(t, j, text), reason);
     }
     if (left_out > MOST_NOTES)
         note("%s: left out %zu more such columns", file, left_out - MOST_NOTES);
     return RO_OK;
 }
 
-typedef struct {
-    size_t line, column; /* line 0: there is none */
-    cell_kind kind;
-} place;
-
-/* The first picked cell of the kinds from `least` to `most`. */
-static place first_cell(const survey *v, cell_kind least, cell_kind most)
+/* The cause for which a cell of this kind is refused, where `all` has the kinds in the data; or
+ * NULL. 1.234 and 1,234 take their meaning from the other numbers, or else from the separator. */
+static const char *objection(const table *t, const column *c, cell_kind kind, const size_t *all)
 {
-    place first = {0};
-    for (size_t k = 0; k < v->picked_count; k++)
-        for (cell_kind kind = least; kind <= most; kind++) {
-            const size_t line = v->columns[v->picked[k]].first_line[kind];
-            if (line && (!first.line || line < first.line))
-                first = (place){line, v->picked[k], kind};
+    if (kind == CELL_TEXT)
+        return "is not a number; mend it, or pick other --columns; a header needs --header";
+    if (kind == CELL_GARBLED)
+        return "is not a plain, finite number; --decimal point or comma allows thousands "
+               "separators, % and currencies, or pick other --columns";
+    if (!is_number(kind) && !t->request->drop_incomplete)
+        return t->request->may_drop ? "is a missing value; --drop-incomplete leaves out such rows"
+                                    : "is a missing value; fill it in, or remove the row";
+    const bool semicolons = t->separator == ';', shown = all[CELL_POINT] || all[CELL_COMMA];
+    const bool among_whole = t->separator != ',' && t->separator != BLANKS && c->count[CELL_PLAIN];
+    const bool comma = kind == CELL_COMMA || kind == CELL_COMMA_GROUP;
+    if ((comma && (all[CELL_POINT] || all[CELL_POINT_GROUP])) ||
+        (!shown && kind == CELL_COMMA_GROUP && !semicolons) ||
+        (!shown && kind == CELL_POINT_GROUP && (semicolons || among_whole)))
+        return "may have a thousands separator: say --decimal point or --decimal comma";
+    return NULL;
+}
+
+/* Text is reported before gaps, and gaps before marks; of each kind, the first. */
+static ro_status check_cells(const table *t)
+{
+    size_t all[CELL_KINDS] = {0}, first[CELL_KINDS] = {0};
+    for (size_t j = 0; j < t->width; j++)
+        for (size_t kind = 0; t->columns[j].wanted && kind < CELL_KINDS; kind++) {
+            const size_t line = t->columns[j].first_line[kind];
+            if (line && (!all[kind] || line < all[kind])) {
+                all[kind] = line;
+                first[kind] = j;
+            }
         }
-    return first;
-}
-
-static ro_status refuse(const survey *v, place p, const char *cause)
-{
-    char text[TITLE_SIZE];
-    return FAIL(RO_IO_ERROR, "line %zu, %s: '%s' %s", p.line, title(v->layout, p.column, text),
-                v->columns[p.column].example[p.kind], cause);
-}
-
-/* 1.234 and 1,234 take their meaning from the other numbers, or else from the separator. */
-static ro_status check_marks(const survey *v)
-{
-    const int separator = v->layout->separator;
-    const place point = first_cell(v, CELL_POINT, CELL_POINT_GROUP),
-                comma = first_cell(v, CELL_COMMA, CELL_COMMA_GROUP);
-    if (comma.line && point.line)
-        return refuse(v, comma,
-                      "has a comma, while other numbers have a point: name the decimal mark with "
-                      "--decimal point or --decimal comma");
-    const bool among_whole =
-        separator != ',' && separator != BLANKS && v->columns[point.column].count[CELL_PLAIN];
-    if (first_cell(v, CELL_POINT, CELL_POINT).line || first_cell(v, CELL_COMMA, CELL_COMMA).line ||
-        !(comma.line ? separator != ';' : point.line && (separator == ';' || among_whole)))
-        return RO_OK;
-    return refuse(v, comma.line ? comma : point,
-                  "may have a decimal mark or a thousands separator: name the decimal mark with "
-                  "--decimal point or --decimal comma");
-}
-
-static ro_status check_cells(const survey *v)
-{
-    const read_request *request = v->layout->request;
-    const place bad = first_cell(v, CELL_GARBLED, CELL_TEXT),
-                gap = first_cell(v, CELL_EMPTY, CELL_MISSING);
-    if (bad.line)
-        return refuse(v, bad,
-                      bad.kind == CELL_GARBLED
-                          ? "is not a plain, finite number; drop any unit, allow thousands "
-                            "separators with --decimal, or pick other --columns"
-                      : bad.line == v->layout->first_line
-                          ? "is not a number; if the line is a header, say so with --header"
-                          : "is not a number; mend it, or pick other --columns");
-    if (gap.line && !request->drop_incomplete)
-        return refuse(v, gap,
-                      request->may_drop ? "is a missing value; --drop-incomplete goes on without "
-                                          "such rows, or pick other --columns"
-                                        : "is a missing value; fill it in, or remove the row");
-    return check_marks(v);
-}
-
-ro_status pick_columns(survey *v, const char *file)
-{
-    const layout *l = v->layout;
-    TRY(resize_block((void **)&v->picked, l->width, sizeof *v->picked));
-    if (l->request->headings && l->request->headings->count && l->names.count) {
-        TRY(match_headings(l->request->headings, &l->names, v->picked));
-        for (; v->picked_count < l->request->headings->count; v->picked_count++)
-            v->columns[v->picked[v->picked_count]].wanted = true;
-        return check_cells(v);
+    for (cell_kind kind = CELL_TEXT; kind > CELL_PLAIN; kind--) {
+        const column *c = &t->columns[first[kind]];
+        const char *cause = all[kind] ? objection(t, c, kind, all) : NULL;
+        if (cause)
+            return FAIL(RO_IO_ERROR, "line %zu, %s: '%s' %s", all[kind],
+                        title(t, first[kind], (char[TITLE_SIZE]){0}), c->example[kind], cause);
     }
-    TRY(l->request->columns ? want_list(v, l->request->columns) : want_data(v, file));
-    for (size_t j = 0; j < l->width; j++)
-        if (v->columns[j].wanted)
-            v->picked[v->picked_count++] = j;
-    return v->picked_count
-               ? check_cells(v)
-               : FAIL(RO_IO_ERROR, "no column holds numbers that are data; --columns picks some");
+    return RO_OK;
+}
+
+ro_status pick_columns(table *t, const char *file)
+{
+    if (may_be_decimals(t))
+        return FAIL(RO_IO_ERROR, "line %zu may hold a decimal comma: say --decimal comma or point",
+                    t->first_line);
+    const text_list *headings = t->request->headings;
+    TRY(resize_block((void **)&t->picked, t->width, sizeof *t->picked));
+    if (headings && headings->count && t->names.count) {
+        TRY(match_headings(headings, &t->names, t->picked));
+        while (t->picked_count < headings->count)
+            t->columns[t->picked[t->picked_count++]].wanted = true;
+        return check_cells(t);
+    }
+    TRY(t->request->columns ? want_list(t, t->request->columns) : want_data(t, file));
+    for (size_t j = 0; j < t->width; j++)
+        if (t->columns[j].wanted)
+            t->picked[t->picked_count++] = j;
+    return t->picked_count ? check_cells(t)
+                           : FAIL(RO_IO_ERROR, "no column is data; --columns picks some");
 }

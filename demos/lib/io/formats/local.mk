@@ -25,15 +25,12 @@ if HAVE_CSV
 libdemo_la_LIBADD += -lcsv
 libdemo_la_SOURCES += \
     demos/lib/io/formats/columns.c \
-    demos/lib/io/formats/columns.h \
     demos/lib/io/formats/layout.c \
-    demos/lib/io/formats/layout.h \
     demos/lib/io/formats/preview.c \
-    demos/lib/io/formats/preview.h \
     demos/lib/io/formats/row.c \
-    demos/lib/io/formats/row.h \
     demos/lib/io/formats/summary.c \
-    demos/lib/io/formats/table.c
+    demos/lib/io/formats/table.c \
+    demos/lib/io/formats/table.h
 endif
 if HAVE_MATIO
 libdemo_la_SOURCES += \

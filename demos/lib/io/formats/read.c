@@ -107,7 +107,10 @@ ro_status keep_columns(array *a, size_t width, const size_t *order)
     const size_t count = a->shape[1];
     double *row = NULL;
     TRY(resize_numbers(&row, count));
-    for (size_t i = 0; i < a->shape[0]; i++) {
+    bool all = count == width;
+    for (size_t k = 0; k < count; k++)
+        all &= order[k] == k;
+    for (size_t i = 0; i < a->shape[0] && !all; i++) {
         for (size_t k = 0; k < count; k++)
             row[k] = a->values[i * width + order[k]];
         memcpy(a->values + i * count, row, count * sizeof *row);

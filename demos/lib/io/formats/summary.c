@@ -1,140 +1,125 @@
 /* Rows that hold the sums, means or deviations of the others, known by their values. */
-#include "io/formats/columns.h"
+#include "io/formats/table.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Bounds on the chance that a sample matches as well by accident. */
-static const double SURE = 1e-3, DOUBTFUL = 0.05, TELLING_CELL = 0.25;
-static const double SQRT_2_PI = 2.5, NAMED_TOLERANCE = 5e-3;
+/* A row is judged by the chance that a sample would match a statistic as well. Real data have ties
+ * and grids, so no cell's chance is under LEAST_CHANCE. Each that misses multiplies it by MISS. */
+static const double DOUBTFUL = 0.05, SURE = 1e-3, CERTAIN = 5e-5;
+static const double LEAST_CHANCE = 1e-3, TELLING_CHANCE = 0.25, MISS = 10, SQRT_2_PI = 2.5;
 
-enum {
-    SUM,
-    MEAN,
-    DEVIATION,
-    POPULATION_DEVIATION,
-    VARIANCE,
-    STANDARD_ERROR,
-    LEAST,
-    MOST,
-    COUNT,
-    STATISTICS
-};
+enum { SUM, MEAN, DEVIATION, BIASED, VARIANCE, STANDARD_ERROR, LEAST, MOST, COUNT, STATISTICS };
 
-static void describe(const column *c, double s[STATISTICS])
+/* The chance that a sample comes as near to a statistic of the other numbers as x does; 0 if x
+ * misses it. It must match to its last digit, exactly if it is small and whole, and a sum as nearly
+ * as rounded parts allow. The samples' density has Cauchy's tails. */
+static double match(const column *c, double x, double unit, bool surveyed, int statistic)
 {
-    const double n = (double)c->numbers, scatter = fmax(c->squares - c->sum * c->sum / n, 0);
-    const double deviation = sqrt(scatter / (n - 1)), sum = c->sum + n * c->origin;
-    memcpy(s,
-           (double[]){sum, sum / n, deviation, sqrt(scatter / n), scatter / (n - 1),
-                      deviation / sqrt(n), c->least, c->most, n},
-           STATISTICS * sizeof *s);
+    const double n = (double)c->numbers - surveyed, own = surveyed ? x - c->origin : 0;
+    const double sum = c->sum - own, scatter = fmax(c->squares - own * own - sum * sum / n, 0);
+    const double mean = c->origin + sum / n, s = sqrt(scatter / (n - 1));
+    const double biased = sqrt(scatter / n), error = s / sqrt(n);
+    const double expected[] = {n * mean, mean, s, biased, s * s, error, c->least, c->most, n};
+    const bool exact = unit == 1 && fabs(x) < (statistic == SUM ? 100 : 10);
+    const double width = statistic == SUM && !exact ? unit * (1 + sqrt(n)) : unit;
+    if (!(fabs(x - expected[statistic]) <= (exact ? 0 : width / 2) + 1e-12 * (fabs(x) + s)))
+        return 0;
+    const double z = statistic == SUM ? (x - mean) / s : 0;
+    const double chance = fmax(width / (SQRT_2_PI * s), LEAST_CHANCE) / (1 + z * z);
+    const bool trivial = x == 0 || s == 0 || (n == 2 && x == 3 * c->least); /* as in 10, 20, 30 */
+    return !trivial && statistic < LEAST && chance < TELLING_CHANCE ? chance : 1;
 }
 
-/* How a row matches one statistic. */
-typedef struct {
-    size_t cells, matched, telling;
-    double chance;
-} match;
-
-/* A number matches to its last digit; a small whole one must be exact. The parts of a sum were
- * rounded too. The first column may be an index, and is not held against the row. */
-static match compare(const survey *v, const row *r, int statistic, bool named)
+/* The same for row `r`; or for the surveyed row on a `line`, which is `r`, the first or the
+ * largest. It is `complete` if no cell misses, but for an index in the first. */
+static double compare(const table *t, const column *c, const row *r, size_t line, int statistic,
+                      bool *complete)
 {
-    match m = {.chance = 1};
-    for (size_t j = 0; j < v->layout->width; j++) {
-        const column *c = &v->columns[j];
-        const cell x = r->cells[j];
-        if (!is_number(x.kind) || c->numbers < 2)
-            continue;
-        double s[STATISTICS];
-        describe(c, s);
-        const double unit = pow(10, x.last_digit), size = fabs(x.value);
-        const bool exact = x.last_digit == 0 && size < (statistic == SUM ? 100 : 10);
-        const double rounding = exact ? 0 : unit / 2 * (statistic == SUM ? 1 + sqrt(s[COUNT]) : 1);
-        const bool equal = named ? fmin(fabs(x.value - s[SUM]), fabs(x.value - s[MEAN])) <=
-                                       NAMED_TOLERANCE * size + rounding
-                                 : fabs(x.value - s[statistic]) <= rounding + 1e-12 * size;
-        m.cells += equal || j > 0 || c->fractional || v->layout->width == 1;
-        m.matched += equal;
-        double chance = fmin(fmax(unit, 2 * rounding) / (SQRT_2_PI * s[DEVIATION]), 1);
-        chance *= statistic == SUM && (x.value > c->most || x.value < c->least) ? 0.1 : 1;
-        if (equal && size > 0 && statistic < LEAST && chance < TELLING_CELL) {
-            m.telling++;
-            m.chance *= chance;
-        }
-    }
-    return m;
-}
-
-static bool has_label(const row *r, const char *words)
-{
-    for (size_t j = 0; j < r->count; j++)
-        if (r->cells[j].kind == CELL_TEXT && text_is_among(row_text(r, j), words))
-            return true;
-    return false;
-}
-
-answer are_summaries(const survey *v, size_t count, const row *const *rows)
-{
-    bool all = true, labelled = true, doubtful = false;
     double chance = 1;
-    for (size_t i = 0; i < count; i++) {
-        const row *r = rows[i];
-        const bool named = has_label(r, "total|totals|total:|grand total|sum|mean|average");
-        double least = INFINITY;
-        for (int statistic = 0; statistic < STATISTICS; statistic++) {
-            const match m = compare(v, r, statistic, false),
-                        loose = named ? compare(v, r, SUM, true) : m;
-            if (named && loose.cells && loose.matched == loose.cells)
-                least = 0;
-            else if (m.cells > (statistic >= LEAST) && m.matched == m.cells && v->rows >= 3)
-                least = fmin(least, m.chance);
-            doubtful |=
-                all && 2 * m.telling >= m.cells && m.chance < SURE * DOUBTFUL && v->rows >= 3;
-        }
-        doubtful |= count == 1 && has_label(r, "total|grand total");
-        least =
-            has_label(r, "median|médiane|mediana") ? 1 : least; /* which no running sum can check */
-        all &= isfinite(least);
-        chance *= isfinite(least) ? least : 1;
-        labelled &= r->texts > 0 || r->cells[0].kind == CELL_EMPTY;
+    size_t hits = 0, misses = 0, telling = 0;
+    for (size_t j = 0; j < t->width && misses <= 2 * (hits + 1); j++, c++) {
+        if (!is_number(r->cells[j].kind) || c->numbers < 2)
+            continue;
+        double x = r->cells[j].value;
+        if (line && line != r->line)
+            x = line == c->most_line ? c->most : line == t->first_line ? c->origin : NAN;
+        const double own = match(c, x, pow(10, r->cells[j].last_digit), line, statistic);
+        const bool miss = own == 0 && (j > 0 || c->fractional || t->width == 1);
+        chance *= miss ? MISS : own > 0 ? own : 1;
+        hits += own > 0;
+        telling += own > 0 && own < 1;
+        misses += miss;
     }
-    if (all && labelled && chance < SURE)
-        return YES;
-    if (!doubtful && !(all && chance < (labelled ? DOUBTFUL : SURE)))
-        return NO;
-    ro_fail(RO_IO_ERROR,
-            "line %zu and any after it may sum up the others: say --summaries yes to leave them "
-            "out, or --summaries no",
-            rows[0]->line);
-    return UNSAID;
+    *complete |= !misses && hits > (statistic >= LEAST);
+    return 2 * telling >= hits + misses ? chance : 1;
 }
 
-/* A row of sums has the largest number of each column, which is half of the column's sum. A first
- * row of means leaves the means as they are. */
-ro_status check_no_total(const survey *v)
+/* The least chance over the statistics. A label speaks where few values or running sums cannot. */
+static double judge(const table *t, const column *above, size_t rows, const row *r, bool *complete)
 {
-    const size_t line = v->columns[v->picked[v->picked_count - 1]].most_line;
-    size_t halves = 0, means = 0;
-    for (size_t k = 0; k < v->picked_count && v->layout->named_rows; k++) {
-        const column *c = &v->columns[v->picked[k]];
-        double s[STATISTICS];
-        describe(c, s);
-        const double squares = (s[COUNT] - 1) * s[VARIANCE] + s[SUM] * s[MEAN];
-        halves += c->most_line == line && c->numbers > 3 && squares < 1.9 * c->most * c->most &&
-                  fabs(2 * c->most - s[SUM]) <= SURE * c->most;
-        means += c->numbers > 3 && fabs(c->origin - s[MEAN]) < 10 * SURE * s[DEVIATION];
+    const bool total =
+                   text_is_among(r->text[0], "total|totals|total:|grand total|subtotal|sum|mean"),
+               named = total || text_is_among(r->text[0], "average");
+    *complete = text_is_among(r->text[0], "median|médiane|mediana");
+    double chance = *complete ? DOUBTFUL / 2 : 1;
+    for (int statistic = 0; statistic < STATISTICS && (named || rows > 2); statistic++)
+        chance = fmin(chance, compare(t, above, r, 0, statistic, complete));
+    return total || (named && *complete) ? chance * CERTAIN / 2 : chance;
+}
+
+static ro_status refuse_summary(size_t line)
+{
+    return FAIL(RO_IO_ERROR,
+                "line %zu sums up others: remove it, skip it by --header, or say --summaries no",
+                line);
+}
+
+/* Summaries start at the first row that is one; or above it, where it shows that the samples end,
+ * as it may after quartiles. They are in doubt unless each is labelled and known. One that stands
+ * over more unknown rows than known ones is a subtotal. */
+ro_status drop_summaries(const table *t, const row *last, size_t *count)
+{
+    column *above = memcpy(t->columns + t->width, t->columns, t->width * sizeof *above);
+    const size_t held = *count;
+    bool sure = true, found = false;
+    for (size_t i = 0; i < held && !found; survey(above, &last[i++], 0, t->width)) {
+        double joint = 1;
+        size_t unknown = 0;
+        bool labelled = true, complete;
+        for (size_t k = i; k < held && (labelled || !unknown); k++) {
+            const double chance = judge(t, above, t->count + i, &last[k], &complete);
+            joint *= complete || chance < CERTAIN ? chance : 1;
+            found |= k == i && joint < CERTAIN;
+            unknown += !complete;
+            labelled &= last[k].texts || !*last[k].text[0];
+        }
+        if (found && 2 * unknown > held - i + 1)
+            return refuse_summary(last[i].line);
+        if (found || joint < (unknown ? CERTAIN / MISS : labelled ? DOUBTFUL : SURE)) {
+            *count = i;
+            sure = !unknown && labelled && joint < SURE;
+            found |= !unknown;
+        }
     }
-    if (means > 1 && means == v->picked_count)
-        return FAIL(RO_IO_ERROR,
-                    "line %zu holds the means of the others: say --header %zu to leave it out, or "
-                    "--summaries no",
-                    v->layout->first_line, v->layout->first_line);
-    if (halves < 2 || 2 * halves < v->picked_count)
+    if (sure || t->request->summaries == YES)
         return RO_OK;
-    return FAIL(
-        RO_IO_ERROR,
-        "line %zu holds the sums of the others: remove it, or say --summaries no if it is a sample",
-        line);
+    return FAIL(RO_IO_ERROR,
+                "line %zu and any after it may be summaries: say --summaries yes or no",
+                last[*count].line);
+}
+
+ro_status check_no_summary(const table *t, const row *r)
+{
+    const column *top = t->columns;
+    for (size_t j = 0; j < t->width; j++)
+        top = t->columns[j].most > top->most ? &t->columns[j] : top;
+    const size_t lines[] = {r->line, t->first_line, top->most_line};
+    const double limit =
+        t->count > 2 && (r->texts || !*r->text[0]) ? CERTAIN / (double)t->count : 0;
+    for (const size_t *line = lines; line < lines + 3 && *line && limit > 0; line++)
+        for (int statistic = SUM; statistic <= MEAN; statistic++)
+            if (compare(t, t->columns, r, *line, statistic, &(bool){0}) < limit)
+                return refuse_summary(*line);
+    return RO_OK;
 }

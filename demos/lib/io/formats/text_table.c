@@ -9,13 +9,14 @@
 #include <stdlib.h>
 
 #if HAVE_CSV
-#include "io/formats/layout.h"
+#include "io/formats/table.h"
 
-static ro_status take_rows(source *s, layout *l, row *r, text_table *t)
+static ro_status take_rows(source *s, table *l, text_table *t)
 {
-    const ro_status status = find_layout(s, l);
+    TRY(find_layout(s, l));
     *t = (text_table){.width = l->width, .headings = l->names, .separator = (char)l->separator};
-    TRY(status);
+    l->names = (text_list){0};
+    row *r = l->rows;
     for (size_t capacity = 0; l->width; t->rows++) {
         TRY(read_data_row(s, l, r));
         if (!r->count)
@@ -23,17 +24,16 @@ static ro_status take_rows(source *s, layout *l, row *r, text_table *t)
         TRY(reserve_block((void **)&t->lines, &capacity, t->rows + 1, sizeof *t->lines));
         t->lines[t->rows] = r->line;
         for (size_t j = 0; j < t->width; j++)
-            TRY(text_list_add(&t->cells, j < r->count ? row_text(r, j) : ""));
+            TRY(text_list_add(&t->cells, j < r->count ? r->text[j] : ""));
     }
     return RO_OK;
 }
 
 ro_status read_text_table(source *s, const char *headings, bool ragged, text_table *t)
 {
-    layout l = {&(read_request){0}, headings, .as_text = true, .ragged = ragged};
-    row r = {0};
-    const ro_status status = take_rows(s, &l, &r, t);
-    row_free(&r);
+    table l = {&(read_request){0}, headings, .as_text = true, .ragged = ragged};
+    const ro_status status = take_rows(s, &l, t);
+    table_free(&l);
     return status;
 }
 #else

@@ -69,12 +69,17 @@ Test(table_rules, plain_files_give_their_samples)
         {"note,a,b,c\n", .starts = "\"two\nlines\"|b|c|d|e|f"},
         {"season,a,b,c\n", .starts = "Autumn|Winter|Spring|average|meanwhile|Summer"},
         {"#a,b,c\n#1.5,2.5,3.5\n", .starts = "", .below = "#7,8,9\n"},
+        /* Footnotes. */
+        {"site,a,b,c\n", .starts = NAMES,
+         .below = "\nSource: the survey, 2020\nAll in metres,,,\n"},
         /* Summaries, in any language. */
         {"site,a,b,c\n", .starts = NAMES, .below = "Summe,5.94,29.74,53.63\n"},
         {"site,a,b,c\n", .starts = NAMES,
          .below = "Moyenne,0.99,4.96,8.94\nÉcart,0.394,0.767,0.551\n"},
         {"site,a,b,c\n", .starts = NAMES,
          .below = "lo,0.52,4.16,8.25\nhi,1.45,5.96,9.65\nmid,0.990,4.957,8.938\n"},
+        {"site,a,b,c\n", .starts = NAMES,
+         .below = "Median,0.965,4.715,8.93\nMittel,0.99,4.96,8.94\n* in metres\n"},
         {"n,a,b,c\n", .starts = COUNTING, .below = "All,5.94,29.74,53.63\n"},
         {",a,b,c\n", .starts = COUNTING, .below = ",5.9,29.7,53.6\n"}};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
@@ -94,24 +99,24 @@ Test(table_rules, a_doubt_names_the_flag_that_settles_it)
          "line 2, column 1 (year)",
          {.index = YES}},
         {{"net,1,1,2\nside,l,r,l\n,,,\n", .starts = TENS}, "--index yes", {.index = YES}},
-        {{"patient,a,b,c\n", .starts = "10432|10077|10981|10263|10555|10790"},
+        {{"Tier,a,b,c\n", .starts = "10430|10070|10980|10260|10550|10790"},
          "--index yes",
          {.index = YES}},
-        {{"a b c\n", .starts = CODES, .separator = ' '},
-         "line 1 is one name short",
-         {.index = YES}},
+        {{"Proband,a,b,c\n", .starts = CODES}, "--index yes", {.index = YES}},
+        {{"patient,a,b,c\n", .starts = "31|7|18|44|2|25"}, "--index yes", {.index = YES}},
+        {{"a b c\n", .starts = CODES, .separator = ' '}, "a header one name short", {.index = YES}},
         {{"gene,10234,9871,20011\n", .starts = NAMES},
          "--header 1",
          {.header_given = true, .header_lines = 1}},
         {{"site,a,b,c\nMittel,0.99,4.957,8.938\n", .starts = NAMES},
-         "--header 2",
+         "line 2 sums up others",
          {.header_given = true, .header_lines = 2}},
         {{"site,a,b,c\n# 1,1.5,2.5,3\n", .starts = NAMES}, "--comments no", {.comments = YES}},
         {{"dose,2,5,7\n", .starts = NAMES},
          "--header 1",
          {.header_given = true, .header_lines = 1}},
         {{"site,a,b,c\npine,nd,nd,nd\n", .starts = NAMES},
-         "line 2 ('pine'",
+         "line 2, column 2 (a): 'nd'",
          {.header_given = true, .header_lines = 2}},
         {{"site,a,b,c\n", .starts = NAMES, .below = "#pine,1,2,3\n"},
          "--comments yes",
@@ -122,6 +127,20 @@ Test(table_rules, a_doubt_names_the_flag_that_settles_it)
         {{"site,a,b,c\n", .starts = NAMES, .below = "Gesamt,5.94,29.74,7\n"},
          "--summaries yes",
          {.summaries = YES}},
+        {{"site,a,b,c\n", .starts = NAMES,
+          .below = "Q1,0.68,4.41,8.53\nQ3,1.33,5.59,9.34\nMittel,0.990,4.957,8.938\n"},
+         "line 8 and any after it",
+         {.summaries = YES}},
+        {{"site,a,b,c\n", .starts = NAMES,
+          .below = "Mittel,0.990,4.957,8.938\nSpanne,0.93,1.8,1.4\n"},
+         "line 8 and any after it",
+         {.summaries = YES}},
+        {{"site,a,b,c\n", .starts = NAMES, .below = "Median,0.965,4.715,8.93\n"},
+         "line 8 and any after it",
+         {.summaries = YES}},
+        {{"site,a,b,c\n", .starts = "oak|elm|ash|On the hill\nfir|yew|box"},
+         "line 5 may be a comment",
+         {.comments = YES}},
         {{"site,a,b,c\nWorld,5.94,29.74,53.63\n", .starts = NAMES},
          "line 2",
          {.header_given = true, .header_lines = 2}},
@@ -135,14 +154,64 @@ Test(table_rules, a_doubt_names_the_flag_that_settles_it)
     }
 }
 
+/* Subtotals under or over groups of four, in a table that is longer than the rows that wait. */
+static void put_groups(bool over)
+{
+    FILE *file = fopen("t.csv", "w");
+    cr_assert(file);
+    fputs("site,a,b,c\n", file);
+    for (size_t group = 0; group < 5; group++)
+        for (size_t i = 0; i < 5; i++) {
+            const bool subtotal = i == (over ? 0 : 4);
+            fputs(subtotal ? "Bezirk" : "Ort", file);
+            for (const double *x = DATA + 3 * (group % 3); x < DATA + 3 * (group % 3 + 1); x++)
+                fprintf(file, ",%g", subtotal ? x[0] + x[3] + x[6] + x[9] : x[3 * (i - over)]);
+            fputc('\n', file);
+        }
+    cr_assert_eq(fclose(file), 0);
+}
+
+Test(table_rules, subtotals_are_no_samples)
+{
+    put_groups(false);
+    expect_refusal("t.csv", NULL, "line 6 sums up others");
+    put_groups(true);
+    expect_refusal("t.csv", NULL, "line 2 sums up others");
+    put_table((table){"site,a,b,c\n", .starts = "oak|elm|ash|Nord,3.94,14.89,27.27\nfir|yew|box",
+                      .below = "Süd,2,14.85,26.36\n"});
+    expect_refusal("t.csv", &(read_request){.summaries = YES}, "line 5 sums up others");
+    put_table((table){"site,a,b,c\n", .starts = "oak|elm|World,5.94,29.74,53.63\nash|fir|yew|box"});
+    expect_refusal("t.csv", NULL, "line 4 sums up others");
+    put_text("t.csv",
+             "oak,1.5,20\nelm,4.25,53\nash,2.5,11\nNord,8.25,84\nfir,1,2\nyew,3,9\nbox,4,4\n");
+    expect_refusal("t.csv", NULL, "line 4");
+    expect_array("t.csv", &(read_request){.summaries = NO}, "7 x 2",
+                 (double[]){1.5, 20, 4.25, 53, 2.5, 11, 8.25, 84, 1, 2, 3, 9, 4, 4}, 0);
+}
+
+Test(table_rules, a_first_row_that_counts_may_be_a_header)
+{
+    put_text("t.csv", "who,1,2,3\nAnn,3,4,5\nBob,1,2,3\nCy,5,1,4\n");
+    expect_refusal("t.csv", NULL, "line 1 ('who'");
+    put_text("t.csv", "0,1,2\n1.5,7,3\n2.5,4,8\n");
+    expect_array("t.csv", NULL, "2 x 3", (double[]){1.5, 7, 3, 2.5, 4, 8}, 0);
+    put_text("t.csv", "who,1,2\nAnn,4,1\nBob,1,2\nCy,5,5\n");
+    expect_refusal("t.csv", NULL, "--header 1");
+}
+
 Test(table_rules, what_only_resembles_a_rule_is_data)
 {
+    put_text("t.csv", "a,100,200,300\nb,200,400,600\nc,300,600,900\n");
+    expect_array("t.csv", NULL, "3 x 3", (double[]){100, 200, 300, 200, 400, 600, 300, 600, 900},
+                 0);
+    put_text("t.csv", "price,rooms\n7300,3\n1200,1\n9500,4\n4040,2\n880,1\n");
+    expect_array("t.csv", NULL, "5 x 2", (double[]){7300, 3, 1200, 1, 9500, 4, 4040, 2, 880, 1}, 0);
     put_text("t.csv", "1,2,3,4\n5,6,7,8\n9,10,11,12\n");
     expect_array("t.csv", NULL, "3 x 4", (double[]){1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, 0);
     put_text("t.csv", "0,0\n1.5,2.5\n3.5,0.5\n");
     expect_array("t.csv", NULL, "3 x 2", (double[]){0, 0, 1.5, 2.5, 3.5, 0.5}, 0);
-    put_text("t.csv", "valid,b\n731,1\n12,2\n950,1\n404,3\n88,2\n");
-    expect_array("t.csv", NULL, "5 x 2", (double[]){731, 1, 12, 2, 950, 1, 404, 3, 88, 2}, 0);
+    put_text("t.csv", "valid,b\n731,1\n12,2\n950,91\n404,3\n88,2\n");
+    expect_array("t.csv", NULL, "5 x 2", (double[]){731, 1, 12, 2, 950, 91, 404, 3, 88, 2}, 0);
     put_text("t.csv", "season,K,hPa\nAutumn,299.1,1011.2\nWinter,298.2,1013.0\nSpring,299.6,1011."
                       "9\nSummer,300.1,1010.4\n");
     expect_array("t.csv", NULL, "4 x 2",
@@ -159,6 +228,21 @@ Test(table_rules, the_decimal_mark_is_shown_or_named)
     put_text("t.csv", "weight\n0,5\n1,25\n2,75\n");
     expect_refusal("t.csv", NULL, "--decimal comma");
     expect_array("t.csv", &comma, "3 x 1", (double[]){0.5, 1.25, 2.75}, 0);
+    put_text("t.csv", "0,5\n1,25\n2,75\n3,1\n");
+    expect_refusal("t.csv", NULL, "--decimal comma");
+    expect_array("t.csv", &comma, "4 x 1", (double[]){0.5, 1.25, 2.75, 3.1}, 0);
+    expect_array("t.csv", &point, "4 x 2", (double[]){0, 5, 1, 25, 2, 75, 3, 1}, 0);
+    put_text("t.csv", "7,50\n3,05\n");
+    expect_refusal("t.csv", NULL, "--decimal comma");
+    put_text("t.csv", "7,5\n1,20\n2,75\n3,1\n");
+    expect_array("t.csv", NULL, "4 x 2", (double[]){7, 5, 1, 20, 2, 75, 3, 1}, 0);
+    put_text("t.csv", "1,5 2,25\n3,5 4,5\n");
+    expect_array("t.csv", NULL, "2 x 2", (double[]){1.5, 2.25, 3.5, 4.5}, 0);
+    put_text("t.csv", "1 ,2 ,3\n4 ,6 ,9\n");
+    expect_array("t.csv", NULL, "2 x 3", (double[]){1, 2, 3, 4, 6, 9}, 0);
+    put_text("t.csv", "share\tcost\tn\n12,5 %\t1.200 €\t7\n-3%\t$40\t2\n");
+    expect_refusal("t.csv", NULL, "--decimal point or comma");
+    expect_array("t.csv", &comma, "2 x 3", (double[]){12.5, 1200, 7, -3, 40, 2}, 0);
     put_text("t.csv", "town;people;firms\nA;12.000;900\nB;900;1.100\n");
     expect_refusal("t.csv", NULL, "line 2, column 2 (people): '12.000'");
     expect_array("t.csv", &comma, "2 x 2", (double[]){12000, 900, 900, 1100}, 0);

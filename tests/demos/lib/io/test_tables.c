@@ -143,6 +143,10 @@ Test(tables, a_cell_has_the_value_that_strtod_gives)
         if (value != strtod(text, NULL))
             cr_assert_fail("%s is read as %.17g", text, value);
     }
+    /* Just past halfway between 2^63 and the next double, and in more digits than an integer has.
+     */
+    cr_expect_eq(read_cell("9223372036854776833", 0).value, 0x1.0000000000001p63);
+    cr_expect_eq(read_cell("1.234,50000000000000000000001D-30", ',').value, 1.2345e-27);
 }
 
 Test(tables, lines_may_straddle_the_buffer)
