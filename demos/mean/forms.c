@@ -208,11 +208,11 @@ static void measure_square(size_t n, const double *x, double sums[MEASURES])
 
 /* Unsigned pixels of 8 or 16 bits. Squares may be counts, as of a connectome, so they must have
  * both triangles and a diagonal, and an entry must be nearer to its neighbour than to its mirror
- * image. Large ones of 8 bits may be as rough as noise. */
+ * image. */
 static ro_status looks_like_images(const array *a, bool *is)
 {
-    enum { MOST_CHANNELS = 4, LARGE_SIDE = 64 }; /* height x width x 3 is one colour image */
-    static const double smooth = 0.7, rough = 1.25;
+    enum { MOST_CHANNELS = 4 }; /* height x width x 3 is one colour image */
+    static const double smooth = 0.7;
     const size_t n = a->shape[2];
     *is = a->rank == 3 && levels_of(a->stored) && n > MOST_CHANNELS;
     if (!*is || a->shape[1] != n) {
@@ -223,9 +223,8 @@ static ro_status looks_like_images(const array *a, bool *is)
     for (size_t i = 0; i < judged_blocks(a, n); i++)
         measure_square(n, a->values + i * n * n, sums);
     TRY(ranks_sum(MEASURES, sums));
-    const double limit = a->stored.size == 1 && n >= LARGE_SIDE ? rough : smooth;
     *is = sums[UPPER] > 0 && sums[LOWER] > 0 && sums[DIAGONAL] > 0 &&
-          sums[TO_NEIGHBOUR] < limit * sums[TO_MIRROR];
+          sums[TO_NEIGHBOUR] < smooth * sums[TO_MIRROR];
     return RO_OK;
 }
 

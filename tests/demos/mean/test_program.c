@@ -277,7 +277,8 @@ Test(mean, images_become_descriptors)
     double descriptor[25] = {0};
     describe(image, descriptor);
     put_npy("a.npy", "|u1", false, "1, 128, 128", image, sizeof image);
-    expect_exit("riemopt-mean a.npy --matrices d.npy", 0, "descriptor");
+    expect_exit("riemopt-mean a.npy", 1, "--images"); /* as rough as a directed graph */
+    expect_exit("riemopt-mean a.npy --images --matrices d.npy", 0, "descriptor");
     expect_array("d.npy", NULL, "1 x 5 x 5", descriptor, 1e-13);
 #if HAVE_MAGICK
     expect_exit("mkdir f; touch f/notes.txt; (echo P5 128 128 255; tail -c 16384 a.npy) > f/a.pgm;"
