@@ -10,12 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The bytes of %, of the dollar, pound, yen and euro, and of the blanks, in UTF-8. */
-#define UNITS "%$\xC2\xA3\xA5\xE2\x82\xAC \xA0\x80\xAF"
+/* In UTF-8, the bytes of the blanks; and with them those of %, the dollar, pound, yen and euro. */
+#define BLANK_BYTES " \xC2\xA0\xE2\x80\xAF"
+#define UNITS BLANK_BYTES "%$\xA3\xA5\x82\xAC"
 
 /* x86's long double holds 19 digits and 10^27 exactly; a double holds 15 and 10^22. */
 enum { EXACT_DIGITS = LDBL_MANT_DIG == 64 ? 19 : 15, EXACT_POWER = LDBL_MANT_DIG == 64 ? 27 : 22 };
-enum { LONGEST_NUMBER = 400, LONGEST_EXPONENT = 9 };
+enum { LONGEST_NUMBER = 400, LONGEST_EXPONENT = 9, EXPONENT_SIZE = 16 };
 
 /* Appends a run of digits to *value, which holds up to 19, and returns the run's end. */
 static const char *scan_digits(const char *c, uint64_t *value)
@@ -39,11 +40,11 @@ static double scale(const char *c, const char *end, uint64_t digits, int power)
         if (mirrored == x || mirrored != (double)mirrored)
             return (double)x;
     }
-    char plain[LONGEST_NUMBER + 2 * LONGEST_EXPONENT], *out = plain;
+    char plain[LONGEST_NUMBER + EXPONENT_SIZE], *out = plain;
     for (; c < end && out < plain + LONGEST_NUMBER; c++)
         if (isdigit((unsigned char)*c))
             *out++ = *c;
-    snprintf(out, 2 * LONGEST_EXPONENT, "e%d", power);
+    snprintf(out, EXPONENT_SIZE, "e%d", power);
     return c < end ? NAN : strtod(plain, NULL);
 }
 
@@ -55,9 +56,9 @@ static double read_number(const char *text, char mark, cell_kind *kind, int *pow
     if (!*c && c > text && c <= text + DBL_DIG)
         return (double)(int64_t)digits;
     const bool may_group = c > text && c <= text + 3 && *text != '0';
-    while (mark && may_group && *c && *c != mark && strchr(".,' ", *c) &&
-           strspn(c + 1, "0123456789") == 3)
-        c = scan_digits(c + 1, &digits);
+    const char *gaps = mark == ',' ? ".'" BLANK_BYTES : ",'" BLANK_BYTES;
+    while (mark && may_group && strspn(c + strspn(c, gaps), "0123456789") == 3)
+        c = scan_digits(c + strspn(c, gaps), &digits);
     if ((*c == '.' || (*c == ',' && c > text && isdigit((unsigned char)c[1]))) &&
         (!mark || *c == mark)) {
         const char *point = c;

@@ -107,8 +107,8 @@ static bool may_be_decimals(const table *t)
 }
 
 /* The first column is an index if it alone has no heading, or counts the rows. It may be one if its
- * whole numbers are all different, and unlike measurements: they rise, crowd too closely for
- * chance, dwarf the other columns, share their first digits or have a heading that hints so. */
+ * whole numbers are long codes that dwarf the other columns; or if they are all different, and
+ * rise, crowd too closely for chance, share their first digits or have a heading that hints so. */
 static answer is_index(const table *t)
 {
     const column *c = t->columns;
@@ -118,7 +118,8 @@ static answer is_index(const table *t)
     const bool unnamed = !*name && *heading(t, 1) && *heading(t, t->width - 1);
     if ((unnamed && !(t->short_header && c->numbers)) || text_is_among(name, "Unnamed: 0|rownames"))
         return YES;
-    bool distinct = c->numbers == t->count && !c->fractional, rising = true;
+    const bool whole = c->numbers == t->count && !c->fractional;
+    bool distinct = whole, rising = true;
     for (const row *r = t->first; r < t->end; r++)
         for (const row *above = t->first; above < r; above++) {
             distinct &= r->cells[0].value != above->cells[0].value;
@@ -132,16 +133,16 @@ static answer is_index(const table *t)
         return counts || names ? YES : UNSAID;
     if (t->request->whole_squares) /* where symmetry will show a mistake */
         return counts && t->count != t->width && fmod(sqrt((double)t->width), 1) != 0 ? YES : NO;
-    if (counts || !distinct || n < FEW_ROWS || is_label_heading(name))
+    if (counts || !whole || n < FEW_ROWS || is_label_heading(name))
         return counts && (*name || n >= FEW_ROWS) ? YES : NO;
-    bool dwarfs = c->least >= 0 && c->most >= 100 && count_like(t, 0, "*[1-9]");
+    bool dwarfs = c->least >= 0 && c->most >= (distinct ? 1e2 : 1e4) && count_like(t, 0, "*[1-9]");
     for (size_t j = 1; j < t->width; j++)
         dwarfs &= c->most > DWARFS * fmax(c[j].most, -c[j].least);
     const double seen = (double)(t->end - t->first);
     const bool crowded = seen * (seen - 1) / 2 > MANY_TIES * range || range < n;
     const bool serial = c->least >= 1000 && range < c->least / 10;
     const bool hinted = text_is_among(name, "subject|patient|participant|sample|case|code|no|nr");
-    return rising || crowded || dwarfs || serial || hinted ? UNSAID : NO;
+    return dwarfs || (distinct && (rising || crowded || serial || hinted)) ? UNSAID : NO;
 }
 
 /* Why a column is not data; NULL if it is. */

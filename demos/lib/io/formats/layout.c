@@ -29,7 +29,7 @@ static order order_of(const row *r)
 {
     size_t count = 0;
     double first = 0, last = 0, step = 0;
-    bool ordered = r->numbers > 1, even = true;
+    bool ordered = r->numbers > !r->texts, even = true;
     for (const cell *c = r->cells; c < r->cells + r->count; c++)
         if (is_number(c->kind)) {
             first = ++count == 1 ? c->value : first;
@@ -75,7 +75,8 @@ static answer is_header(const table *t, const row *r, bool under_header, size_t 
     const int strong = (*words > 0) + known + (own >= RUN && (whole || unshared));
     if (strong + (far || whole) > 1)
         return (!under_header || *words) && r->count <= t->length ? YES : UNSAID;
-    const bool foreign = far ? r->numbers > 1 : whole && r->numbers > 2 && (r->texts || own);
+    const bool foreign =
+        far ? r->numbers > 1 || whole : whole && r->numbers > 2 && (r->texts || own);
     return !under_header && (strong || foreign) ? UNSAID : NO;
 }
 
@@ -126,7 +127,7 @@ static ro_status find_first_row(table *t)
         } else if (headers || (plain && r->count == t->length))
             break;
     }
-    if (doubt != t->first)
+    if (!doubt || doubt != t->first)
         return RO_OK;
     return FAIL(RO_IO_ERROR,
                 "line %zu ('%.30s'...) may be a header or a sample: say --header %zu if it is a "
@@ -177,17 +178,18 @@ ro_status find_layout(source *s, table *t)
 
 ro_status read_data_row(source *s, const table *t, row *r)
 {
-    size_t doubt = 0; /* prose is plainly a comment only under the table */
+    size_t prose = 0; /* is plainly a comment only as a few last lines */
     TRY(row_read(s, t->separator, t->request, r));
     for (; r->count && is_comment(t, r); s->comments++) {
-        doubt = r->marked || t->request->comments == YES ? doubt : r->line;
+        prose = prose || r->marked || t->request->comments == YES ? prose : r->line;
         TRY(row_read(s, t->separator, t->request, r));
     }
-    if (r->count && (doubt || (r->marked && !t->as_text &&
-                               r->text[0][1 + strspn(r->text[0] + 1, "0123456789")])))
+    const bool named =
+        r->count && r->marked && r->text[0][1 + strspn(r->text[0] + 1, "0123456789")];
+    if ((named && !t->as_text) || (prose && (r->count || r->line > prose + HELD_ROWS)))
         return FAIL(RO_IO_ERROR,
                     "line %zu may be a comment or a sample: say --comments yes or --comments no",
-                    doubt ? doubt : r->line);
+                    prose ? prose : r->line);
     if (!r->count || t->ragged || (r->count >= t->width && r->filled <= t->width))
         return RO_OK;
     const size_t count = r->count < t->width ? r->count : r->filled;

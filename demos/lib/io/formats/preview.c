@@ -38,15 +38,18 @@ static ro_status split(span text, int separator, table *t, yield *best)
     return status == RO_NO_MEMORY ? status : RO_OK;
 }
 
-/* The separator that finds the most numbers wins. Blanks also stand inside labels, such as
- * "trial 7", so against another they must leave fewer words too, or none, as in "1,5 2,5". */
+/* The separator that finds the most numbers wins. Blanks also stand in labels and dates, so against
+ * a rival they must leave it in no word, and leave fewer words or, as in "1,5 2,5", none. */
 static bool is_better(int separator, yield y, yield best, const table *t)
 {
     const size_t rows = (size_t)(t->end - t->rows);
     const bool rivalled = t->separator != ONE_COLUMN && 2 * best.rows >= y.rows;
-    const bool commas = t->separator == ',' && y.numbers && !y.texts;
+    const row *middle = t->rows + rows / 2;
+    bool fewer = y.texts < best.texts || (t->separator == ',' && y.numbers && !y.texts);
+    for (size_t j = 0; rows && j < middle->count; j++)
+        fewer &= middle->cells[j].kind != CELL_TEXT || !strchr(middle->text[j], t->separator);
     if (separator == BLANKS && rivalled)
-        return y.numbers >= best.numbers && (y.texts < best.texts || commas);
+        return y.numbers >= best.numbers && fewer;
     if (separator == BLANKS)
         return y.numbers > best.numbers && (!t->as_text || t->ragged || y.rows == rows);
     if (separator == t->request->decimal_mark && best.numbers)

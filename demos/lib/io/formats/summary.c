@@ -9,6 +9,8 @@
 static const double DOUBTFUL = 0.05, SURE = 1e-3, CERTAIN = 5e-5;
 static const double LEAST_CHANCE = 1e-3, TELLING_CHANCE = 0.25, MISS = 10, SQRT_2_PI = 2.5;
 
+#define AMID_SAMPLES "line %zu sums up others: remove it, skip it by --header or say --summaries no"
+
 enum { SUM, MEAN, DEVIATION, BIASED, VARIANCE, STANDARD_ERROR, LEAST, MOST, COUNT, STATISTICS };
 
 /* The chance that a sample comes as near to a statistic of the other numbers as x does; 0 if x
@@ -58,21 +60,14 @@ static double compare(const table *t, const column *c, const row *r, size_t line
 /* The least chance over the statistics. A label speaks where few values or running sums cannot. */
 static double judge(const table *t, const column *above, size_t rows, const row *r, bool *complete)
 {
-    const bool total =
-                   text_is_among(r->text[0], "total|totals|total:|grand total|subtotal|sum|mean"),
-               named = total || text_is_among(r->text[0], "average");
-    *complete = text_is_among(r->text[0], "median|médiane|mediana");
+    const char *label = r->text[0];
+    const bool total = text_is_among(label, "total|totals|total:|grand total|subtotal|sum|mean");
+    const bool named = total || text_is_among(label, "average");
+    *complete = text_is_among(label, "median|médiane|mediana");
     double chance = *complete ? DOUBTFUL / 2 : 1;
     for (int statistic = 0; statistic < STATISTICS && (named || rows > 2); statistic++)
         chance = fmin(chance, compare(t, above, r, 0, statistic, complete));
     return total || (named && *complete) ? chance * CERTAIN / 2 : chance;
-}
-
-static ro_status refuse_summary(size_t line)
-{
-    return FAIL(RO_IO_ERROR,
-                "line %zu sums up others: remove it, skip it by --header, or say --summaries no",
-                line);
 }
 
 /* Summaries start at the first row that is one; or above it, where it shows that the samples end,
@@ -95,7 +90,7 @@ ro_status drop_summaries(const table *t, const row *last, size_t *count)
             labelled &= last[k].texts || !*last[k].text[0];
         }
         if (found && 2 * unknown > held - i + 1)
-            return refuse_summary(last[i].line);
+            return FAIL(RO_IO_ERROR, AMID_SAMPLES, last[i].line);
         if (found || joint < (unknown ? CERTAIN / MISS : labelled ? DOUBTFUL : SURE)) {
             *count = i;
             sure = !unknown && labelled && joint < SURE;
@@ -115,11 +110,11 @@ ro_status check_no_summary(const table *t, const row *r)
     for (size_t j = 0; j < t->width; j++)
         top = t->columns[j].most > top->most ? &t->columns[j] : top;
     const size_t lines[] = {r->line, t->first_line, top->most_line};
-    const double limit =
-        t->count > 2 && (r->texts || !*r->text[0]) ? CERTAIN / (double)t->count : 0;
-    for (const size_t *line = lines; line < lines + 3 && *line && limit > 0; line++)
+    const bool possible = t->count > 2 && (r->texts || !*r->text[0]);
+    for (const size_t *line = lines; possible && line < lines + 3 && *line; line++)
         for (int statistic = SUM; statistic <= MEAN; statistic++)
-            if (compare(t, t->columns, r, *line, statistic, &(bool){0}) < limit)
-                return refuse_summary(*line);
+            if (compare(t, t->columns, r, *line, statistic, &(bool){0}) <
+                CERTAIN / (double)t->count)
+                return FAIL(RO_IO_ERROR, AMID_SAMPLES, *line);
     return RO_OK;
 }

@@ -103,6 +103,7 @@ Test(table_rules, a_doubt_names_the_flag_that_settles_it)
          "--index yes",
          {.index = YES}},
         {{"Proband,a,b,c\n", .starts = CODES}, "--index yes", {.index = YES}},
+        {{"", .starts = "100025|61634|100025|897471|1218860|61634"}, "--index yes", {.index = YES}},
         {{"patient,a,b,c\n", .starts = "31|7|18|44|2|25"}, "--index yes", {.index = YES}},
         {{"a b c\n", .starts = CODES, .separator = ' '}, "a header one name short", {.index = YES}},
         {{"gene,10234,9871,20011\n", .starts = NAMES},
@@ -189,12 +190,16 @@ Test(table_rules, subtotals_are_no_samples)
                  (double[]){1.5, 20, 4.25, 53, 2.5, 11, 8.25, 84, 1, 2, 3, 9, 4, 4}, 0);
 }
 
-Test(table_rules, a_first_row_that_counts_may_be_a_header)
+Test(table_rules, a_few_numbers_may_be_a_header)
 {
     put_text("t.csv", "who,1,2,3\nAnn,3,4,5\nBob,1,2,3\nCy,5,1,4\n");
     expect_refusal("t.csv", NULL, "line 1 ('who'");
     put_text("t.csv", "0,1,2\n1.5,7,3\n2.5,4,8\n");
     expect_array("t.csv", NULL, "2 x 3", (double[]){1.5, 7, 3, 2.5, 4, 8}, 0);
+    put_text("t.csv", "state,2021\nOhio,-12.4\nIowa,-9.7\nUtah,-26.3\n");
+    expect_array("t.csv", NULL, "3 x 1", (double[]){-12.4, -9.7, -26.3}, 0);
+    put_text("t.csv", "0\n5.1\n5.3\n5.2\n");
+    expect_refusal("t.csv", NULL, "--header 1");
     put_text("t.csv", "who,1,2\nAnn,4,1\nBob,1,2\nCy,5,5\n");
     expect_refusal("t.csv", NULL, "--header 1");
 }
@@ -238,11 +243,13 @@ Test(table_rules, the_decimal_mark_is_shown_or_named)
     expect_array("t.csv", NULL, "4 x 2", (double[]){7, 5, 1, 20, 2, 75, 3, 1}, 0);
     put_text("t.csv", "1,5 2,25\n3,5 4,5\n");
     expect_array("t.csv", NULL, "2 x 2", (double[]){1.5, 2.25, 3.5, 4.5}, 0);
+    put_text("t.csv", "IBM,Jan 1 2000,39\nIBM,Feb 1 2000,36\n");
+    expect_array("t.csv", NULL, "2 x 1", (double[]){39, 36}, 0);
     put_text("t.csv", "1 ,2 ,3\n4 ,6 ,9\n");
     expect_array("t.csv", NULL, "2 x 3", (double[]){1, 2, 3, 4, 6, 9}, 0);
-    put_text("t.csv", "share\tcost\tn\n12,5 %\t1.200 €\t7\n-3%\t$40\t2\n");
+    put_text("t.csv", "share\tcost\tn\n12,5 %\t1.200 €\t7\n-3%\t$4\u00a0000\t2\n");
     expect_refusal("t.csv", NULL, "--decimal point or comma");
-    expect_array("t.csv", &comma, "2 x 3", (double[]){12.5, 1200, 7, -3, 40, 2}, 0);
+    expect_array("t.csv", &comma, "2 x 3", (double[]){12.5, 1200, 7, -3, 4000, 2}, 0);
     put_text("t.csv", "town;people;firms\nA;12.000;900\nB;900;1.100\n");
     expect_refusal("t.csv", NULL, "line 2, column 2 (people): '12.000'");
     expect_array("t.csv", &comma, "2 x 2", (double[]){12000, 900, 900, 1100}, 0);
