@@ -19,7 +19,7 @@ PAPER = "conv:{},rbf,transform:{},relu,triangle,power,l2"
 POOLINGS = [
     [],
     ["--layers", "average,l2"],
-    ["--layers", "bilinear,triangle,power,l2"],
+    ["--layers", "covariance,sqrt,triangle"],
     ["--layers", "paper"],
 ]
 SUM_POOLING = ["--channels", "0", "--layers", "average,l2"]
@@ -137,9 +137,10 @@ class Experiments:
         run("index", *collection, *self.backbone, "--out", self.model, *options)
         report("ukbench1000", *options, run("evaluate", "--index", self.model))
 
-    def numpy(self) -> None:
+    def search(self) -> None:
         from safetensors.numpy import load_file
 
+        self.search_scores(*SUM_POOLING)
         self.search_scores()
         folder = self.data / "ukbench1000"
         theirs = retrieval.descriptors(self.maps(folder / "images", "--size", 448))
@@ -147,11 +148,6 @@ class Experiments:
         gap = np.abs(retrieval.distances(ours) - retrieval.distances(theirs)).max()
         score = retrieval.recall_of_four(theirs, np.load(folder / "labels.npy"))
         report("NumPy", score, f"distances differ by at most {gap:.1e}")
-
-    def search(self) -> None:
-        self.search_scores(*SUM_POOLING)
-        for dimensions in (128, 512, 1024):
-            self.search_scores("--dimensions", dimensions)
 
     def people(self) -> None:
         part, layer = market_part(self.data, self.work), self.work / "layer.npy"
@@ -251,7 +247,6 @@ class Experiments:
             "pytorch": self.pytorch,
             "ablation": lambda: self.study(ABLATIONS),
             "dimensions": lambda: self.study([PAPER.format(*sizes) for sizes in SIZES]),
-            "numpy": self.numpy,
             "search": self.search,
             "people": self.people,
             "instances": self.instances,
