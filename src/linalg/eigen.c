@@ -197,9 +197,3 @@ bool ro_mat_eigen_by_bisection(ro_mat A, double *values, bool vectors, ro_arena 
         ro_mat_copy(ro_adj(Z), A);
     return true;
 }
-
-bool ro_mat_eigen_in_lanes(ro_mat A, size_t count, double *values, bool vectors, ro_arena *a)
-{
-    (void)count;
-    return ro_mat_eigen_by_bisection(A, values, vectors, a);
-}

@@ -13,6 +13,5 @@ size_t ro_eigenpairs_scratch(size_t n);
 
 /* As ro_mat_eigh, or for the values alone. */
 bool ro_mat_eigen_by_bisection(ro_mat A, double *values, bool vectors, ro_arena *a);
-bool ro_mat_eigen_in_lanes(ro_mat A, size_t count, double *values, bool vectors, ro_arena *a);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef RO_KERNELS_ENTRY_H
 #define RO_KERNELS_ENTRY_H
 
+#include "base/arena.h"
 #include "linalg/kernels/lane.h"
 
 /* add_product(s, a, b) = s + a b, and scaled(t, a) = t a for a real t. */
@@ -99,6 +100,16 @@ INLINE entry phase(entry a)
 #endif
 
 #define ZERO from_real(splat(0))
+
+INLINE lane *take_lanes(ro_arena *a, size_t count)
+{
+    return (lane *)ro_arena_take(a, count * LANES);
+}
+
+INLINE entry *take_entries(ro_arena *a, size_t count)
+{
+    return (entry *)take_lanes(a, count * PARTS);
+}
 
 /* With one lane, the loop that follows is vectorized, adding into `sum` in any order. */
 #if LANES == 1 && PARTS == 1

@@ -162,7 +162,7 @@ typedef struct {
     void (*congruence)(size_t n, const double *l, double *a, ro_arena *arena);
 
     /* A = L L^H becomes L, and `inverse` L^-1. It doubts an A whose condition estimate (see
-     * decompose.h) is not under `condition` or, if `inverse` is NULL, is not cheaply seen to be. */
+     * decompose.h) is not under `condition`. `inverse` may be NULL. */
     unsigned (*factor)(size_t n, double *a, double *inverse, double condition, ro_arena *arena);
 
     /* L = the Hermitian matrix with log L_ii on its diagonal, and L_ij / sqrt 2 below. */

@@ -17,7 +17,9 @@ libinternal_la_SOURCES += \
     src/linalg/kernels/select.c \
     src/linalg/kernels/small.h \
     src/linalg/kernels/textbook.h \
-    src/linalg/kernels/wide.h
+    src/linalg/kernels/twist.h \
+    src/linalg/kernels/wide.h \
+    src/linalg/kernels/wide_eigen.h
 
 # One source of the kernels, compiled for each instruction set.
 kernel_sources = \

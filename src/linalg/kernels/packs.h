@@ -4,8 +4,8 @@
  *   multiply(n, A, B, C, form)            C = A B, as `form` modifies it; a transpose is conjugate
  *   symmetrize(n, a)                      a = (a + a^H) / 2
  *   mirror(n, a)                          a = the Hermitian matrix with a's lower triangle
- *   whiten(n, W, a, arena)                a = W a W^H in the lower triangle, for a lower triangular
- * W cholesky(n, a)                        a = L with zeros above, where a = L L^H; the good lanes
+ *   whiten(n, W, a, arena)                a = W a W^H in the lower triangle, for a lower W
+ *   cholesky(n, a)                        a = L with zeros above, where a = L L^H; the good lanes
  *   invert_lower(n, l)                    l = l^-1
  *   eigen(n, packs, a, d, vectors, arena) as textbook_eigen
  */
@@ -16,16 +16,6 @@
 #include "linalg/kernels/factorials.h"
 #include "linalg/kernels/form.h"
 #include "linalg/kernels/kernels.h"
-
-INLINE lane *take_lanes(ro_arena *a, size_t count)
-{
-    return (lane *)ro_arena_take(a, count * LANES);
-}
-
-INLINE entry *take_entries(ro_arena *a, size_t count)
-{
-    return (entry *)take_lanes(a, count * PARTS);
-}
 
 /* The last tile moves back over its neighbour. */
 INLINE void gather(size_t size, const double *const *arrays, double *pack)
@@ -179,17 +169,17 @@ INLINE lane condition_estimate(size_t n, const lane *roots, const entry *inverse
     return total;
 }
 
-/* A bound on it from L alone: substitution in which nothing cancels. `roots` is destroyed. */
-INLINE lane condition_bound(size_t n, lane *roots, const entry *l)
+/* A bound on it from L alone: substitution in which nothing cancels. */
+INLINE lane condition_bound(size_t n, const lane *roots, const entry *l, lane *x)
 {
     lane total = splat(0);
     for (size_t i = 0; i < n; i++) {
         lane sum = roots[i];
         SUM_IN_ANY_ORDER
         for (size_t j = 0; j < i; j++)
-            sum += sum_of_sizes(l[i * n + j]) * roots[j];
-        roots[i] = sum / real_part(l[i * n + i]);
-        total += roots[i] * roots[i];
+            sum += sum_of_sizes(l[i * n + j]) * x[j];
+        x[i] = sum / real_part(l[i * n + i]);
+        total += x[i] * x[i];
     }
     return total;
 }
@@ -205,8 +195,10 @@ static unsigned factor(size_t n, double *pack, double *inverse, double condition
     const unsigned definite = cholesky(n, a);
     if (!definite)
         return ALL_LANES;
-    if (!inverse)
-        return ALL_LANES & ~(definite & bits(condition_bound(n, roots, a) < condition));
+    if (!inverse &&
+        bits(condition_bound(n, roots, a, take_lanes(arena, n)) < condition) == ALL_LANES)
+        return ALL_LANES & ~definite;
+    inverse = inverse ? inverse : (double *)take_entries(arena, n * n);
     if (inverse != pack)
         memcpy(inverse, a, n * n * sizeof *a);
     invert_lower(n, (entry *)inverse);

@@ -7,12 +7,12 @@
 
 static bool cholesky(size_t n, double *a)
 {
-    return textbook_cholesky(n, (entry *)a);
+    return textbook_cholesky(n, 0, n, (entry *)a);
 }
 
 static void invert_lower(size_t n, double *l)
 {
-    textbook_invert_lower(n, (entry *)l);
+    textbook_invert_lower(n, 0, n, (entry *)l);
 }
 
 static bool eigen(size_t n, double *a, double *values, bool vectors, double *work)

@@ -2,7 +2,7 @@
  * one eigenvalue or one eigenvector. */
 #include "base/parallel.h"
 #include "linalg/kernels/kernels.h"
-#include "linalg/kernels/lane.h"
+#include "linalg/kernels/twist.h"
 
 #include <float.h>
 
@@ -208,51 +208,6 @@ static void bisect(const ro_tridiagonal *t, size_t first, size_t end, double *va
     EACH_STRIP(first, end, vectors, bisect_some(t, first, vectors, values));
 }
 
-INLINE lane as_pivot(lane x)
-{
-    return choose(lane_abs(x) < 1e-20, splat(1e-20), x);
-}
-
-/* Products of entries then stay clear of the subnormal numbers, which are slow. */
-INLINE lane flushed(lane x)
-{
-    return choose(lane_abs(x) < 1e-100, splat(0), x);
-}
-
-/* T - x is factored from both ends. Where the two meet with the least pivot, the eigenvector is
- * large: it is set to 1 there, and the factors give the rest (Parlett and Dhillon, 1997). Returns
- * its length. */
-static lane twist_some(const ro_tridiagonal *t, lane x, lane *z, lane *up)
-{
-    const size_t last = t->n - 1;
-    const double *d = t->d, *e = t->e;
-    lane *down = z; /* until the vector takes its place */
-    lane top = d[0] - x, bottom = d[last] - x;
-    for (size_t i = 0, k = last - 1; i < last; i++, k--) {
-        const lane lower = down[i] = e[i] / as_pivot(top);
-        const lane upper = up[k] = e[k] / as_pivot(bottom);
-        top = d[i + 1] - x - e[i] * lower;
-        bottom = d[k] - x - e[k] * upper;
-    }
-    lane least = lane_abs(top), meeting = splat((double)last), from_above = splat(0);
-    for (size_t i = 0; i < last; i++) {
-        const lane pivot = lane_abs(d[i] - x - e[i] * up[i] - from_above);
-        from_above = e[i] * down[i];
-        meeting = choose(pivot < least, splat((double)i), meeting);
-        least = lane_min(pivot, least);
-    }
-    lane entry = z[last] = splat(1);
-    for (size_t i = last; i-- > 0;)
-        z[i] = entry = choose((double)i < meeting, flushed(-down[i] * entry), splat(1));
-    lane square = entry * entry;
-    for (size_t i = 1; i <= last; i++) {
-        entry = choose((double)i > meeting, flushed(-up[i - 1] * entry), z[i]);
-        z[i] = entry;
-        square += entry * entry;
-    }
-    return lane_sqrt(square);
-}
-
 INLINE void store_some(double *to, lane x, size_t count)
 {
     if (count < LANES)
@@ -264,11 +219,16 @@ INLINE void store_some(double *to, lane x, size_t count)
 static void twist(const ro_tridiagonal *t, size_t first, size_t end, const double *values,
                   double *z, size_t z_row, double *work)
 {
-    lane *vector = (lane *)work;
+    const size_t n = t->n;
+    lane *d = (lane *)work, *e = d + n, *vector = e + n;
+    for (size_t i = 0; i < n; i++) {
+        d[i] = splat(t->d[i]);
+        e[i] = splat(t->e[i]);
+    }
     for (size_t j = first; j < end; j += LANES) {
-        const lane scale = 1 / twist_some(t, load(values + j), vector, vector + t->n);
-        for (size_t i = 0; i < t->n; i++)
-            store_some(z + i * z_row + j, scale * vector[i], end - j);
+        twisted_vectors(n, d, e, 1, (const lane *)(values + j), vector, vector + n);
+        for (size_t i = 0; i < n; i++)
+            store_some(z + i * z_row + j, vector[i], end - j);
     }
 }
 

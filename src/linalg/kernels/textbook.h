@@ -18,29 +18,34 @@ INLINE entry lane_dot(size_t n, const entry *x, const entry *y)
     return sum;
 }
 
-/* a = L L^H, in place. Returns the lanes that are positive definite. */
-INLINE unsigned textbook_cholesky(size_t n, entry *a)
+/* a = L L^H, in place, in the columns from `first` to `end`, which have lost their products with
+ * the earlier ones. Returns the lanes that are positive definite. */
+INLINE unsigned textbook_cholesky(size_t n, size_t first, size_t end, entry *a)
 {
     unsigned definite = ALL_LANES;
-    for (size_t j = 0; j < n; j++) {
+    for (size_t j = first; j < end; j++) {
         entry *row = a + j * n;
-        const lane pivot = real_part(minus(row[j], lane_dot(j, row, row)));
+        const lane pivot = real_part(minus(row[j], lane_dot(j - first, row + first, row + first)));
         definite &= bits(pivot > 0) & bits(pivot < INFINITY);
         row[j] = from_real(lane_sqrt(pivot));
         const lane inverse = 1 / real_part(row[j]);
-        for (size_t i = j + 1; i < n; i++)
-            a[i * n + j] = scaled(inverse, minus(a[i * n + j], lane_dot(j, a + i * n, row)));
+        for (entry *below = row + n; below < a + n * n; below += n)
+            below[j] =
+                scaled(inverse, minus(below[j], lane_dot(j - first, below + first, row + first)));
     }
     return definite;
 }
 
-/* l = l^-1, in place: row i becomes -(row i) L^-1 / l_ii, on the rows above it. */
-INLINE void textbook_invert_lower(size_t n, entry *l)
+/* l = l^-1, in place: row i becomes -(row i) L^-1 / l_ii, on the rows above it. It does the rows
+ * from `first` to `end`, whose earlier columns have been multiplied by their part of L^-1. */
+INLINE void textbook_invert_lower(size_t n, size_t first, size_t end, entry *l)
 {
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = first; i < end; i++) {
         entry *restrict row = l + i * n;
         const lane inverse = 1 / real_part(row[i]);
-        for (size_t k = 0; k < i; k++) {
+        for (size_t j = 0; j < first; j++)
+            row[j] = scaled(-inverse, row[j]);
+        for (size_t k = first; k < i; k++) {
             const entry *above = l + k * n;
             const entry factor = scaled(-inverse, row[k]);
             for (size_t j = 0; j < k; j++)
@@ -201,6 +206,14 @@ INLINE void rotate_rows(size_t n, lane *restrict x, lane *restrict y, lane c, la
     }
 }
 
+/* Of the eigenvalues of the block at rows m - 1 and m, with e^2 = `square`, the nearer to d_m. */
+INLINE lane wilkinson_shift(size_t m, const lane *d, lane square)
+{
+    const lane half_gap = (d[m - 1] - d[m]) / 2;
+    const lane root = lane_sqrt(half_gap * half_gap + square + 1e-100);
+    return d[m] - square / (half_gap + with_sign(root, half_gap));
+}
+
 /* One QR step on rows 0 to m of the tridiagonal matrix, with Wilkinson's shift. The shift is
  * explicit, so it passes a negligible e_k: a lane deflates there without help. Each rotation waits
  * for the last one's root, so `packs` matrices, which lie one after another, take turns. */
@@ -210,9 +223,7 @@ INLINE void qr_sweep(size_t n, size_t m, size_t packs, lane *diagonals, lane *su
     lane shift[RO_PACKS_ABREAST], pivot[RO_PACKS_ABREAST], c[RO_PACKS_ABREAST], s[RO_PACKS_ABREAST];
     EACH (p, packs) {
         const lane *d = diagonals + p * n, *e = subdiagonals + p * n;
-        const lane half_gap = (d[m - 1] - d[m]) / 2, last = e[m - 1] * e[m - 1];
-        const lane root = lane_sqrt(half_gap * half_gap + last + 1e-100);
-        shift[p] = d[m] - last / (half_gap + with_sign(root, half_gap));
+        shift[p] = wilkinson_shift(m, d, e[m - 1] * e[m - 1]);
         pivot[p] = d[0] - shift[p];
         c[p] = splat(1);
         s[p] = splat(0);
@@ -234,11 +245,10 @@ INLINE void qr_sweep(size_t n, size_t m, size_t packs, lane *diagonals, lane *su
             pivot[p] = (top * next - below * g) * inverse * r;
             d[k] = h + s[p] * (c[p] * g + s[p] * next) + shift[p];
         }
-        if (vectors)
-            EACH (p, packs) {
-                entry *row = vectors + (p * n + k) * n;
-                rotate_rows(PARTS * n, (lane *)row, (lane *)(row + n), c[p], s[p]);
-            }
+        EACH (p, packs) {
+            entry *row = vectors + (p * n + k) * n;
+            rotate_rows(PARTS * n, (lane *)row, (lane *)(row + n), c[p], s[p]);
+        }
     }
     EACH (p, packs) {
         subdiagonals[p * n + m - 1] = s[p] * pivot[p];
@@ -246,12 +256,46 @@ INLINE void qr_sweep(size_t n, size_t m, size_t packs, lane *diagonals, lane *su
     }
 }
 
-/* The lanes, of all the packs, in which |x| is over `bound`. */
+/* The same step for the values alone, on the squares of the e_k, with no root and one division a
+ * row (Pal, Walker and Kahan; see Parlett, The Symmetric Eigenvalue Problem, chapter 8). Entries
+ * move by `nudge`, far below their rounding, so that no divisor is 0. */
+INLINE void rational_sweep(size_t n, size_t m, size_t packs, lane *diagonals, lane *squares)
+{
+    const double nudge = 1e-30;
+    lane shift[RO_PACKS_ABREAST], gamma[RO_PACKS_ABREAST];
+    lane pivot2[RO_PACKS_ABREAST], sine2[RO_PACKS_ABREAST];
+    EACH (p, packs) {
+        shift[p] = wilkinson_shift(m, diagonals + p * n, squares[p * n + m - 1]);
+        gamma[p] = diagonals[p * n] - shift[p] + nudge;
+        pivot2[p] = gamma[p] * gamma[p];
+        sine2[p] = splat(0);
+    }
+    for (size_t k = 0; k < m; k++)
+        EACH (p, packs) {
+            lane *d = diagonals + p * n, *e2 = squares + p * n;
+            const lane below2 = e2[k] + nudge * nudge, r2 = pivot2[p] + below2;
+            const lane inverse = 1 / (r2 * pivot2[p]), over_r2 = inverse * pivot2[p];
+            const lane top =
+                (pivot2[p] * (d[k + 1] - shift[p]) - below2 * gamma[p]) + nudge * pivot2[p];
+            if (k > 0)
+                e2[k - 1] = sine2[p] * r2;
+            sine2[p] = below2 * over_r2;
+            pivot2[p] = top * top * inverse;
+            d[k] = gamma[p] + (d[k + 1] - top * over_r2);
+            gamma[p] = top * over_r2;
+        }
+    EACH (p, packs) {
+        squares[p * n + m - 1] = sine2[p] * pivot2[p];
+        diagonals[p * n + m] = gamma[p] + shift[p];
+    }
+}
+
+/* The lanes, of all the packs, in which |x| is over `bound` or NaN. */
 INLINE unsigned lanes_over(size_t n, size_t packs, const lane *x, double bound)
 {
     unsigned over = 0;
     for (size_t p = 0; p < packs; p++)
-        over |= bits(lane_abs(x[p * n]) > bound) << p * LANES;
+        over |= (ALL_LANES & ~bits(lane_abs(x[p * n]) <= bound)) << p * LANES;
     return over;
 }
 
@@ -269,11 +313,52 @@ INLINE void finish_pair(size_t n, lane *d, lane e, entry *vectors)
     }
 }
 
+/* d = the eigenvalues of `packs` tridiagonal matrices, whose rotations go to the rows of `vectors`
+ * unless that is NULL. e is destroyed. Returns the lanes that did not converge. */
+INLINE unsigned diagonalize(size_t n, size_t packs, lane *d, lane *e, entry *vectors)
+{
+    enum { MOST_SWEEPS = 40 }; /* for one eigenvalue; two or three are usual */
+    const double negligible = vectors ? DBL_EPSILON : DBL_EPSILON * DBL_EPSILON;
+    for (size_t p = 0; !vectors && p < packs; p++)
+        for (size_t k = 0; k + 1 < n; k++)
+            e[p * n + k] *= e[p * n + k];
+    unsigned bad = 0;
+    for (size_t m = n - 1; m > 1; m--) {
+        unsigned left;
+        for (int sweep = 0;
+             (left = lanes_over(n, packs, e + m - 1, negligible) & ~bad) && sweep < MOST_SWEEPS;
+             sweep++)
+            if (vectors && packs == 1)
+                qr_sweep(n, m, 1, d, e, vectors);
+            else if (vectors)
+                qr_sweep(n, m, RO_PACKS_ABREAST, d, e, vectors);
+            else if (packs == 1)
+                rational_sweep(n, m, 1, d, e);
+            else
+                rational_sweep(n, m, RO_PACKS_ABREAST, d, e);
+        bad |= left;
+    }
+    for (size_t p = 0; n > 1 && p < packs; p++)
+        finish_pair(n, d + p * n, vectors ? e[p * n] : lane_sqrt(e[p * n]),
+                    vectors ? vectors + p * n * n : NULL);
+    return bad;
+}
+
+/* Takes the values back to their matrix's scale. Returns the lanes where they are not finite. */
+INLINE unsigned rescale(size_t n, lane scale, lane *d)
+{
+    unsigned finite = ALL_LANES;
+    for (size_t i = 0; i < n; i++) {
+        d[i] *= scale;
+        finite &= bits(lane_abs(d[i]) < INFINITY);
+    }
+    return ALL_LANES & ~finite;
+}
+
 /* a = V^H diag(d) V, and a becomes V if `vectors`, for `packs` matrices one after another. `work`
  * has (packs + PARTS) n lanes. Returns the lanes that converged to finite values. */
 INLINE unsigned textbook_eigen(size_t n, size_t packs, entry *a, lane *d, bool vectors, lane *work)
 {
-    enum { MOST_SWEEPS = 40 }; /* for one eigenvalue; two or three are usual */
     lane *e = work, scales[RO_PACKS_ABREAST];
     entry *phases = (entry *)(work + packs * n);
     for (size_t p = 0; p < packs; p++) {
@@ -282,26 +367,9 @@ INLINE unsigned textbook_eigen(size_t n, size_t packs, entry *a, lane *d, bool v
         if (vectors)
             accumulate_reflections(n, a + p * n * n, phases);
     }
-
-    unsigned bad = 0;
-    for (size_t m = n - 1; m > 1; m--) {
-        for (int sweep = 0; sweep < MOST_SWEEPS && lanes_over(n, packs, e + m - 1, DBL_EPSILON);
-             sweep++)
-            if (packs == 1)
-                qr_sweep(n, m, 1, d, e, vectors ? a : NULL);
-            else
-                qr_sweep(n, m, RO_PACKS_ABREAST, d, e, vectors ? a : NULL);
-        for (size_t p = 0; p < packs; p++)
-            bad |= (ALL_LANES & ~bits(lane_abs(e[p * n + m - 1]) <= DBL_EPSILON)) << p * LANES;
-    }
-    for (size_t p = 0; p < packs; p++, d += n) {
-        if (n > 1)
-            finish_pair(n, d, e[p * n], vectors ? a + p * n * n : NULL);
-        for (size_t i = 0; i < n; i++) {
-            d[i] *= scales[p];
-            bad |= (ALL_LANES & ~bits(lane_abs(d[i]) < INFINITY)) << p * LANES;
-        }
-    }
+    unsigned bad = diagonalize(n, packs, d, e, vectors ? a : NULL);
+    for (size_t p = 0; p < packs; p++)
+        bad |= rescale(n, scales[p], d + p * n) << p * LANES;
     return ((1U << packs * LANES) - 1) & ~bad;
 }
 

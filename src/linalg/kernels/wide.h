@@ -3,7 +3,7 @@
 #define RO_KERNELS_WIDE_H
 
 #include "linalg/kernels/form.h"
-#include "linalg/kernels/textbook.h"
+#include "linalg/kernels/wide_eigen.h"
 
 enum {
     SMALL_TILE = PARTS == 1 ? 3 : 2,
@@ -13,8 +13,9 @@ enum {
 /* sum + A_ik B_kj, for the operands as `form` has them, given those of their stored entries. */
 INLINE entry add_term(entry sum, entry a, entry b, unsigned form)
 {
-    return add_product(sum, form & A_TRANSPOSED ? conjugate(a) : a,
-                       form & B_TRANSPOSED ? conjugate(b) : b);
+    a = form & A_TRANSPOSED ? conjugate(a) : a;
+    b = form & B_TRANSPOSED ? conjugate(b) : b;
+    return form & C_SUBTRACT ? subtract_product(sum, a, b) : add_product(sum, a, b);
 }
 
 /* For a constant n, with no loop and no term that is zero. */
@@ -35,14 +36,14 @@ INLINE void multiply_unrolled(size_t n, const entry *restrict a, const entry *re
         }
 }
 
-/* The tile of C at (i, j). At an edge it repeats the last row or column. */
-INLINE void multiply_tile(size_t n, const entry *a, const entry *b, entry *c, unsigned form,
-                          size_t i, size_t j, size_t height, size_t width)
+/* The tile of C at (i, j), over the inner terms from `first` to `depth`. At an edge it repeats the
+ * last row or column. */
+INLINE void multiply_terms(size_t n, const entry *a, const entry *b, entry *c, unsigned form,
+                           size_t i, size_t j, size_t height, size_t width, size_t first,
+                           size_t depth)
 {
     const size_t a_row = form & A_TRANSPOSED ? 1 : n, a_step = form & A_TRANSPOSED ? n : 1;
     const size_t b_col = form & B_TRANSPOSED ? n : 1, b_step = form & B_TRANSPOSED ? 1 : n;
-    const size_t depth = ro_min(form & A_LOWER ? i + height : form & B_LOWER ? j + width : n, n);
-    const size_t first = form & A_UPPER ? i : 0;
     size_t rows[LARGEST_TILE], cols[LARGEST_TILE];
     entry sums[LARGEST_TILE][LARGEST_TILE];
     EACH (r, height)
@@ -61,6 +62,13 @@ INLINE void multiply_tile(size_t n, const entry *a, const entry *b, entry *c, un
     EACH (r, height)
         EACH (s, width)
             c[rows[r] * n + cols[s]] = sums[r][s];
+}
+
+INLINE void multiply_tile(size_t n, const entry *a, const entry *b, entry *c, unsigned form,
+                          size_t i, size_t j, size_t height, size_t width)
+{
+    const size_t depth = ro_min(form & A_LOWER ? i + height : form & B_LOWER ? j + width : n, n);
+    multiply_terms(n, a, b, c, form, i, j, height, width, form & A_UPPER ? i : 0, depth);
 }
 
 INLINE void multiply_tiles(size_t n, const entry *a, const entry *b, entry *c, unsigned form,
@@ -115,36 +123,40 @@ INLINE void mirror(size_t n, entry *a)
 static void whiten(size_t n, const entry *whitener, entry *a, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
-    entry *half = (entry *)ro_arena_take(arena, n * n * PARTS * LANES);
+    entry *half = take_entries(arena, n * n);
     multiply(n, whitener, a, half, A_LOWER | C_LOWER);
     multiply(n, half, whitener, a, B_TRANSPOSED | B_LOWER | C_LOWER);
 }
 
+/* These two go by bands of a tile's width, unless the whole is hardly more. */
+INLINE size_t band_width(size_t n)
+{
+    return n < 4UL * SMALL_TILE ? n : SMALL_TILE;
+}
+
 static unsigned cholesky(size_t n, entry *a)
 {
+    unsigned definite = ALL_LANES;
+    for (size_t j = 0; j < n; j += band_width(n)) {
+        for (size_t i = j; j > 0 && i < n; i += SMALL_TILE)
+            multiply_terms(n, a, a, a, B_TRANSPOSED | C_ADD | C_SUBTRACT, i, j, SMALL_TILE,
+                           SMALL_TILE, 0, j);
+        definite &= textbook_cholesky(n, j, ro_min(j + band_width(n), n), a);
+    }
     for (size_t i = 0; i < n; i++)
-        for (size_t j = 0; j < i; j++)
-            a[j * n + i] = ZERO;
-    return textbook_cholesky(n, a);
+        for (size_t j = i + 1; j < n; j++)
+            a[i * n + j] = ZERO;
+    return definite;
 }
 
+/* A tile reads its rows only from its own columns on, so it can go back in place. */
 static void invert_lower(size_t n, entry *l)
 {
-    textbook_invert_lower(n, l);
-}
-
-/* Packs go abreast unless their eigenvectors would push each other out of the first cache. */
-static unsigned eigen(size_t n, size_t packs, entry *a, lane *values, bool vectors, ro_arena *arena)
-{
-    enum { CACHE_BYTES = 24 << 10 };
-    RO_ARENA_FRAME(arena);
-    lane *work = (lane *)ro_arena_take(arena, (packs + PARTS) * n * LANES);
-    const size_t abreast = vectors && packs * n * n * sizeof *a > CACHE_BYTES ? 1 : packs;
-    unsigned good = 0;
-    for (size_t p = 0; p < packs; p += abreast)
-        good |= textbook_eigen(n, abreast, a + p * n * n, values + p * n, vectors, work)
-                << p * LANES;
-    return good;
+    for (size_t i = 0; i < n; i += band_width(n)) {
+        for (size_t j = 0; j < i; j += SMALL_TILE)
+            multiply_terms(n, l, l, l, 0, i, j, SMALL_TILE, SMALL_TILE, j, i);
+        textbook_invert_lower(n, i, ro_min(i + band_width(n), n), l);
+    }
 }
 
 #include "linalg/kernels/packs.h"

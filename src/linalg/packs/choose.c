@@ -5,7 +5,7 @@
 /* By this order a pack has outgrown the cache. One complex matrix has only LAPACK to turn to. */
 static size_t largest_wide(ro_field field)
 {
-    return field == RO_REAL ? 72 : 112;
+    return field == RO_REAL ? 100 : 112;
 }
 
 /* Full lanes are about largest_wide / n times as fast as one. Empty ones count against that, and so
