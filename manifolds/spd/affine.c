@@ -14,6 +14,7 @@
 #include "linalg/vector.h"
 #include "manifolds/spd/metrics.h"
 
+#include <float.h>
 #include <math.h>
 
 ro_mat ro_affine_whiten(const ro_point *x, const double *u, ro_workspace *w)
@@ -91,10 +92,16 @@ static ro_status convert_hessian(const ro_point *x, const double *egrad, const d
     return RO_OK;
 }
 
-/* F F^H with F = L expm(W / 2), which is definite by its form. */
+/* F F^H with F = L expm(W / 2), which is definite by its form. A step whose square is lost to
+ * rounding is simply added, so that the last steps of a solve round only once. */
 static ro_status exponential(const ro_point *x, const double *u, double *y, ro_workspace *w)
 {
     const ro_mat W = ro_affine_whiten(x, u, w), F = ro_mat_like(&w->arena, W);
+    if (ro_mat_dot(W, W) < DBL_EPSILON) {
+        ro_mat_add(1, ro_cone_matrix(x, x->values), 1, ro_cone_matrix(x, u), F);
+        ro_mat_sym_of(F, ro_cone_matrix(x, y));
+        return RO_OK;
+    }
     if (!ro_mat_expm(0.5, W, F, &w->arena))
         return ro_fail(RO_UNDEFINED, "the step is too long: its end overflows");
     ro_mat_lower_left(ro_cone_factor_of(x), F, &w->arena);

@@ -1,7 +1,7 @@
 /* The sums of the affine-invariant Fréchet mean, in the frame where x is the identity.
  *
  * There sample i is V^H diag(exp(l)) V. It adds |l|^2 / 2 to the cost and -V^H diag(l) V to the
- * gradient, and its Hessian maps E to V^H (K o V E V^H) V, with K_jk = d / tanh d for
+ * gradient, and its Hessian maps E to E + V^H (K o V E V^H) V, with K_jk = d / tanh d - 1 for
  * d = (l_j - l_k) / 2. A full pass keeps V and l, so a Hessian product needs no eigensolver. Nor
  * does a point so near that Taylor's formula is exact to rounding, as the last of a solve is. */
 #include "manifolds/spd/packs.h"
@@ -9,10 +9,11 @@
 #include "linalg/decompose.h"
 #include "linalg/vector.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { PASS_CUBES = 8, HESSIAN_CUBES = 2 };
+enum { PASS_CUBES = 8, HESSIAN_CUBES = 1 };
 
 /* Third derivatives are at most about the spread, so within this distance they leave 1e-16. */
 static const double taylor_radius = 1e-8;
@@ -181,8 +182,20 @@ static ro_status median(void *created, const ro_batch *b, double radius, double 
 
 typedef struct {
     const point_set *points;
+    ro_hessian_kernel *kernel;
     const double *direction; /* whitened, in every lane */
 } product;
+
+static void find_curvatures(const point_set *c, size_t begin, size_t end, ro_arena *a)
+{
+    const ro_cone_set *s = &c->set;
+    for (size_t at = begin; at < end; at += s->lanes) {
+        double weights[RO_MOST_LANES] = {0};
+        ro_vec_copy(ro_min(end - at, s->lanes), s->weights + at, weights);
+        s->kernels->curvatures(s->n, weights, c->logs + at * s->n, c->curvatures + at * pairs(s->n),
+                               a);
+    }
+}
 
 static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *sum,
                                ro_workspace *w)
@@ -190,35 +203,33 @@ static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *
     const product *p = context;
     const point_set *c = p->points;
     const ro_cone_set *s = &c->set;
-    const size_t n = s->n;
-    double *total = ro_pack_zeros(s, s->size, w), last_weights[RO_MOST_LANES] = {0};
-    for (size_t at = begin; at < end; at += s->lanes) {
-        const double *weights = s->weights + at;
-        if (end - at < s->lanes) {
-            ro_vec_copy(end - at, weights, last_weights);
-            weights = last_weights;
-        }
-        double *curvatures = c->curvatures + at * pairs(n);
-        if (c->kept != CURVATURES)
-            s->kernels->curvatures(n, weights, c->logs + at * n, curvatures, &w->arena);
-        s->kernels->add_hessian(n, weights, curvatures, c->vectors + at * s->size, p->direction,
-                                total, &w->arena);
-    }
+    double *total = ro_pack_zeros(s, s->size, w);
+    if (c->kept != CURVATURES)
+        find_curvatures(c, begin, end, &w->arena);
+    p->kernel(s->n, (end - begin + s->lanes - 1) / s->lanes, c->curvatures + begin * pairs(s->n),
+              c->vectors + begin * s->size, p->direction, total, &w->arena);
     s->kernels->fold(s->size, total, sum);
     return RO_OK;
 }
 
-/* out = the Hessian at the centre, applied to E. Both are whitened. */
-static ro_status apply_hessian(point_set *c, ro_mat E, ro_mat out, ro_workspace *w)
+/* out = the Hessian at the centre, applied to E. Both are whitened. A solver's products, whose
+ * points have stamps, are right to 1e-7: they only aim steps, or correct a gradient under 1e-8. */
+static ro_status apply_hessian(point_set *c, const ro_batch *b, ro_mat E, ro_mat out)
 {
     const ro_cone_set *s = &c->set;
     RO_ARENA_FRAME(&c->shared);
-    product p = {c, ro_pack_spread(s, E.v, &c->shared)};
-    const ro_job job = {hessian_chunk, &p,   s->count, ro_cone_set_grain(s, HESSIAN_CUBES),
-                        s->size,       out.v};
-    RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(w), &job));
+    const double norm = fmax(ro_mat_norm(E), DBL_MIN);
+    ro_mat_scale(1 / norm, E, out);
+    product p = {c, b->workspace->stamped ? s->kernels->add_rough_hessian : s->kernels->add_hessian,
+                 ro_pack_spread(s, out.v, &c->shared)};
+    const size_t two_packs = s->lanes > 1 ? 2 * s->lanes : 1; /* which floats take at once */
+    const size_t grain =
+        (ro_cone_set_grain(s, HESSIAN_CUBES) + two_packs - 1) / two_packs * two_packs;
+    const ro_job job = {hessian_chunk, &p, s->count, grain, s->size, out.v};
+    RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(b->workspace), &job));
     c->kept = CURVATURES;
     ro_mat_mirror(out);
+    ro_mat_add((double)s->count, E, norm, out, out);
     return RO_OK;
 }
 
@@ -244,7 +255,7 @@ static ro_status sum(void *created, const ro_batch *b, double *cost, double *gra
         !is_near(c, b->x, &E, b->workspace))
         return median(c, b, NAN, cost, &(double){0}, grad);
     const ro_mat G = ro_cone_set_matrix(s, c->gradient), H = ro_cone_set_matrix(s, grad);
-    RO_TRY(apply_hessian(c, E, H, b->workspace));
+    RO_TRY(apply_hessian(c, b, E, H));
     *cost = fmax(c->cost + ro_mat_dot(G, E) + ro_mat_dot(H, E) / 2, 0);
     ro_mat_add(1, G, 1, H, H);
     ro_affine_colour(&c->centre, H, grad, b->workspace);
@@ -258,7 +269,7 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
     if (!is_near(c, b->x, &E, b->workspace))
         RO_TRY(median(c, b, NAN, &(double){0}, &(double){0}, out));
     const ro_mat H = ro_cone_set_matrix(&c->set, out);
-    RO_TRY(apply_hessian(c, ro_affine_whiten(&c->centre, u, b->workspace), H, b->workspace));
+    RO_TRY(apply_hessian(c, b, ro_affine_whiten(&c->centre, u, b->workspace), H));
     ro_affine_colour(&c->centre, H, out, b->workspace);
     return RO_OK;
 }

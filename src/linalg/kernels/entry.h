@@ -6,12 +6,19 @@
 #include "base/arena.h"
 #include "linalg/kernels/lane.h"
 
+/* With FLOAT_ENTRIES, the room of a lane holds twice as many floats, for sums and products only. */
+#ifdef FLOAT_ENTRIES
+typedef float part __attribute__((vector_size(sizeof(lane)), may_alias));
+#else
+typedef lane part;
+#endif
+
 /* add_product(s, a, b) = s + a b, and scaled(t, a) = t a for a real t. */
 
 #ifndef COMPLEX_ENTRIES
 
 #define PARTS 1
-typedef lane entry;
+typedef part entry;
 
 #define from_real(x) (x)
 #define real_part(a) (a)
@@ -30,15 +37,15 @@ typedef lane entry;
 
 #define PARTS 2
 typedef struct __attribute__((may_alias)) {
-    lane re, im;
+    part re, im;
 } entry;
 
-INLINE entry from_real(lane x)
+INLINE entry from_real(part x)
 {
-    return (entry){x, splat(0)};
+    return (entry){x, (part){0}};
 }
 
-INLINE lane real_part(entry a)
+INLINE part real_part(entry a)
 {
     return a.re;
 }
@@ -58,7 +65,7 @@ INLINE entry minus(entry a, entry b)
     return (entry){a.re - b.re, a.im - b.im};
 }
 
-INLINE entry scaled(lane t, entry a)
+INLINE entry scaled(part t, entry a)
 {
     return (entry){t * a.re, t * a.im};
 }
@@ -78,6 +85,7 @@ INLINE entry subtract_product(entry s, entry a, entry b)
     return (entry){s.re - a.re * b.re + a.im * b.im, s.im - a.re * b.im - a.im * b.re};
 }
 
+#ifndef FLOAT_ENTRIES
 /* At least the modulus, and it cannot overflow. */
 INLINE lane sum_of_sizes(entry a)
 {
@@ -96,10 +104,14 @@ INLINE entry phase(entry a)
     const mask seen = size > 1e-140;
     return (entry){choose(seen, a.re * inverse, splat(1)), choose(seen, a.im * inverse, splat(0))};
 }
+#endif
 
 #endif
 
-#define ZERO from_real(splat(0))
+/* The name of add_rough_hessian for these entries. */
+#define ROUGH_HESSIAN RO_KERNEL(RO_JOIN(ro_rough_hessian, PARTS))
+
+#define ZERO from_real((part){0})
 
 INLINE lane *take_lanes(ro_arena *a, size_t count)
 {

@@ -129,6 +129,10 @@ typedef struct {
     double *vectors; /* may be NULL, or `a` */
 } ro_pencils;
 
+typedef void ro_hessian_kernel(size_t n, size_t packs, const double *curvatures,
+                               const double *vectors, const double *e, double *sum,
+                               ro_arena *arena);
+
 /* Work on a pack of `lanes` real or complex n x n matrices, one in each vector lane: double e of
  * matrix l is at [e * lanes + l]. Arrays of numbers are packed in the same way. Packs are aligned
  * as an arena aligns them. A returned mask has bit l set if lane l is doubtful, and must be done
@@ -182,13 +186,13 @@ typedef struct {
     void (*add_composed)(size_t n, const double *weights, const double *values,
                          const double *vectors, double *squares, double *sum, ro_arena *arena);
 
-    /* K_jk = w d / tanh d with d = (logs_j - logs_k) / 2, for k < j, row after row. */
+    /* K_jk = w (d / tanh d - 1) with d = (logs_j - logs_k) / 2, for k < j, row after row. */
     void (*curvatures)(size_t n, const double *weights, const double *logs, double *curvatures,
                        ro_arena *arena);
 
-    /* sum += V^H (K o V E V^H) V, where K_jj = w. */
-    void (*add_hessian)(size_t n, const double *weights, const double *curvatures,
-                        const double *vectors, const double *e, double *sum, ro_arena *arena);
+    /* sum += V^H (K o V E V^H) V, where K_jj = 0, over `packs` packs of K and V. The second form
+     * may work in floats, for an E with a norm near 1. */
+    ro_hessian_kernel *add_hessian, *add_rough_hessian;
 } ro_pack_kernels;
 
 /* An eigensolver finds the small eigenvalues of a matrix with this condition number to 1e-11. */

@@ -14,21 +14,26 @@ libinternal_la_SOURCES += \
     src/linalg/kernels/lane.h \
     src/linalg/kernels/packs.h \
     src/linalg/kernels/long_vectors.c src/linalg/kernels/long_vectors.h \
+    src/linalg/kernels/rough.h \
     src/linalg/kernels/select.c \
     src/linalg/kernels/small.h \
     src/linalg/kernels/textbook.h \
     src/linalg/kernels/twist.h \
+    src/linalg/kernels/weigh.h \
     src/linalg/kernels/wide.h \
-    src/linalg/kernels/wide_eigen.h
+    src/linalg/kernels/wide_eigen.h \
+    src/linalg/kernels/wide_product.h
 
 # One source of the kernels, compiled for each instruction set.
 kernel_sources = \
+    src/linalg/kernels/complex_rough.c \
     src/linalg/kernels/complex_small.c \
     src/linalg/kernels/complex_wide.c \
     src/linalg/kernels/dense.c \
     src/linalg/kernels/geodesic_one.c \
     src/linalg/kernels/geodesic_wide.c \
     src/linalg/kernels/multiply.c \
+    src/linalg/kernels/rough.c \
     src/linalg/kernels/rows.c \
     src/linalg/kernels/small.c \
     src/linalg/kernels/spectral.c \

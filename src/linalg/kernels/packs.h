@@ -14,8 +14,8 @@
 
 #include "linalg/kernels/entry.h"
 #include "linalg/kernels/factorials.h"
-#include "linalg/kernels/form.h"
 #include "linalg/kernels/kernels.h"
+#include "linalg/kernels/weigh.h"
 
 /* The last tile moves back over its neighbour. */
 INLINE void gather(size_t size, const double *const *arrays, double *pack)
@@ -354,38 +354,36 @@ INLINE void curvatures(size_t n, const double *weights, const double *packed_log
         values[i] = i ? lane_exp(logs[i] - logs[0]) : splat(1);
         for (size_t j = 0; j < i; j++) {
             const lane d = (logs[i] - logs[j]) / 2, square = d * d;
-            k[j] = w * choose(square < 1e-4, 1 + square * (1.0 / 3 - square * (1.0 / 45)),
-                              d * (values[i] + values[j]) / (values[i] - values[j]));
+            k[j] = w * choose(square < 1e-4, square * (1.0 / 3 - square * (1.0 / 45)),
+                              d * (values[i] + values[j]) / (values[i] - values[j]) - 1);
         }
         k += i;
     }
 }
 
-INLINE void add_hessian(size_t n, const double *weights, const double *packed_curvatures,
-                        const double *vectors, const double *e, double *sum, ro_arena *arena)
+static void add_hessian(size_t n, size_t packs, const double *curvatures, const double *vectors,
+                        const double *e, double *sum, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
-    const lane *k = (const lane *)packed_curvatures, w = load(weights);
-    const entry *v = (const entry *)vectors;
-    entry *half = take_entries(arena, n * n), *b = take_entries(arena, n * n);
-    multiply_packs(n, vectors, e, (double *)half);
-    multiply(n, half, v, b, B_TRANSPOSED | C_LOWER);
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < i; j++)
-            b[i * n + j] = scaled(k[j], b[i * n + j]);
-        b[i * n + i] = scaled(w, b[i * n + i]);
-        k += i;
-    }
-    mirror(n, b);
-    multiply_packs(n, (const double *)b, vectors, (double *)half);
-    add_cross_product(n, v, half, (entry *)sum);
+    entry *work = take_entries(arena, 2 * n * n);
+    for (size_t p = 0; p < packs; p++)
+        add_weighed(n, (const lane *)curvatures + p * (n * (n - 1) / 2),
+                    (const entry *)vectors + p * n * n, (const entry *)e, (entry *)sum, work);
 }
+
+#if LANES == 1
+#define add_rough_hessian add_hessian
+#else
+ro_hessian_kernel ROUGH_HESSIAN;
+#define add_rough_hessian ROUGH_HESSIAN
+#endif
 
 #define PACK_KERNELS                                                                               \
     {                                                                                              \
         LANES, gather, scatter, spread, fold, dot, add_moments, symmetrize_pack,                   \
             check_and_symmetrize, mirror_pack, multiply_packs, congruence, factor, log_cholesky,   \
-            survey, generalized_eigen, exponential, add_composed, curvatures, add_hessian          \
+            survey, generalized_eigen, exponential, add_composed, curvatures, add_hessian,         \
+            add_rough_hessian                                                                      \
     }
 
 #endif

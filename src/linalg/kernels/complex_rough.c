@@ -1,0 +1,2 @@
+#define COMPLEX_ENTRIES
+#include "linalg/kernels/rough.h"

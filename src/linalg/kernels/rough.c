@@ -1,0 +1,1 @@
+#include "linalg/kernels/rough.h"
