@@ -212,6 +212,15 @@ static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *
     return RO_OK;
 }
 
+/* Floats take two packs at once, and a chunk's own sums cost about as much as one more. */
+static size_t hessian_grain(const ro_cone_set *s)
+{
+    enum { ENOUGH_CHUNKS = 12, ENOUGH_UNITS = 8 };
+    const size_t unit = s->lanes > 1 ? 2 * s->lanes : 1;
+    const size_t least = (ro_cone_set_grain(s, HESSIAN_CUBES) + unit - 1) / unit;
+    return unit * ro_max(least, ro_min(s->count / unit / ENOUGH_CHUNKS, ENOUGH_UNITS));
+}
+
 /* out = the Hessian at the centre, applied to E. Both are whitened. A solver's products, whose
  * points have stamps, are right to 1e-7: they only aim steps, or correct a gradient under 1e-8. */
 static ro_status apply_hessian(point_set *c, const ro_batch *b, ro_mat E, ro_mat out)
@@ -222,10 +231,7 @@ static ro_status apply_hessian(point_set *c, const ro_batch *b, ro_mat E, ro_mat
     ro_mat_scale(1 / norm, E, out);
     product p = {c, b->workspace->stamped ? s->kernels->add_rough_hessian : s->kernels->add_hessian,
                  ro_pack_spread(s, out.v, &c->shared)};
-    const size_t two_packs = s->lanes > 1 ? 2 * s->lanes : 1; /* which floats take at once */
-    const size_t grain =
-        (ro_cone_set_grain(s, HESSIAN_CUBES) + two_packs - 1) / two_packs * two_packs;
-    const ro_job job = {hessian_chunk, &p, s->count, grain, s->size, out.v};
+    const ro_job job = {hessian_chunk, &p, s->count, hessian_grain(s), s->size, out.v};
     RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(b->workspace), &job));
     c->kept = CURVATURES;
     ro_mat_mirror(out);

@@ -20,6 +20,7 @@ static ro_status fill_row(const table *t, size_t i, ro_workspace *w)
     RO_ARENA_FRAME(&w->arena);
     const ro_cone_set *b = &t->b;
     const size_t n = b->n, end = t->square ? i : b->count;
+    const size_t packed = ro_min((end + b->lanes - 1) / b->lanes * b->lanes, b->count);
     ro_point x;
     RO_TRY(ro_point_wrap(&x, b->manifold, t->a.matrices + i * b->size, w));
     const ro_pack_base base = ro_pack_base_of(b, &x, &w->arena);
@@ -27,7 +28,7 @@ static ro_status fill_row(const table *t, size_t i, ro_workspace *w)
     for (size_t at = 0; at < end; at += b->width) {
         ro_lane_group g;
         double squares[RO_WIDEST_GROUP];
-        ro_cone_set_group(b, NULL, at, b->count, &g);
+        ro_cone_set_group(b, NULL, at, packed, &g);
         RO_TRY(ro_pack_generalized_eigen(b, &base, &g, t->packed_b + at * b->size, logs, NULL, w));
         for (size_t l = 0; l < g.count; l += b->lanes)
             b->kernels->dot(n, logs + l * n, logs + l * n, squares + l);

@@ -35,7 +35,7 @@ void ro_cone_set_group(const ro_cone_set *s, const size_t *indices, size_t at, s
                        ro_lane_group *g)
 {
     const size_t count = g->count = ro_min(end - at, s->width);
-    g->packs = count > s->lanes ? RO_PACKS_ABREAST : 1;
+    g->packs = (count + s->lanes - 1) / s->lanes;
     for (size_t l = 0; l < s->width; l++) {
         const size_t k = ro_min(at + l, end - 1), i = indices ? indices[k] : k;
         g->indices[l] = i;

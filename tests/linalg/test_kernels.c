@@ -282,7 +282,17 @@ Test(kernels, long_vectors_have_the_same_bits_on_any_threads)
     cr_assert_float_eq(dots[0], (double)want, 1e-11);
 }
 
-/* Different kinds share a pack, so that its lanes deflate at different times. */
+/* Pairs of values at distances from the tied to the well separated. */
+static double *paired_matrix(size_t n, int digits)
+{
+    double *spectrum = doubles(n);
+    for (size_t i = 0; i < n; i++)
+        spectrum[i] = i % 2 ? spectrum[i - 1] + pow(10, -digits) : 0.5 + (double)i / (double)n;
+    return with_spectrum(n, spectrum);
+}
+
+/* Different kinds share a pack, so that its lanes deflate at different times. The kinds after the
+ * hard ones fill a pack, as one tie would send it all to the QR iteration. */
 static void check_logarithms(const ro_pack_kernels *k, size_t n, size_t first_kind)
 {
     ro_arena arena = {0};
@@ -293,7 +303,8 @@ static void check_logarithms(const ro_pack_kernels *k, size_t n, size_t first_ki
     const double *matrices[RO_MOST_LANES];
     double weights[RO_MOST_LANES];
     for (size_t l = 0; l < k->lanes; l++) {
-        matrices[l] = hard_matrix(n, (first_kind + l) % KINDS);
+        matrices[l] = first_kind < KINDS ? hard_matrix(n, (first_kind + l) % KINDS)
+                                         : paired_matrix(n, 2 * (int)(first_kind - KINDS + 1));
         weights[l] = 1;
         squares[l] = 0;
     }
@@ -310,8 +321,9 @@ static void check_logarithms(const ro_pack_kernels *k, size_t n, size_t first_ki
         const double *want = lapack_function(n, matrices[l], log);
         for (size_t e = 0; e < n * n; e++)
             if (e % n <= e / n)
-                cr_assert_float_eq(sum[e * k->lanes + l], want[e], 1e-11, "n = %zu, kind %zu", n,
-                                   (first_kind + l) % KINDS);
+                cr_assert_float_eq(sum[e * k->lanes + l], want[e],
+                                   first_kind < KINDS ? 1e-11 : 1e-13, "n = %zu, kind %zu", n,
+                                   first_kind);
     }
     ro_arena_free(&arena);
 }
@@ -320,8 +332,39 @@ Test(kernels, logarithms_in_lanes)
 {
     FOR_EVERY_SET ()
         for (size_t i = 0; i < LENGTH(orders); i++)
-            for (size_t kind = 0; kind < KINDS; kind++) {
+            for (size_t kind = 0; kind < KINDS + 4; kind++) {
                 check_logarithms(ro_kernels.wide, orders[i], kind);
                 check_logarithms(&ro_single, orders[i], kind);
             }
+}
+
+/* Three packs, so that the floats have a full pair and an odd one. */
+static void check_rough_hessian(const ro_pack_kernels *k, size_t parts, size_t n)
+{
+    enum { PACKS = 3 };
+    ro_arena arena = {0};
+    const size_t size = parts * n * n * k->lanes, total = (2 * PACKS + 3) * size;
+    double *exact = ro_arena_take(&arena, total), *rough = exact + size, *e = rough + size;
+    ro_vec_copy(total, gaussians(total), exact);
+    ro_vec_zero(2 * size, exact);
+    k->symmetrize(n, e);
+    const double *vectors = e + size, *curvatures = vectors + PACKS * size;
+    k->add_hessian(n, PACKS, curvatures, vectors, e, exact, &arena);
+    k->add_rough_hessian(n, PACKS, curvatures, vectors, e, rough, &arena);
+    double *want = doubles(size), *got = doubles(size);
+    k->mirror(n, exact);
+    k->mirror(n, rough);
+    k->fold(size / k->lanes, exact, want);
+    k->fold(size / k->lanes, rough, got);
+    cr_assert_leq(relative_error(size, got, want), 1e-6, "%s, n = %zu", ro_kernels.name, n);
+    ro_arena_free(&arena);
+}
+
+Test(kernels, the_hessian_in_floats)
+{
+    FOR_EVERY_SET ()
+        for (size_t i = 1; i < LENGTH(orders) - 1; i++) {
+            check_rough_hessian(ro_kernels.wide, 1, orders[i]);
+            check_rough_hessian(ro_kernels.complex_wide, 2, orders[i]);
+        }
 }

@@ -115,7 +115,7 @@ typedef struct {
                     double *work);
 } ro_spectral_kernels;
 
-enum { RO_PACKS_ABREAST = 2 }; /* that one call of the eigensolver may take */
+enum { RO_PACKS_ABREAST = 3 }; /* that one call of the eigensolver may take */
 
 /* The problems L^-1 A L^-H = V^H diag(exp(logs)) V, where X = L L^H. `a` and the outputs have
  * `packs` packs, one after another, which share the packs of X and L^-1. */

@@ -328,14 +328,11 @@ INLINE unsigned diagonalize(size_t n, size_t packs, lane *d, lane *e, entry *vec
         for (int sweep = 0;
              (left = lanes_over(n, packs, e + m - 1, negligible) & ~bad) && sweep < MOST_SWEEPS;
              sweep++)
-            if (vectors && packs == 1)
-                qr_sweep(n, m, 1, d, e, vectors);
-            else if (vectors)
-                qr_sweep(n, m, RO_PACKS_ABREAST, d, e, vectors);
-            else if (packs == 1)
-                rational_sweep(n, m, 1, d, e);
-            else
-                rational_sweep(n, m, RO_PACKS_ABREAST, d, e);
+            EACH (others, RO_PACKS_ABREAST)
+                if (others + 1 == packs && vectors)
+                    qr_sweep(n, m, others + 1, d, e, vectors);
+                else if (others + 1 == packs)
+                    rational_sweep(n, m, others + 1, d, e);
         bad |= left;
     }
     for (size_t p = 0; n > 1 && p < packs; p++)
