@@ -12,7 +12,7 @@
 
 RO_BEGIN_API
 
-/* The covariance of each of `count` trials of n channels x `times` values, as scikit-learn and
+/* The covariance of each of `count` trials of n channels x `times` >= 2 values, as scikit-learn and
  * pyRiemann estimate it: about each channel's mean, divided by `times`, and shrunk toward a
  * multiple of the identity. `options` holds those of ro_covariance_options. `shrinkages` gets each
  * trial's amount, from 0 to 1, and may be NULL. A complex trial is shrunk as the 2n channels of its
@@ -21,9 +21,11 @@ ro_status ro_covariance_estimate(size_t n, bool is_complex, size_t count, size_t
                                  const double *series, const char *options, double *matrices,
                                  double *shrinkages);
 
+/* The table of `estimator`. */
 const ro_option *ro_covariance_options(void);
 
-/* Replaces each A by (1 - amount) A + amount (tr A / n) I, with amount from 0 to 1. */
+/* Replaces each A by (1 - amount) A + amount (tr A / n) I, with amount from 0 to 1. It has only the
+ * common statuses. */
 ro_status ro_covariance_shrink(size_t n, bool is_complex, size_t count, double *matrices,
                                double amount);
 

@@ -30,11 +30,14 @@ ro_status ro_geometric_median(const ro_manifold *m, size_t count, const double *
                               ro_result *result);
 
 /* Either as a problem, for ro_problem_start and ro_solver_create. It reads `points` without
- * copying them, and serves one solver at a time. `options` holds those of ro_mean_options. */
+ * copying them, and serves one solver at a time. `options` holds those of ro_mean_options.
+ * RO_NOT_ON_MANIFOLD and RO_UNSUPPORTED as above. Within a solver, the Hessian of a mean of
+ * definite matrices is right to about 1e-7; its cost and gradient keep every digit. */
 ro_status ro_mean_problem_create(ro_problem **p, const ro_manifold *m, size_t count,
                                  const double *points, const double *weights, const char *options);
 
-/* The same over a cluster, given this rank's points. Every rank gets the answer. */
+/* The same over a cluster, given this rank's points. Every rank makes the call, with the same
+ * manifold and options, and gets the answer or the same failure. */
 ro_status ro_sharded_frechet_mean(const ro_cluster *c, const ro_manifold *m, size_t count,
                                   const double *points, const double *weights, const char *options,
                                   double *mean, ro_result *result);
@@ -42,6 +45,7 @@ ro_status ro_sharded_mean_problem_create(ro_problem **p, const ro_cluster *c, co
                                          size_t count, const double *points, const double *weights,
                                          const char *options);
 
+/* The table of `kind` and `start`. */
 const ro_option *ro_mean_options(void);
 
 RO_END_API

@@ -36,7 +36,7 @@ ro_status ro_spd_rectified_logm_backward(size_t n, const double *x, double least
 
 /* Replaces each of `count` covariances by (1 - amount) A + amount (tr A / n) I, with amount from
  * 0 to 1. This makes singular ones, such as those of average-referenced EEG, definite; but
- * see ro_covariance_diagnose for a null space that they share. */
+ * see ro_covariance_diagnose for a null space that they share. It has only the common statuses. */
 ro_status ro_spd_shrink(size_t n, size_t count, double *matrices, double amount);
 
 RO_END_API
