@@ -90,7 +90,8 @@ static ro_status create(void **state, const ro_problem *p)
     n->solution = ro_doubles(n->system.H.order + 1);
     n->local_costs = ro_doubles(n->blocks->nodes + 1);
     n->damped_scale = calloc(n->system.H.order + 1, sizeof *n->damped_scale);
-    return n->damped_scale && n->bases && n->gradient && n->solution && n->local_costs
+    n->bent = calloc(n->system.H.order + 1, sizeof *n->bent);
+    return n->bent && n->damped_scale && n->bases && n->gradient && n->solution && n->local_costs
                ? RO_OK
                : ro_no_memory();
 }

@@ -35,8 +35,8 @@ typedef struct {
     double *damped_scale;            /* D in the last damped step */
     double rounding, least_rounding; /* the cost of moving each coordinate by its rounding */
 
-    bool *bent;  /* for each row, whether some residual is not affine in it; NULL until needed */
-    bool shaken; /* as in a step */
+    bool *bent, marked; /* for each row, whether some residual is not affine in it; once marked */
+    bool shaken;        /* as in a step */
     ro_curvature curvature;
     ro_secant secant;
     double offset;  /* |J u| / |r| of the last undamped step */

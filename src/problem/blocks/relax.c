@@ -4,8 +4,6 @@
 
 #include "linalg/vector.h"
 
-#include <stdlib.h>
-
 /* What is to be undone may be a billion times what the step before it gained. */
 static const double accuracy = 1e-9;
 
@@ -27,14 +25,13 @@ static ro_status mark_slot(ro_block_normal *n, const ro_kind_batch *b, size_t sl
 
 static ro_status mark_bent(ro_block_normal *n, const ro_point *x, ro_workspace *w)
 {
-    if (!(n->bent = calloc(n->system.H.order + 1, sizeof *n->bent)))
-        return ro_no_memory();
     for (size_t i = 0; i < n->blocks->kind_count; i++) {
         ro_kind_batch b = {n->blocks, &n->blocks->kinds[i], x, .bases = n->bases};
         ro_batch_spread(&b);
         for (size_t s = 0; b.count && s < b.kind->given.arity; s++)
             RO_TRY(mark_slot(n, &b, s, w));
     }
+    n->marked = true;
     return RO_OK;
 }
 
@@ -46,7 +43,7 @@ ro_status ro_block_normal_relax(void *state, const ro_iterate *at, double *u, do
     ro_system *s = &n->system;
     const size_t order = s->H.order;
     *decrease = 0;
-    if (!n->bent)
+    if (!n->marked)
         RO_TRY(mark_bent(n, at->point, w));
     if (!memchr(n->bent, true, order) || !memchr(n->bent, false, order))
         return RO_OK;
