@@ -148,6 +148,18 @@ Test(blocks, any_manifold_serves_in_a_product_of_powers)
     }
 }
 
+/* The gradient of (x - 3)^2 / 2 at 0, in a metric of weight 4, has the norm 3 / 2. */
+Test(blocks, the_gradient_is_in_the_metric_of_a_weighted_product)
+{
+    ro_manifold *m;
+    assert_ok(ro_weighted_product_create(&m, 2, (ro_manifold *[]){vectors(1, 1), vectors(1, 1)},
+                                         (double[]){4, 1}, NULL));
+    const ro_block_kind kind = {1, 1, 1, zeros, offset, .data = &(targets){1, (double[]){3}}};
+    ro_result result;
+    assert_ok(ro_solve(problem(kept(m), 1, &kind), NULL, "target=5", (double[2]){0}, &result));
+    cr_assert_float_eq(result.gradient_norm, 1.5, 1e-14);
+}
+
 /* a exp(-b t), where a and b have units of their own. */
 static int decay(size_t index, const double *const *x, double *r, double *const *jacobians,
                  void *data)

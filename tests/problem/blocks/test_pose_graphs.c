@@ -55,6 +55,21 @@ Test(pose_graphs, a_loose_tolerance_stops_sooner)
     cr_assert_lt(loose.iterations + 1, tight.iterations);
 }
 
+/* The second step is the first with the curvature of the manifold. */
+Test(pose_graphs, information_that_only_scales_the_cost_leaves_the_steps_alone)
+{
+    test_graph *g = make_graph(2, 20, 0.1);
+    const size_t size = g->count * g->size, entries = g->size * g->size;
+    double *x = near_truth(g, 0.02), *y = copy_of(size, x);
+    double *information = doubles(g->edge_count * entries);
+    for (size_t k = 0; k < g->edge_count * entries; k++)
+        information[k] = k % entries % (g->size + 1) ? 0 : 16;
+    ro_solve(graph_problem(g, 1, first), NULL, "max_iterations=3", x, NULL);
+    g->kind.information = information;
+    ro_solve(graph_problem(g, 1, first), NULL, "max_iterations=3", y, NULL);
+    cr_assert_lt(relative_error(size, y, x), 1e-12);
+}
+
 Test(pose_graphs, exact_measurements_give_the_truth)
 {
     test_graph *g = make_graph(3, 60, 0);

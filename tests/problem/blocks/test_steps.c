@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "problem/blocks/equations.h"
+#include "problem/blocks/secant.h"
 #include "tests/problem/blocks/graphs.h"
 
 static const size_t zeros[4];
@@ -80,6 +81,24 @@ Test(steps, solve_the_weighted_and_damped_equations)
         p->normal->destroy(at.equations);
         ro_workspace_destroy(w);
     }
+}
+
+/* From H = I, the inverse becomes (I - s y^T / sy) (I - y s^T / sy) + s s^T / sy. */
+Test(steps, a_secant_makes_the_bfgs_update)
+{
+    const double first[] = {1, 2}, g[] = {0.5, -1}, s[] = {-1, -2}, y[] = {-0.5, -3};
+    const double sy = 6.5, sg = 1.5, v[] = {g[0] - y[0] * sg / sy, g[1] - y[1] * sg / sy};
+    const double along = (sg - y[0] * v[0] - y[1] * v[1]) / sy;
+    ro_secant m;
+    double *u = NULL;
+    assert_ok(ro_secant_init(&m, 2));
+    for (int k = 0; k < 2; k++) {
+        u = copy_of(2, ro_secant_begin(&m, k ? g : first));
+        ro_secant_finish(&m, k ? g : first, u);
+    }
+    cr_assert_lt(relative_error(2, u, (double[]){-v[0] - along * s[0], -v[1] - along * s[1]}),
+                 1e-14);
+    ro_secant_free(&m);
 }
 
 /* Undamped steps diverge from beyond 1.39. */
@@ -221,13 +240,23 @@ Test(steps, a_long_beam_is_solved_beyond_what_normal_equations_resolve)
     cr_assert_float_eq(variance / want, 1, 1e-6);
 }
 
+/* Half of it from each of two slots. */
+static int halves(size_t index, const double *const *x, double *r, double *const *jacobians,
+                  void *data)
+{
+    affine(index, x, r, jacobians, data);
+    for (size_t k = 0; jacobians && k < 4; k++)
+        jacobians[1][k] = jacobians[0][k] /= 2;
+    return 0;
+}
+
 /* Two columns that differ by 1e-9 look like a gauge in J^T J. */
 Test(steps, nearly_equal_columns_are_told_apart)
 {
     const double d = 0x1p-30;
-    const ro_block_kind kind = {1, 1, 2, zeros, affine, .data = (double[]){1, 1, 2, 2 + d}};
+    const ro_block_kind kind = {1, 2, 2, zeros, halves, .data = (double[]){1, 1, 2, 2 + d}};
     double x[] = {0, 0};
-    assert_ok(ro_solve(on_vectors(2, 1, &kind, 0), NULL, NULL, x, NULL));
+    assert_ok(ro_solve(on_vectors(2, 1, &kind, 0), NULL, "max_passes=12", x, NULL));
     cr_assert_lt(relative_error(2, x, (double[]){1 + 1 / d, -1 / d}), 1e-5);
 }
 #endif
