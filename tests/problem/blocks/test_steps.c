@@ -83,6 +83,30 @@ Test(steps, solve_the_weighted_and_damped_equations)
     }
 }
 
+/* In rigid motions the rotations stay, and the translations go to their best for those. */
+Test(steps, relaxing_solves_for_the_affine_unknowns_alone)
+{
+    test_graph *g = make_graph(3, 20, 0.1);
+    const ro_problem *p = graph_problem(g, 1, zeros);
+    const size_t size = g->count * g->size;
+    double *x = near_truth(g, 1), *u = doubles(size), *gradient = doubles(size), decrease, cost;
+    ro_workspace *w;
+    ro_point point;
+    ro_iterate at = {.point = &point};
+    assert_ok(ro_problem_visit(p, x, 0, &point, &w));
+    assert_ok(p->normal->create(&at.equations, p));
+    assert_ok(p->normal->linearize(at.equations, &at, w));
+    assert_ok(p->normal->relax(at.equations, &at, u, &decrease, w));
+    p->normal->destroy(at.equations);
+    ro_workspace_destroy(w);
+    for (size_t k = 0; k < size; k++)
+        x[k] += u[k];
+    assert_ok(ro_problem_evaluate(p, x, &cost, gradient));
+    cr_assert_float_eq(cost, at.cost - decrease, 1e-9);
+    for (size_t k = 0; k < size; k++)
+        cr_assert_lt(fabs(k % g->size < 9 ? u[k] : gradient[k]), 1e-7, "entry %zu", k);
+}
+
 /* From H = I, the inverse becomes (I - s y^T / sy) (I - y s^T / sy) + s s^T / sy. */
 Test(steps, a_secant_makes_the_bfgs_update)
 {
