@@ -3,7 +3,6 @@
 #include "solve/example.h"
 #include "solve/unknown.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -154,39 +153,6 @@ static ro_status make_start(program *p)
     return RO_OK;
 }
 
-/* A solver sees only the point, so it would leave a cost that depends on the basis too high. */
-static ro_status check_basis(const program *p, const unknown *u, double *x)
-{
-    double cost, other;
-    const size_t size = ro_point_size(ro_problem_manifold(p->problem));
-    TRY(ro_problem_start(p->problem, p->arguments.job.plan.seed, x));
-    memcpy(x + size, x, size * sizeof *x);
-    unknown_change_basis(u, x + size);
-    if (ro_problem_evaluate(p->problem, x, &cost, NULL) != RO_OK ||
-        ro_problem_evaluate(p->problem, x + size, &other, NULL) != RO_OK ||
-        fabs(other - cost) <= 1e-6 * (fabs(cost) + fabs(other)))
-        return RO_OK;
-    return FAIL(
-        RO_BAD_ARGUMENT,
-        "the formula changes from %.6g to %.6g when %s's columns are mixed, which on its "
-        "manifold is the same point. For a matrix itself, use stiefel, oblique or euclidean",
-        cost, other, u->name);
-}
-
-static ro_status check_bases(const program *p)
-{
-    double *x = NULL;
-    ro_status status = RO_OK;
-    for (size_t i = 0; i < p->unknown_count && status == RO_OK; i++)
-        if (p->unknowns[i].is_quotient) {
-            status = resize_numbers(&x, 2 * ro_point_size(ro_problem_manifold(p->problem)));
-            status = status == RO_OK ? ranks_meet() : status;
-            status = status == RO_OK ? check_basis(p, &p->unknowns[i], x) : status;
-        }
-    free(x);
-    return status;
-}
-
 /* The derivatives are exact, so a slope that is off shows a kink, or a retraction of first order.
  */
 static ro_status check_derivatives(const program *p)
@@ -257,7 +223,6 @@ static ro_status run_program(program *p, int argc, char **argv)
     TRY(parse_arguments(&p->arguments, argc, argv));
     TRY(make_problem(p, &began));
     TRY(make_start(p));
-    TRY(check_bases(p));
     TRY(p->arguments.check ? check_derivatives(p) : RO_OK);
     TRY(run_plan(&j->plan, p->problem, began, j->plot, &p->runs));
     return is_first_rank() ? report(p) : RO_OK;

@@ -17,7 +17,6 @@ typedef struct {
     ro_status (*of_three)(ro_manifold **, size_t, size_t, size_t, const char *);
     ro_status (*with_matrix)(ro_manifold **, size_t, size_t, const double *, const char *);
     bool any_shape; /* further sizes make a matrix or a stack of it */
-    bool is_quotient;
 } kind;
 
 static const kind kinds[] = {
@@ -32,11 +31,10 @@ static const kind kinds[] = {
     {"circle", "N", .of_one = ro_circle_create},
     {"stiefel", "N,P", .of_two = ro_stiefel_create},
     {"complex-stiefel", "N,P", .of_two = ro_complex_stiefel_create},
-    {"grassmann", "N,P", .of_two = ro_grassmann_create, .is_quotient = true},
-    {"complex-grassmann", "N,P", .of_two = ro_complex_grassmann_create, .is_quotient = true},
+    {"grassmann", "N,P", .of_two = ro_grassmann_create},
+    {"complex-grassmann", "N,P", .of_two = ro_complex_grassmann_create},
     {"generalized-stiefel", "N,P,B", .with_matrix = ro_generalized_stiefel_create},
-    {"generalized-grassmann", "N,P,B", .with_matrix = ro_generalized_grassmann_create,
-     .is_quotient = true},
+    {"generalized-grassmann", "N,P,B", .with_matrix = ro_generalized_grassmann_create},
     {"rotations", "N", .of_one = ro_rotations_create},
     {"unitary", "N", .of_one = ro_unitary_create},
     {"quaternions", "", .of_none = ro_quaternions_create},
@@ -44,9 +42,9 @@ static const kind kinds[] = {
     {"spd", "N", .of_one = ro_spd_create},
     {"hpd", "N", .of_one = ro_hpd_create},
     {"fixed-rank", "ROWS,COLS,RANK", .of_three = ro_fixed_rank_create},
-    {"psd", "N,P", .of_two = ro_psd_create, .is_quotient = true},
-    {"elliptope", "N,P", .of_two = ro_elliptope_create, .is_quotient = true},
-    {"spectrahedron", "N,P", .of_two = ro_spectrahedron_create, .is_quotient = true},
+    {"psd", "N,P", .of_two = ro_psd_create},
+    {"elliptope", "N,P", .of_two = ro_elliptope_create},
+    {"spectrahedron", "N,P", .of_two = ro_spectrahedron_create},
     {"hyperboloid", "N", .of_one = ro_hyperboloid_create},
     {"poincare", "N", .of_one = ro_poincare_create},
     {"simplex", "N", .of_one = ro_simplex_create},
@@ -140,7 +138,6 @@ ro_status unknown_create(unknown *u, const char *words, const data_set *data)
     snprintf(copy, sizeof copy, "%s", words);
     TRY(describe(&d, text_cut(&powers, "^")));
     TRY(create_factor(&u->manifolds[u->count++], &d, data));
-    u->is_quotient = d.kind->is_quotient;
     for (size_t k = d.count - 1; d.kind->any_shape && k > 0; k--)
         TRY(raise_to(u, d.sizes[k - 1]));
     for (size_t count; powers;) {
@@ -255,20 +252,4 @@ ro_status unknown_settle(const unknown *u, double *x)
         memcpy(x, near, size * sizeof *x);
     free(near);
     return blame(u->name, check_point(m, x));
-}
-
-/* Q = I - 2 v v^T / v^T v, for v = (1, 2, 3, ...). */
-void unknown_change_basis(const unknown *u, double *x)
-{
-    ro_layout layouts[RO_MOST_LAYOUTS];
-    ro_manifold_layouts(u->manifolds[0], layouts);
-    const size_t p = layouts->shape[1], parts = layouts->is_complex ? 2 : 1;
-    const double square = (double)p * (double)(p + 1) * (double)(2 * p + 1) / 6;
-    for (size_t k = 0; k < ro_point_size(unknown_manifold(u)) / p; k++) {
-        double *row = x + u->offset + k / parts * parts * p + k % parts, along = 0;
-        for (size_t j = 0; j < p; j++)
-            along += (double)(j + 1) * row[j * parts];
-        for (size_t j = 0; j < p; j++)
-            row[j * parts] -= 2 * along / square * (double)(j + 1);
-    }
 }

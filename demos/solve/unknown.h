@@ -10,8 +10,7 @@ typedef struct {
     char name[NAME_SIZE];
     ro_manifold *manifolds[1 + MOST_POWERS]; /* the factor, and then each power of it */
     size_t count;
-    size_t offset;    /* within the problem's point */
-    bool is_quotient; /* X and X Q are one point, for any orthogonal Q */
+    size_t offset; /* within the problem's point */
 } unknown;
 
 /* `words` is KIND:SIZE,...[,KEY=VALUE]...[^COUNT]... Free it after a failure too. */
@@ -35,9 +34,6 @@ ro_status unknown_read(const unknown *u, const ro_layout *layout, const char *so
 
 /* Moves its share of x onto the manifold, if it misses only as printed numbers do. */
 ro_status unknown_settle(const unknown *u, double *x);
-
-/* Replaces its share X of x by X Q, for a reflection Q that moves every column. */
-void unknown_change_basis(const unknown *u, double *x);
 
 /* The section of --help on the manifolds. */
 void print_manifold_help(void);

@@ -98,7 +98,7 @@ Test(solve_program, names_each_mistake)
     expect_exit(ON_SPHERE "--var x=sphere:3 --start x=a.csv:1", 1, "--start: x:");
     expect_exit(ON_SPHERE "--var x=sphere:3 --indices i=a.csv", 1, "one row or one column");
 #define ON_PLANES "riemopt-solve --data A=a.csv --var X=grassmann:3,2 --minimize "
-    expect_exit(ON_PLANES "'sum((X - A[:, :2]) ** 2)'", 1, "columns are mixed");
+    expect_exit(ON_PLANES "'sum((X - A[:, :2]) ** 2)'", 3, "columns are mixed");
     cr_assert_eq(shell(ON_PLANES "'trace(X.T @ A @ X)'"), 0);
     cr_assert_neq(shell(ON_SPHERE "--var x=sphere:3 --out x=a.csv"), 0);
     cr_assert_str_eq(text_of("a.csv"), matrix);
