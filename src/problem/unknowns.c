@@ -88,6 +88,12 @@ void ro_unknowns_sizes(const ro_point *x, double *sizes, ro_workspace *w)
     pick_flat(x, NULL, sizes + n.curved);
 }
 
+static ro_point leaf_of(const ro_point *x, const ro_run *r, size_t index)
+{
+    const ro_position at = ro_run_at(r, index);
+    return (ro_point){r->manifold, x->values + at.point, x->factors + at.factors};
+}
+
 /* Do a few steps of this length end where they were aimed? */
 static bool is_straight(const ro_point *x, double length, ro_workspace *w)
 {
@@ -137,8 +143,7 @@ bool ro_unknowns_radii(const ro_point *x, double *factors, ro_workspace *w)
     EACH (r, x->manifold) {
         if (is_flat(r))
             continue;
-        const ro_point first = {r->manifold, x->values + r->first.point,
-                                x->factors + r->first.factors};
+        const ro_point first = leaf_of(x, r, 0);
         const double factor = bend_radius(&first, w);
         for (size_t i = 0; i < r->count; i++)
             *factors++ = factor;
@@ -146,6 +151,42 @@ bool ro_unknowns_radii(const ro_point *x, double *factors, ro_workspace *w)
     }
     w->rng_state = stream;
     return any;
+}
+
+static bool may_have_ends(const ro_run *r)
+{
+    return !(r->manifold->ops.traits & (RO_COMPACT | RO_DOT_METRIC));
+}
+
+/* Toward an end the metric grows, so that the same array is much longer at y. */
+bool ro_unknowns_are_thrown(const ro_point *x, const double *u, const ro_point *y, ro_workspace *w)
+{
+    const double most_growth = 10;
+    RO_ARENA_FRAME(&w->arena);
+    double *here = NULL, *there = NULL;
+    EACH (r, x->manifold) {
+        if (may_have_ends(r) && !here) {
+            ro_leaves_inner(x, u, u, here = ro_scratch(w, ro_leaf_count(x->manifold)), w);
+            ro_leaves_inner(y, u, u, there = ro_scratch(w, ro_leaf_count(x->manifold)), w);
+        }
+        for (size_t i = 0; may_have_ends(r) && i < r->count; i++) {
+            const size_t leaf = ro_run_at(r, i).leaf;
+            if (here[leaf] > 0 && there[leaf] > most_growth * most_growth * here[leaf])
+                return true;
+        }
+    }
+    return false;
+}
+
+double ro_unknowns_coarseness(const ro_point *x, ro_workspace *w)
+{
+    double most = 0;
+    EACH (r, x->manifold)
+        for (size_t i = 0; may_have_ends(r) && !r->manifold->ops.scale && i < r->count; i++) {
+            const ro_point leaf = leaf_of(x, r, i);
+            most = fmax(most, ro_point_resolution(&leaf, w));
+        }
+    return most;
 }
 
 /* Each row of a matrix, times I - 2 v v^T / v^T v for v = (1, 2, 3, ...). */

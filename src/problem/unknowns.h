@@ -22,6 +22,13 @@ void ro_unknowns_sizes(const ro_point *x, double *sizes, ro_workspace *w);
  * factor to the length over which it bends, if that is far from 1, and says whether any is. */
 bool ro_unknowns_radii(const ro_point *x, double *factors, ro_workspace *w);
 
+/* Does the step u from x to y throw some leaf far toward an end of its manifold, such as the rim of
+ * Poincaré's ball? There a bounded cost has a plateau, and the coordinates have few digits. */
+bool ro_unknowns_are_thrown(const ro_point *x, const double *u, const ro_point *y, ro_workspace *w);
+
+/* The largest ro_point_resolution of such leaves, which grows toward their ends. */
+double ro_unknowns_coarseness(const ro_point *x, ro_workspace *w);
+
 /* y = the point x in other bases. False, with y untouched, if no leaf has RO_ANY_BASIS. */
 bool ro_unknowns_change_basis(const ro_manifold *m, const double *x, double *y);
 

@@ -414,6 +414,24 @@ static bool claims_minimum(const ro_solver *s)
     return s->result.stop == RO_STOP_TOLERANCE || s->result.stop == RO_STOP_ROUNDING;
 }
 
+static void refute(ro_solver *s, const char *cause)
+{
+    s->doubt = cause;
+    s->result.error = INFINITY;
+    s->result.stop = RO_STOP_STALLED;
+}
+
+/* Rounding is no excuse for a gross error where the solve has itself squandered the digits; and
+ * differences need more of them than a stop at rounding does. */
+static bool has_drifted_out(ro_solver *s)
+{
+    const double gross = 1e-2, squandered = 1e4 * DBL_EPSILON;
+    const bool far_off = s->result.error > gross;
+    return (far_off || ro_problem_is_differenced(s->problem)) &&
+           ro_unknowns_coarseness(s->now.point, s->w) >
+               (far_off ? squandered : standards[RO_ROUNDING]);
+}
+
 /* The examination trusts the gradient and the manifold. What the cost says against them may be
  * noise that has not shown before. */
 static ro_status examine_and_audit(ro_solver *s)
@@ -437,14 +455,13 @@ static ro_status examine_and_audit(ro_solver *s)
     double bias = 0;
     if (!agrees)
         RO_TRY(ro_audit_slope(s, &bias));
-    if (!invariant || bias > fmax(p->tol, standards[RO_ROUNDING])) {
-        s->doubt = invariant
-                       ? "the cost falls where its gradient is 0: is the gradient its own?"
-                       : "the cost changes when the columns are mixed, which on this manifold "
-                         "is the same point: for a matrix itself, use stiefel, oblique or "
-                         "euclidean";
-        r->error = INFINITY;
-        r->stop = RO_STOP_STALLED;
+    if (!invariant) {
+        refute(s, "the cost changes when the columns are mixed, which on this manifold is the same "
+                  "point: for a matrix itself, use stiefel, oblique or euclidean");
+    } else if (bias > fmax(p->tol, standards[RO_ROUNDING])) {
+        refute(s, "the cost falls faster than its gradient says: is the gradient its own?");
+    } else if ((claims_minimum(s) || !s->doubt) && has_drifted_out(s)) {
+        refute(s, "a factor has drifted so far out that the cost no longer feels it");
     } else if (bias > p->tol && claims_minimum(s)) {
         r->error = bias;
         r->stop = at_rounding(s);

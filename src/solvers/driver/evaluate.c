@@ -141,9 +141,12 @@ ro_status ro_solver_reevaluate(ro_solver *s)
     return RO_OK;
 }
 
+/* The fall of a stiff unknown's cost could pay for any move of a soft one. */
 ro_status ro_solver_try(ro_solver *s, const double *u, ro_iterate *trial)
 {
     RO_TRY(ro_point_retract(s->now.point, u, trial->point, s->w));
+    if (ro_solver_uses_units(s) && ro_unknowns_are_thrown(s->now.point, u, trial->point, s->w))
+        return ro_fail(RO_UNDEFINED, "the step is too long for one of the factors");
     return ro_solver_evaluate(s, trial);
 }
 

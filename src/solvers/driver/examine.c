@@ -103,9 +103,9 @@ static ro_status escape(ro_solver *s, const double *d, double curvature, ro_find
         s->doubt = "the cost changes where the gradient is 0: is the gradient its own?";
         *f = (ro_finding){.error = INFINITY, .lower = true};
     } else if (change < 0) {
-        s->doubt = "the point is not a minimum: is the cost bounded below?";
         *f = (ro_finding){.error = INFINITY, .lower = true};
         move(s, f);
+        s->doubt = f->moved ? s->doubt : "the point is not a minimum: is the cost bounded below?";
     }
     return RO_OK;
 }

@@ -152,6 +152,9 @@ ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u)
         if (units->sizes[i] < cautious * lengths[i])
             cautious = units->sizes[i] / lengths[i];
     if (!(units->typical > 0 && units->range > 0)) {
+        for (size_t i = 0; i < units->unknowns.curved; i++)
+            if (units->sizes[i] < cautious * lengths[i])
+                cautious = units->sizes[i] / lengths[i];
         const double blind = cbrt(DBL_EPSILON) * ro_solver_point_size(s);
         return (ro_spacing){units->resized ? blind / ro_point_norm(x, u, s->w) : 0,
                             cautious * nearly_straight, sqrt(fabs(s->now.cost))};

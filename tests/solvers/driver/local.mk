@@ -8,5 +8,7 @@ test_solvers_SOURCES += \
     tests/solvers/driver/test_noise.c \
     tests/solvers/driver/test_own_method.c \
     tests/solvers/driver/test_passes.c \
-    tests/solvers/driver/test_solved.c
+    tests/solvers/driver/test_solved.c \
+    tests/solvers/driver/test_solved_on_manifolds.c \
+    tests/solvers/driver/test_well_scaled.c
 endif

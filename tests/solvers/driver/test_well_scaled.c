@@ -1,0 +1,98 @@
+/* What the test of convergence and the search for units cost a problem that needs neither. */
+#include "solvers/every_solver.h"
+
+enum { MOST = 300, STARTS = 2, SOLVERS = 6 };
+typedef enum { BROCKETT, SUBSPACE, BOWL, ROSENBROCK } kind;
+
+typedef struct {
+    kind kind;
+    size_t n, p;
+    bool hessian;
+    double offset;
+    double released[SOLVERS]; /* the passes of release 0.1.0, over the same starts */
+} task;
+
+static const char *const names[SOLVERS] = {"auto", "cg", "lbfgs", "bb", "trust-regions", "arc"};
+static const task tasks[] = {
+    {BROCKETT, 10, 1, false, 0, {179, 179, 77, 105, 103, 108}},
+    {BROCKETT, 100, 1, false, 0, {511, 511, 384, 308, 494, 1056}},
+    {BROCKETT, 20, 3, false, 0, {640, 640, 311, 469, 363, 408}},
+    {BROCKETT, 20, 3, true, 0, {356, 640, 311, 469, 356, 407}},
+    {BROCKETT, 60, 5, true, 0, {1643, 2531, 1507, 2415, 1643, 1839}},
+    {SUBSPACE, 30, 4, false, 0, {269, 269, 167, 181, 194, 205}},
+    {BOWL, 5, 1, false, 1, {25, 25, 34, 61, 42, 51}},
+    {BOWL, 50, 1, false, 1, {125, 125, 88, 99, 92, 99}},
+    {BOWL, 50, 1, false, 0, {125, 125, 88, 99, 92, 99}},
+    {BOWL, 300, 1, true, 1, {94, 116, 90, 101, 94, 98}},
+    {ROSENBROCK, 2, 1, false, 0, {132, 132, 68, 129, 119, 138}},
+    {ROSENBROCK, 10, 1, false, 0, {1491, 1491, 180, 1041, 583, 595}},
+};
+
+/* out = A U N, for a tridiagonal A with a condition near 15, and Brockett's weights N. */
+static int multiply(const ro_batch *b, const double *u, double *out, void *data)
+{
+    (void)b;
+    const task *t = data;
+    for (size_t e = 0; e < t->n * t->p; e++) {
+        const size_t i = e / t->p, j = e % t->p;
+        const double beside = (i > 0 ? u[e - t->p] : 0) + (i + 1 < t->n ? u[e + t->p] : 0);
+        const double diagonal = 2 + (double)(i * i * 37 % 101) / 50;
+        out[e] = (diagonal * u[e] - beside) * (t->kind == BROCKETT ? (double)j + 1 : 1);
+    }
+    return 0;
+}
+
+static int cost(const ro_batch *b, double *f, double *grad, void *data)
+{
+    const task *t = data;
+    double u[MOST], unwanted[MOST] = {0}, *g = grad ? grad : unwanted;
+    *f = t->offset;
+    if (t->kind == ROSENBROCK) {
+        for (size_t i = 0; i + 1 < t->n; i++) {
+            const double x = b->x[i], r = b->x[i + 1] - x * x;
+            *f += 100 * r * r + (1 - x) * (1 - x);
+            g[i] -= 400 * r * x + 2 * (1 - x);
+            g[i + 1] += 200 * r;
+        }
+        return 0;
+    }
+    for (size_t e = 0; e < t->n * t->p; e++)
+        u[e] = b->x[e] - (t->kind == BOWL ? (double)(e * 7 % 11) / 4 - 1.1 : 0);
+    multiply(b, u, g, data);
+    for (size_t e = 0; e < t->n * t->p; e++)
+        *f += u[e] * g[e] / 2;
+    return 0;
+}
+
+static double passes(task t, const char *name)
+{
+    double x[MOST], sum = 0;
+    ro_manifold *m;
+    ro_problem *p;
+    assert_ok(t.kind >= BOWL       ? ro_euclidean_create(&m, t.n, NULL)
+              : t.p == 1           ? ro_sphere_create(&m, t.n, NULL)
+              : t.kind == SUBSPACE ? ro_grassmann_create(&m, t.n, t.p, NULL)
+                                   : ro_stiefel_create(&m, t.n, t.p, NULL));
+    assert_ok(ro_problem_create(&p, m, 1, cost, &t, 0));
+    assert_ok(ro_problem_set_hessian(p, t.hessian ? multiply : NULL));
+    for (size_t k = 0; k < STARTS; k++) {
+        ro_result r;
+        assert_ok(ro_random_point(m, k, x));
+        assert_ok(ro_solve(p, name, NULL, x, &r));
+        sum += r.passes;
+    }
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+    return sum;
+}
+
+Test(well_scaled, no_solver_takes_many_more_passes_than_it_used_to)
+{
+    const size_t count = sizeof tasks / sizeof *tasks;
+    for (size_t i = 0; i < SOLVERS; i++) {
+        double ratio = 1;
+        for (size_t k = 0; k < count; k++)
+            ratio *= pow(passes(tasks[k], names[i]) / tasks[k].released[i], 1 / (double)count);
+        cr_expect_leq(ratio, 1.3, "%s: %.2f times in geometric mean", names[i], ratio);
+    }
+}
