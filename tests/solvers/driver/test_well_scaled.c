@@ -14,16 +14,16 @@ typedef struct {
 
 static const char *const names[SOLVERS] = {"auto", "cg", "lbfgs", "bb", "trust-regions", "arc"};
 static const task tasks[] = {
-    {BROCKETT, 10, 1, false, 0, {179, 179, 77, 105, 103, 108}},
-    {BROCKETT, 100, 1, false, 0, {511, 511, 384, 308, 494, 1056}},
-    {BROCKETT, 20, 3, false, 0, {640, 640, 311, 469, 363, 408}},
-    {BROCKETT, 20, 3, true, 0, {356, 640, 311, 469, 356, 407}},
-    {BROCKETT, 60, 5, true, 0, {1643, 2531, 1507, 2415, 1643, 1839}},
-    {SUBSPACE, 30, 4, false, 0, {269, 269, 167, 181, 194, 205}},
-    {BOWL, 5, 1, false, 1, {25, 25, 34, 61, 42, 51}},
-    {BOWL, 50, 1, false, 1, {125, 125, 88, 99, 92, 99}},
-    {BOWL, 50, 1, false, 0, {125, 125, 88, 99, 92, 99}},
-    {BOWL, 300, 1, true, 1, {94, 116, 90, 101, 94, 98}},
+    {BROCKETT, 10, 1, false, 0, {250, 250, 70, 152, 109, 127}},
+    {BROCKETT, 100, 1, false, 0, {874, 874, 331, 787, 386, 541}},
+    {BROCKETT, 20, 3, false, 0, {694, 694, 395, 511, 425, 542}},
+    {BROCKETT, 20, 3, true, 0, {421, 694, 395, 511, 421, 539}},
+    {BROCKETT, 60, 5, true, 0, {1480, 2370, 1277, 2055, 1480, 1926}},
+    {SUBSPACE, 30, 4, false, 0, {405, 405, 210, 300, 275, 289}},
+    {BOWL, 5, 1, false, 1, {59, 59, 34, 58, 41, 47}},
+    {BOWL, 50, 1, false, 1, {110, 110, 88, 95, 91, 93}},
+    {BOWL, 50, 1, false, 0, {110, 110, 88, 95, 91, 93}},
+    {BOWL, 300, 1, true, 1, {92, 114, 88, 94, 92, 99}},
     {ROSENBROCK, 2, 1, false, 0, {132, 132, 68, 129, 119, 138}},
     {ROSENBROCK, 10, 1, false, 0, {1491, 1491, 180, 1041, 583, 595}},
 };
@@ -36,7 +36,7 @@ static int multiply(const ro_batch *b, const double *u, double *out, void *data)
     for (size_t e = 0; e < t->n * t->p; e++) {
         const size_t i = e / t->p, j = e % t->p;
         const double beside = (i > 0 ? u[e - t->p] : 0) + (i + 1 < t->n ? u[e + t->p] : 0);
-        const double diagonal = 2 + (double)(i * i * 37 % 101) / 50;
+        const double diagonal = 2 + (double)(i * i * i * 37 % 101) / 50;
         out[e] = (diagonal * u[e] - beside) * (t->kind == BROCKETT ? (double)j + 1 : 1);
     }
     return 0;
@@ -45,7 +45,7 @@ static int multiply(const ro_batch *b, const double *u, double *out, void *data)
 static int cost(const ro_batch *b, double *f, double *grad, void *data)
 {
     const task *t = data;
-    double u[MOST], unwanted[MOST] = {0}, *g = grad ? grad : unwanted;
+    double u[MOST] = {0}, unwanted[MOST] = {0}, *g = grad ? grad : unwanted;
     *f = t->offset;
     if (t->kind == ROSENBROCK) {
         for (size_t i = 0; i + 1 < t->n; i++) {
