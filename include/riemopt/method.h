@@ -36,11 +36,15 @@ ro_status ro_solver_create_own(ro_solver **s, const ro_problem *p, const ro_meth
 const ro_point *ro_method_point(const ro_solver *s);
 const double *ro_method_gradient(const ro_solver *s);
 
+/* `index` is under the table's `vectors`. */
 double *ro_method_vector(const ro_solver *s, size_t index);
+
+/* For the functions of <riemopt/point.h>. */
 ro_workspace *ro_method_workspace(const ro_solver *s);
 
 /* Evaluates the retraction of u. *change is its cost less the current one, taken from the slopes
- * where rounding would hide it. Outside the domain it is infinite, with RO_OK. */
+ * where rounding would hide it. Outside the domain it is infinite, with RO_OK; so it is for a step
+ * that throws a soft factor far toward an end of its manifold. */
 ro_status ro_method_try(ro_solver *s, const double *u, double *change);
 
 /* Moves to the point that was tried last. RO_UNDEFINED if that has no cost. */
@@ -63,13 +67,16 @@ typedef struct ro_line ro_line;
  * if none helps. Pass on any status of ro_line_sample. */
 typedef ro_status (*ro_line_search_fn)(ro_line *line, double slope, double *t, void *data);
 
-/* phi(t) - phi(0), as ro_method_try gives it, and phi'(t), which is NaN outside the domain. */
+/* phi(t) - phi(0), as ro_method_try gives it, and phi'(t), which is NaN outside the domain. Call
+ * it within an ro_line_search_fn alone. RO_NOT_CONVERGED at a limit; RO_CANCELLED from a callback.
+ */
 ro_status ro_line_sample(ro_line *line, double t, double *change, double *slope);
 
 /* NULL restores the solver's own. RO_UNSUPPORTED unless it has the option line_search. */
 ro_status ro_solver_set_line_search(ro_solver *s, ro_line_search_fn fn, void *data);
 
-/* Called as a monitor is. A nonzero return ends the solve with RO_OK and RO_STOP_CALLBACK. */
+/* Called as a monitor is. A nonzero return ends the solve with RO_OK and RO_STOP_CALLBACK. NULL
+ * removes the test. */
 void ro_solver_set_stopping_test(ro_solver *s, ro_monitor_fn fn, void *data);
 
 RO_END_API

@@ -50,25 +50,36 @@ enum {
     RO_COST_ONLY = 1 << 2   /* grad is always NULL, and differences of the cost stand in for it */
 };
 
-/* `data` goes to every callback, and stays the caller's. */
+/* Needs at least one term, and flags from those above. The manifold outlives the problem. `data`
+ * goes to every callback, and stays the caller's. Only the common statuses. */
 ro_status ro_problem_create(ro_problem **p, const ro_manifold *m, size_t terms, ro_cost_fn fn,
                             void *data, unsigned flags);
 void ro_problem_destroy(ro_problem *p);
 
-/* Optional. Without a Hessian, solvers that need one take differences of the gradient. */
+/* Optional, and NULL removes it: solvers that need one then take differences of the gradient.
+ * RO_BAD_ARGUMENT with RO_COST_ONLY; RO_UNSUPPORTED for a Euclidean Hessian on a manifold without
+ * RO_HAS_HESSIAN. */
 ro_status ro_problem_set_hessian(ro_problem *p, ro_hessian_fn fn);
+
+/* Optional, and NULL removes it. It replaces the units that a solver learns. Only the common
+ * statuses; a solve that finds it indefinite ends with RO_BAD_ARGUMENT. */
 ro_status ro_problem_set_preconditioner(ro_problem *p, ro_preconditioner_fn fn);
 
 /* With RO_REENTRANT, the fewest terms in a part; 0 for the default, which suits cheap terms. Set 1
- * if a term takes microseconds. The sum has the same bits on any number of threads. */
+ * if a term takes microseconds. The sum has the same bits on any number of threads. Only the
+ * common statuses. */
 ro_status ro_problem_set_grain(ro_problem *p, size_t terms);
 
+/* The manifold that the problem was made on. */
 const ro_manifold *ro_problem_manifold(const ro_problem *p);
 
-/* A point to start from: a ready-made problem's own choice, or else a random one. */
+/* Fills x, of ro_point_size doubles, with a point to start from: a ready-made problem's own choice,
+ * or else a random one. It passes on a manifold's failure, such as RO_UNDEFINED. */
 ro_status ro_problem_start(const ro_problem *p, uint64_t seed, double *x);
 
-/* The cost and the Riemannian gradient at x. grad may be NULL. */
+/* The cost and the Riemannian gradient at x. grad has ro_tangent_size doubles, or is NULL.
+ * RO_NOT_ON_MANIFOLD; RO_UNDEFINED if the callback rejects x or a result is not finite;
+ * RO_CANCELLED if it returns a negative value. */
 ro_status ro_problem_evaluate(const ro_problem *p, const double *x, double *cost, double *grad);
 
 RO_END_API

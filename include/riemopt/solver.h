@@ -10,7 +10,7 @@ RO_BEGIN_API
 typedef enum {
     RO_STOP_NONE,       /* still running */
     RO_STOP_TOLERANCE,  /* RO_OK: the error is at most `tol` */
-    RO_STOP_ROUNDING,   /* RO_OK: as close as rounding allows */
+    RO_STOP_ROUNDING,   /* RO_OK: as close as rounding or noise allows */
     RO_STOP_TARGET,     /* RO_OK: the cost is at most `target` */
     RO_STOP_ITERATIONS, /* RO_NOT_CONVERGED, and the next four too */
     RO_STOP_EVALUATIONS,
@@ -49,8 +49,9 @@ ro_status ro_solve(const ro_problem *p, const char *solver, const char *options,
 
 /* ro_solve from x and from `starts` - 1 random points, keeping the least cost. With RO_REENTRANT
  * the solves share the threads, and the answer does not depend on their number. `max_seconds`
- * bounds the whole, the other limits each solve, and `trace` records the first. The status is the
- * best solve's, and `result` counts the work of all. */
+ * bounds the whole, the other limits each solve, and `trace` records the first. It needs at
+ * least one start. The status is ro_solve's for the best, and
+ * `result` counts the work of all. */
 ro_status ro_multistart(const ro_problem *p, const char *solver, const char *options, size_t starts,
                         double *x, ro_result *result);
 
@@ -92,16 +93,19 @@ ro_status ro_solver_set_real(ro_solver *s, const char *name, double value);
 ro_status ro_solver_set_count(ro_solver *s, const char *name, uint64_t value);
 ro_status ro_solver_set_text(ro_solver *s, const char *name, const char *value);
 
-/* Called at the start and after each iteration. A nonzero return cancels the solve. */
+/* Called at the start and after each iteration. A nonzero return cancels the solve, with
+ * RO_CANCELLED. NULL removes the monitor. */
 typedef int (*ro_monitor_fn)(const ro_result *progress, const double *x, void *data);
 void ro_solver_set_monitor(ro_solver *s, ro_monitor_fn fn, void *data);
 
-/* Starts, or starts again, from x, which may already end the solve. RO_NOT_ON_MANIFOLD;
- * RO_UNDEFINED if x has no cost; RO_IO_ERROR for the trace; RO_NO_MEMORY. */
+/* Starts, or starts again, from x, which may already end the solve. x is copied.
+ * RO_NOT_ON_MANIFOLD; RO_UNDEFINED if x has no cost; RO_IO_ERROR for the trace; RO_UNSUPPORTED if
+ * the problem has changed into one that the method cannot solve; and those of ro_solver_iterate. */
 ro_status ro_solver_set(ro_solver *s, const double *x);
 
-/* One iteration; or all that remain. Once the solver has stopped, both return the status that
- * goes with the reason:
+/* One iteration; or all that remain. RO_BAD_ARGUMENT before ro_solver_set. Once the solver has
+ * stopped, both return the status that goes with the reason: RO_OK, RO_NOT_CONVERGED, RO_CANCELLED,
+ * RO_IO_ERROR for the trace, or a manifold's own failure.
  *
  *     while (status == RO_OK && ro_solver_result(s)->stop == RO_STOP_NONE)
  *         status = ro_solver_iterate(s);

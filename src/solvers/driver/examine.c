@@ -408,6 +408,17 @@ static ro_gauge rounding_gauge(const ro_solver *s)
     return (ro_gauge){sqrt(ro_units_cost_error(s)) / near, true};
 }
 
+/* Has a step that was solved in full left a gradient of mere rounding? Another solve would then be
+ * long, and follow that along the directions of a symmetry. A curved unknown has many entries. */
+static bool is_spent(const ro_solver *s)
+{
+    const ro_units *u = &s->units;
+    const double entries = (double)s->size / (double)u->unknowns.count;
+    return entries > SMALL_DIMENSION && !s->progress.noisy &&
+           !ro_problem_is_differenced(s->problem) &&
+           u->gradient <= noisier(s) * sqrt(entries) * ro_units_gradient_error(s);
+}
+
 /* Only a search's claim stands without the Newton step's consent, since the cost may have kinks. */
 static ro_status take_newton_step(ro_solver *s, const spectrum *h, double rest, ro_finding *f)
 {
@@ -425,6 +436,8 @@ static ro_status take_newton_step(ro_solver *s, const spectrum *h, double rest, 
     if (!met && f->moved && f->error <= fmax(near, sqrt(tol)) && rest <= tol) {
         double bound;
         RO_TRY(bound_error(s, h, &bound));
+        if (is_spent(s))
+            bound = fmin(bound, rest + f->step * f->step);
         bound += noise_error(s, h);
         f->error = bound <= tol ? bound : f->error;
     }

@@ -6,26 +6,26 @@ typedef enum { BROCKETT, SUBSPACE, BOWL, ROSENBROCK } kind;
 
 typedef struct {
     kind kind;
-    size_t n, p;
     bool hessian;
+    size_t n, p;
     double offset;
     double released[SOLVERS]; /* the passes of release 0.1.0, over the same starts */
 } task;
 
 static const char *const names[SOLVERS] = {"auto", "cg", "lbfgs", "bb", "trust-regions", "arc"};
 static const task tasks[] = {
-    {BROCKETT, 10, 1, false, 0, {250, 250, 70, 152, 109, 127}},
-    {BROCKETT, 100, 1, false, 0, {874, 874, 331, 787, 386, 541}},
-    {BROCKETT, 20, 3, false, 0, {694, 694, 395, 511, 425, 542}},
-    {BROCKETT, 20, 3, true, 0, {421, 694, 395, 511, 421, 539}},
-    {BROCKETT, 60, 5, true, 0, {1480, 2370, 1277, 2055, 1480, 1926}},
-    {SUBSPACE, 30, 4, false, 0, {405, 405, 210, 300, 275, 289}},
-    {BOWL, 5, 1, false, 1, {59, 59, 34, 58, 41, 47}},
-    {BOWL, 50, 1, false, 1, {110, 110, 88, 95, 91, 93}},
-    {BOWL, 50, 1, false, 0, {110, 110, 88, 95, 91, 93}},
-    {BOWL, 300, 1, true, 1, {92, 114, 88, 94, 92, 99}},
-    {ROSENBROCK, 2, 1, false, 0, {132, 132, 68, 129, 119, 138}},
-    {ROSENBROCK, 10, 1, false, 0, {1491, 1491, 180, 1041, 583, 595}},
+    {BROCKETT, false, 10, 1, 0, {250, 250, 70, 152, 109, 127}},
+    {BROCKETT, false, 100, 1, 0, {874, 874, 331, 787, 386, 541}},
+    {BROCKETT, false, 20, 3, 0, {694, 694, 395, 511, 425, 542}},
+    {BROCKETT, true, 20, 3, 0, {421, 694, 395, 511, 421, 539}},
+    {BROCKETT, true, 60, 5, 0, {1480, 2370, 1277, 2055, 1480, 1926}},
+    {SUBSPACE, false, 30, 4, 0, {405, 405, 210, 300, 275, 289}},
+    {BOWL, false, 5, 1, 1, {59, 59, 34, 58, 41, 47}},
+    {BOWL, false, 50, 1, 1, {110, 110, 88, 95, 91, 93}},
+    {BOWL, false, 50, 1, 0, {110, 110, 88, 95, 91, 93}},
+    {BOWL, true, 300, 1, 1, {92, 114, 88, 94, 92, 99}},
+    {ROSENBROCK, false, 2, 1, 0, {132, 132, 68, 129, 119, 138}},
+    {ROSENBROCK, false, 10, 1, 0, {1491, 1491, 180, 1041, 583, 595}},
 };
 
 /* out = A U N, for a tridiagonal A with a condition near 15, and Brockett's weights N. */
