@@ -4,8 +4,8 @@
  * array. An object made by ro_*_create is freed by the matching ro_*_destroy, which accepts NULL,
  * and must outlive the objects that were made from it.
  *
- * Two headers are left out here: <riemopt/vtable.h> for authors of manifolds, and <riemopt/gsl.h>.
- */
+ * Three headers are left out here: <riemopt/vtable.h> for authors of manifolds, and <riemopt/gsl.h>
+ * and <riemopt/mpi.h>, which need those libraries' own. */
 #ifndef RIEMOPT_H
 #define RIEMOPT_H
 

@@ -100,12 +100,19 @@ typedef struct {
     size_t size; /* sizeof(ro_manifold_ops), so that the table can grow */
     const char *name;
 
-    /* Required. `contains` is the full test of membership, and explains a refusal by ro_fail. */
+    /* Required. */
+    /* The full test of membership: RO_OK, or ro_fail(RO_NOT_ON_MANIFOLD, ...) with the reason. */
     ro_status (*contains)(const ro_point *x, ro_workspace *w);
+    /* x = any point, drawn with ro_random_normal or ro_random_uniform. */
     ro_status (*random_point)(const ro_manifold *m, double *x, ro_workspace *w);
+    /* The metric, on the tangent vectors u and v. */
     double (*inner)(const ro_point *x, const double *u, const double *v, ro_workspace *w);
+    /* u = the tangent part of the ambient vector z. */
     void (*project)(const ro_point *x, const double *z, double *u, ro_workspace *w);
+    /* The tangent `grad` with inner(grad, u) = egrad . u for each tangent u. Under the dot product
+     * this is `project`. */
     void (*convert_gradient)(const ro_point *x, const double *egrad, double *grad, ro_workspace *w);
+    /* y = a point that is x + u to first order; or RO_UNDEFINED if the step is too long. */
     ro_status (*retract)(const ro_point *x, const double *u, double *y, ro_workspace *w);
 
     /* Defaulted when NULL. */
