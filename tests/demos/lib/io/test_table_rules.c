@@ -227,6 +227,33 @@ Test(table_rules, what_only_resembles_a_rule_is_data)
     expect_array("t.csv", &(read_request){.index = NO}, "2 x 2", (double[]){1, 2, 2, 5}, 0);
 }
 
+static size_t count_samples(void)
+{
+    array a;
+    cr_assert_eq(array_read("t.csv", NULL, &a), RO_OK, "%s", ro_last_error());
+    const size_t count = a.total;
+    array_free(&a);
+    return count;
+}
+
+Test(table_rules, a_sample_may_match_a_statistic_in_a_few_cells)
+{
+    put_text("t.csv", "a,10.125,30.5,1,2\nb,20.25,50.125,8,9\nc,60.375,10.75,2,2\n"
+                      "d,30.250,30.458,9,1\n");
+    cr_expect_eq(count_samples(), 4, "two means of four");
+    put_text("t.csv", "a,10.125,1,2\nb,10.25,8,9\nc,10.375,2,2\nd,30.750,9,1\n");
+    cr_expect_eq(count_samples(), 4, "one sum of three");
+}
+
+Test(table_rules, shuffled_numbers_and_much_prose_are_in_doubt)
+{
+    cr_assert_eq(
+        shell("(echo k,x; for i in $(seq 30); do echo $((i * 7 % 31 + 9)),$i.5; done) > t.csv"), 0);
+    expect_refusal("t.csv", NULL, "--index yes");
+    cr_assert_eq(shell("(echo 4,5; for i in $(seq 20); do echo no data here; done) > t.csv"), 0);
+    expect_refusal("t.csv", NULL, "line 2 may be a comment");
+}
+
 Test(table_rules, the_decimal_mark_is_shown_or_named)
 {
     const read_request comma = {.decimal_mark = ','}, point = {.decimal_mark = '.'};

@@ -161,6 +161,36 @@ Test(tables, lines_may_straddle_the_buffer)
     expect_array("t.txt", NULL, "20000 x 9", values, 0);
 }
 
+Test(tables, the_look_ahead_may_end_inside_an_index)
+{
+    enum { ROWS = 150, LOOK_AHEAD = 1 << 17 };
+    static double values[ROWS];
+    for (int shift = 0; shift < 8; shift++) {
+        FILE *file = fopen("t.csv", "w");
+        cr_assert(file);
+        fprintf(file, "# %*s\nn,x\n", LOOK_AHEAD - 400 + shift, "");
+        for (size_t i = 0; i < ROWS; i++)
+            fprintf(file, "%zu,%g\n", i + 1, values[i] = (double)(i % 7) + 0.5);
+        cr_assert_eq(fclose(file), 0);
+        expect_array("t.csv", NULL, "150 x 1", values, 0);
+    }
+}
+
+Test(tables, a_name_outlasts_a_long_cell_of_two_lines)
+{
+    FILE *file = fopen("t.csv", "w");
+    cr_assert(file);
+    fprintf(file, "name,remark,x\noak,\"a\n%*s\",1.5\nelm,c,2.5\n", 200000, "b");
+    cr_assert_eq(fclose(file), 0);
+    annotations notes = {0};
+    array a;
+    cr_assert_eq(array_read("t.csv", &(read_request){.annotations = &notes, .row_names = true}, &a),
+                 RO_OK);
+    cr_expect_str_eq(notes.rows.items[0], "oak");
+    array_free(&a);
+    annotations_free(&notes);
+}
+
 Test(tables, a_shard_is_found_past_comments_and_rows_of_two_lines)
 {
     enum { ROWS = 3 * 1024 + 2 };
