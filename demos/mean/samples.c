@@ -238,6 +238,8 @@ ro_status load_weights(const char *path, const sample_set *s, array *weights)
 {
     annotations notes = {0};
     const read_request request = {.decimal_mark = s->request.decimal_mark,
+                                  .comments = s->request.comments,
+                                  .summaries = s->request.summaries,
                                   .labels = true,
                                   .vector_names = "weight|weights|w",
                                   .annotations = &notes};

@@ -140,9 +140,9 @@ static answer is_index(const table *t)
         dwarfs &= c->most > DWARFS * fmax(c[j].most, -c[j].least);
     const double seen = (double)(t->end - t->first);
     const bool crowded = seen * (seen - 1) / 2 > MANY_TIES * range || range < n;
-    const bool serial = c->least >= 1000 && range < c->least / 10;
-    const bool hinted = text_is_among(name, "subject|patient|participant|sample|case|code|no|nr");
-    return dwarfs || (distinct && (rising || crowded || serial || hinted)) ? UNSAID : NO;
+    const bool coded = (c->least >= 1000 && range < c->least / 10) || text_contains(name, "code") ||
+                       text_is_among(name, "subject|patient|participant|sample|case|no|nr");
+    return dwarfs || (distinct && (rising || crowded || coded)) ? UNSAID : NO;
 }
 
 /* Why a column is not data; NULL if it is. */
@@ -162,7 +162,7 @@ static ro_status want_data(table *t, const char *file)
 {
     const answer index = t->labels == 0 ? NO : is_index(t);
     char text[TITLE_SIZE];
-    if (index == UNSAID)
+    if (index == UNSAID && !t->request->labels) /* of a vector, the count shows a mistake */
         return FAIL(RO_IO_ERROR,
                     "line %zu, %s%s may identify the rows or be a variable: say --index yes to "
                     "leave it out, or --index no",

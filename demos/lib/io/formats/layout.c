@@ -92,7 +92,7 @@ static bool is_title(const table *t, const row *r, size_t words)
 static bool has_only_gaps(const table *t, const row *r)
 {
     const char *last = r->text[r->count - 1];
-    return t->named_rows && *r->text[0] && !r->numbers && r->count > 1 &&
+    return t->named_rows && r->cells[0].kind == CELL_TEXT && !r->numbers && r->count > 1 &&
            (*last || r < t->rows + 2 || r[-2].filled < t->width) &&
            (r->count == 2 || strcmp(last, r->text[r->count - 2]) == 0);
 }
@@ -123,7 +123,7 @@ static ro_status find_first_row(table *t)
             t->first += r == t->first;
         else if ((header == YES || is_title(t, r, words)) && !(headers && has_only_gaps(t, r))) {
             t->first = r + 1;
-            headers += r->filled > 1 && r->filled + 1 >= t->width;
+            headers += r->filled > 1 && 2 * r->filled > t->width;
         } else if (headers || (plain && r->count == t->length))
             break;
     }

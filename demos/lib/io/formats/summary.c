@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-/* A row is judged by the chance that a sample would match a statistic as well. Real data have ties
- * and grids, so no cell's chance is under LEAST_CHANCE. Each that misses multiplies it by MISS. */
+/* A row is judged by the chance that a sample matches a statistic as well. For ties and grids, no
+ * cell's is under LEAST_CHANCE. A cell that misses, or a rare statistic, multiplies it by MISS. */
 static const double DOUBTFUL = 0.05, SURE = 1e-3, CERTAIN = 5e-5;
 static const double LEAST_CHANCE = 1e-3, TELLING_CHANCE = 0.25, MISS = 10, SQRT_2_PI = 2.5;
 
@@ -34,27 +34,27 @@ static double match(const column *c, double x, double unit, bool surveyed, int s
 }
 
 /* The same for row `r`; or for the surveyed row on a `line`, which is `r`, the first or the
- * largest. It is `complete` if no cell misses, but for an index in the first. */
+ * largest. It is `complete` if no cell misses. A whole first column may be an index. */
 static double compare(const table *t, const column *c, const row *r, size_t line, int statistic,
                       bool *complete)
 {
     double chance = 1;
     size_t hits = 0, misses = 0, telling = 0;
     for (size_t j = 0; j < t->width && misses <= 2 * (hits + 1); j++, c++) {
-        if (!is_number(r->cells[j].kind) || c->numbers < 2)
+        if (!is_number(r->cells[j].kind) || c->numbers < 2 ||
+            (!j && !c->fractional && t->width > 1))
             continue;
         double x = r->cells[j].value;
         if (line && line != r->line)
             x = line == c->most_line ? c->most : line == t->first_line ? c->origin : NAN;
         const double own = match(c, x, pow(10, r->cells[j].last_digit), line, statistic);
-        const bool miss = own == 0 && (j > 0 || c->fractional || t->width == 1);
-        chance *= miss ? MISS : own > 0 ? own : 1;
+        chance *= own > 0 ? own : MISS;
         hits += own > 0;
         telling += own > 0 && own < 1;
-        misses += miss;
+        misses += own == 0;
     }
     *complete |= !misses && hits > (statistic >= LEAST);
-    return 2 * telling >= hits + misses ? chance : 1;
+    return 2 * telling < hits + misses ? 1 : statistic > MEAN ? MISS * chance : chance;
 }
 
 /* The least chance over the statistics. A label speaks where few values or running sums cannot. */

@@ -236,6 +236,13 @@ static size_t count_samples(void)
     return count;
 }
 
+Test(table_rules, a_vector_needs_no_word_on_the_index)
+{
+    put_text("t.csv", "subject,weight\n11,1\n12,3\n14,2\n17,2\n18,5\n");
+    expect_array("t.csv", &(read_request){.labels = true}, "5 x 2",
+                 (double[]){11, 1, 12, 3, 14, 2, 17, 2, 18, 5}, 0);
+}
+
 Test(table_rules, a_sample_may_match_a_statistic_in_a_few_cells)
 {
     put_text("t.csv", "a,10.125,30.5,1,2\nb,20.25,50.125,8,9\nc,60.375,10.75,2,2\n"
@@ -243,6 +250,8 @@ Test(table_rules, a_sample_may_match_a_statistic_in_a_few_cells)
     cr_expect_eq(count_samples(), 4, "two means of four");
     put_text("t.csv", "a,10.125,1,2\nb,10.25,8,9\nc,10.375,2,2\nd,30.750,9,1\n");
     cr_expect_eq(count_samples(), 4, "one sum of three");
+    put_text("t.csv", "a,0.5\nb,1.25\nc,2\nd,0.75\n");
+    cr_expect_eq(count_samples(), 4, "one deviation");
 }
 
 Test(table_rules, shuffled_numbers_and_much_prose_are_in_doubt)
