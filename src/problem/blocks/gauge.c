@@ -16,16 +16,17 @@ enum { MOST_ITERATIONS = 500 };
 /* Of the solves with J^T J; and of the residual, once no null space can be hiding in it. */
 static const double accuracy = 1e-8, least_residual = 1e-5;
 
-/* |J u| / |r| for a difference. It is the angle by which a gauge turns. */
-static const double spacing = 1e-4;
+/* |J u| / |r| for a difference, which is the angle by which a gauge turns; and that where J is
+ * itself a difference. */
+static const double spacing = 1e-4, coarse_spacing = 1e-3;
 
 /* A direction is level if it keeps less than this share of its curvature in J^T J. Where factors
  * are fixed, a gauge is less likely than a long chain that swings about them. */
 static const double level_if_free = 1e-3, level_if_fixed = 1e-6;
 
-/* The share's error grows with how soft the direction is in J^T J, once |J p| is under this times
- * its length in D. */
-static const double soft = 1e-4, most_level = 0.3;
+/* The share's error grows as the length of p in D over |J p|. Once that is 1 / soft it counts, and
+ * differences for J add the second times it. */
+static const double soft = 1e-4, coarse_error = 1e-6, most_level = 0.3;
 
 typedef struct {
     ro_block_normal *normal;
@@ -59,7 +60,8 @@ static ro_status add_gradient(search *s, double t)
 static ro_status multiply(search *s, double square)
 {
     const ro_block_normal *n = s->normal;
-    const double t = spacing * sqrt(2 * s->at->cost / square);
+    const double t =
+        (n->blocks->differenced ? coarse_spacing : spacing) * sqrt(2 * s->at->cost / square);
     ro_vec_zero(ro_tangent_size(n->blocks->manifold), s->change);
     RO_TRY(add_gradient(s, t));
     RO_TRY(add_gradient(s, -t));
@@ -80,7 +82,8 @@ static double level_share(const search *s, double square)
     for (size_t k = 0; k < n->system.H.order; k++)
         length += n->system.scale[k] * s->direction[k] * s->direction[k];
     const double share = n->problem->has_fixed ? level_if_fixed : level_if_free;
-    return fmin(share * fmax(soft * sqrt(length / square), 1), most_level);
+    const double error = share * soft + (n->blocks->differenced ? coarse_error : 0);
+    return fmin(fmax(share, error * sqrt(length / square)), most_level);
 }
 
 static ro_status iterate(search *s, bool *found)

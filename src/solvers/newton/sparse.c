@@ -13,10 +13,9 @@ static const double least_ratio = 1e-3;
 /* Of the curvature along a step: damping that hardly shortens it. */
 static const double needless_damping = 0.1;
 
-/* Steps this damped are so short that what the model misses is noise. */
-static const double short_damping = 1e4, most_damping = 1e12;
-/* A change this many times the promised one is then taken for that noise. */
-static const double noise_ratio = 10;
+/* Of the undamped step's largest move: short enough for a failure to be noise, if it is by so many
+ * times the slopes that no wrong Jacobian explains it; and so short that any failure may be. */
+static const double short_move = 1e-3, noise_ratio = 3, tiny_move = 1e-6;
 
 enum { MOST_FUTILE = 2, MOST_CORRECTIONS = 2, PROBE_STEPS = 4 };
 
@@ -28,7 +27,7 @@ typedef struct {
     ro_normal_step step; /* u, from s->now */
     bool linearized;     /* at s->now, rather than at a trial that failed */
     bool descends;       /* whether `trial` is a lower point that a probe has found */
-    double least_decrease, seen_noise;
+    double undamped_move, least_decrease, seen_noise;
     int futile; /* steps in a row, within the noise, that promised no less than an earlier one */
 } sparse_state;
 
@@ -56,6 +55,7 @@ static ro_status solve(ro_solver *s, sparse_state *m)
 {
     RO_TRY(linearize(s, m));
     RO_TRY(s->problem->normal->solve(s->now.equations, &s->now, m->damping, m->u, &m->step, s->w));
+    m->undamped_move = m->damping > 0 ? m->undamped_move : m->step.largest;
     const double rounding = m->step.rounding, each = s->now.cost / (double)s->problem->terms;
     s->progress.cost_noise = rounding + 2 * sqrt(each) * sqrt(rounding) + m->seen_noise;
     return RO_OK;
@@ -137,6 +137,12 @@ static ro_status measure(ro_solver *s, void *state)
     return RO_OK;
 }
 
+/* The callbacks have fewer digits than a double, and the point has about as many. */
+static bool is_at_noise(const sparse_state *m)
+{
+    return m->seen_noise > 0 && m->undamped_move <= tiny_move;
+}
+
 /* No step helps, unless the probe finds one. A tolerance that the user set is a promise, which
  * rounding does not excuse. */
 static ro_status stall(ro_solver *s, sparse_state *m)
@@ -146,8 +152,9 @@ static ro_status stall(ro_solver *s, sparse_state *m)
     RO_TRY(probe(s, m));
     if (m->descends)
         return RO_OK;
-    const bool rounding = m->step.decrease <= ro_solver_cost_noise(s) && !(s->settings.tol > 0);
-    return ro_solver_halt(s, rounding ? RO_STOP_ROUNDING : RO_STOP_STALLED);
+    const bool rounding = m->step.decrease <= ro_solver_cost_noise(s) || is_at_noise(m);
+    return ro_solver_halt(s,
+                          rounding && !(s->settings.tol > 0) ? RO_STOP_ROUNDING : RO_STOP_STALLED);
 }
 
 static bool falls_short(const sparse_state *m)
@@ -177,14 +184,29 @@ static ro_status correct(ro_solver *s, sparse_state *m)
     return RO_OK;
 }
 
+/* Over a short step a smooth cost rises by no more than its slope at the end. Damping alone does
+ * not make a step short: J may be nearly 0. */
+static ro_status listen_for_noise(ro_solver *s, sparse_state *m)
+{
+    const double promise = m->step.decrease;
+    if (m->undamped_move > short_move || !falls_short(m))
+        return RO_OK;
+    RO_TRY(ro_point_difference(m->trial.point, s->now.point, m->u, s->w));
+    const double slope = -ro_point_inner(m->trial.point, m->trial.grad, m->u, s->w);
+    const double smooth =
+        m->undamped_move <= tiny_move ? slope : noise_ratio * fmax(fabs(slope), 2 * promise);
+    if (m->change <= smooth)
+        return RO_OK;
+    m->seen_noise = fmax(m->seen_noise, fmax(m->change, promise));
+    s->progress.cost_noise += m->seen_noise;
+    return ro_solver_change_to(s, &m->trial, m->u, &m->change);
+}
+
 static ro_status try_step(ro_solver *s, sparse_state *m)
 {
     RO_TRY(try_from(s, m, s->now.point));
-    if (m->damping < 1)
-        RO_TRY(correct(s, m));
-    if (m->damping >= short_damping && fabs(m->change) > noise_ratio * m->step.decrease)
-        m->seen_noise = fabs(m->change);
-    return RO_OK;
+    RO_TRY(listen_for_noise(s, m));
+    return m->damping < 1 ? correct(s, m) : RO_OK;
 }
 
 static void adapt_damping(sparse_state *m, double ratio)
@@ -203,7 +225,7 @@ static ro_status search(ro_solver *s, sparse_state *m)
     if (m->futile >= MOST_FUTILE)
         return stall(s, m);
     for (;;) {
-        if (!(m->step.decrease > m->step.rounding) || m->damping > most_damping)
+        if (!(m->step.decrease > m->step.rounding) || is_at_noise(m))
             return stall(s, m);
         RO_TRY(ro_outside_is_infinite(try_step(s, m), &m->change));
         const double ratio = -m->change / m->step.decrease;

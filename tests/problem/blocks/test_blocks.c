@@ -183,6 +183,27 @@ Test(blocks, differences_and_steps_follow_the_units)
     }
 }
 
+/* The same in single precision, with data that are off by *data. */
+static int coarse_decay(size_t index, const double *const *x, double *r, double *const *jacobians,
+                        void *data)
+{
+    const double t = (double)index / 8, fall = exp(-x[0][1] * t);
+    *r = (float)(x[0][0] * fall) - 3 * exp(-0.7 * t) + *(const double *)data * sin(64 * t * t);
+    if (jacobians)
+        memcpy(jacobians[0], (double[]){fall, -t * x[0][0] * fall}, 2 * sizeof *r);
+    return 0;
+}
+
+Test(blocks, single_precision_stops_near_its_noise_in_few_passes)
+{
+    for (int i = 0; i < 9; i++) {
+        double misfit = (double[]){0, 1e-4, 1e-2}[i % 3], x[] = {1 + i, 1};
+        const ro_block_kind kind = {40, 1, 1, zeros, coarse_decay, .data = &misfit};
+        assert_ok(ro_solve(problem(vectors(2, 1), 1, &kind), NULL, "max_passes=60", x, NULL));
+        cr_assert_float_eq(x[1], 0.7 - 0.1195 * misfit, 1e-6 + 1e-3 * misfit);
+    }
+}
+
 static int root_of(size_t index, const double *const *x, double *r, double *const *jacobians,
                    void *data)
 {
@@ -201,6 +222,18 @@ Test(blocks, a_faint_factor_is_solved_beside_a_loud_one)
     double x[] = {0, 30};
     assert_ok(ro_solve(problem(vectors(1, 2), 2, kinds), NULL, NULL, x, NULL));
     cr_assert_lt(relative_error(2, x, (double[]){1, sqrt(2)}), 1e-7);
+}
+
+/* The first step is huge, and so is the damping that tames it: its failures are not noise. */
+Test(blocks, a_start_where_the_jacobian_nearly_vanishes_is_solved)
+{
+    const ro_block_kind kind = {2, 1, 1, (size_t[]){0, 1}, root_of, .data = &(double){4}};
+    for (int k = 1; k <= 12; k++) {
+        double x[] = {pow(0.1, k), 2.5};
+        assert_ok(ro_solve(problem(vectors(1, 2), 1, &kind), NULL, NULL, x, NULL));
+        cr_assert_lt(relative_error(2, (double[]){fabs(x[0]), x[1]}, (double[]){2, 2}), 1e-7,
+                     "case %d", k);
+    }
 }
 
 Test(blocks, a_start_at_a_maximum_moves_off_it)

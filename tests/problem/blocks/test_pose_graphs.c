@@ -37,7 +37,9 @@ Test(pose_graphs, reach_the_least_cost_with_any_gauge_and_with_differences)
             const ro_result result = solved(graph_problem(g, i % 2, first), NULL, x);
             cr_assert_float_eq(result.cost / least, 1, 1e-11);
             cr_assert_lt(result.passes, 40);
+#ifdef HAVE_CHOLMOD
             cr_assert_leq(result.passes, (double)result.iterations + 10, "a gauge needs no QR");
+#endif
             if (i % 2)
                 cr_assert_lt(relative_error(g->size, x, start), 1e-14);
         }
