@@ -219,6 +219,50 @@ Test(memory, each_allocation_of_each_solver_may_fail)
         fail_each_allocation(name, use_solver, name);
 }
 
+static int first_entries(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    (void)data;
+    for (size_t i = 0; i < 4; i++) {
+        *cost += pow(b->x[i] + 1, 2) / 2;
+        if (grad)
+            grad[i] = b->x[i] + 1;
+    }
+    return 0;
+}
+
+/* The minimum is on the boundary, and the visit to the closure has its memory from the start. */
+static ro_status use_closure(const void *subject)
+{
+    const char *name = subject;
+    ro_manifold *factors[4] = {0}, *m = NULL;
+    ro_problem *p = NULL;
+    ro_solver *s = NULL;
+    ro_status status = ro_positive_create(&factors[0], 4, NULL);
+    THEN(ro_simplex_create(&factors[1], 2, NULL));
+    THEN(ro_doubly_stochastic_create(&factors[2], 2, NULL));
+    THEN(ro_spd_create(&factors[3], 1, NULL));
+    THEN(ro_product_create(&m, 4, factors, NULL));
+    THEN(ro_problem_create(&p, m, 1, first_entries, NULL, 0));
+    THEN(ro_solver_create(&s, p, name, NULL));
+    THEN(ro_solver_set(s, (double[]){1, 2, 3, 4, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 1}));
+    const long before = requests;
+    THEN(ro_solver_run(s));
+    cr_assert_eq(requests, before, "%s", name);
+    cr_assert(status != RO_OK || ro_solver_point(s)[0] < 1e-10);
+    ro_solver_destroy(s);
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+    for (size_t i = 0; i < 4; i++)
+        ro_manifold_destroy(factors[i]);
+    return status;
+}
+
+Test(memory, each_allocation_for_a_boundary_may_fail)
+{
+    fail_each_allocation("lbfgs", use_closure, "lbfgs");
+    fail_each_allocation("subgradient", use_closure, "subgradient");
+}
+
 /* The inputs of the rest, which are made before the counting starts. */
 static const double *matrices, *samples;
 
