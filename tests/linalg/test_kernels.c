@@ -368,3 +368,13 @@ Test(kernels, the_hessian_in_floats)
             check_rough_hessian(ro_kernels.complex_wide, 2, orders[i]);
         }
 }
+
+Test(kernels, curvatures_of_near_and_far_eigenvalues)
+{
+    for (int power = 1; power > -9; power--) {
+        const double d = pow(3, power);
+        double k;
+        ro_single.curvatures(2, &(double){2}, (double[]){1, 1 + 2 * d}, &k, &(ro_arena){0});
+        cr_assert_float_eq(k, 2 * (d / tanh(d) - 1), 1e-13);
+    }
+}

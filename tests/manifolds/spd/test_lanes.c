@@ -56,7 +56,7 @@ static void check_complex(const char *metric, size_t n, size_t count)
 
 Test(lanes, complex_matrices_agree_with_their_real_forms)
 {
-    static const size_t orders[] = {1, 2, 3, 4, 7};
+    static const size_t orders[] = {1, 2, 3, 4, 7, 13};
     for (size_t set = 0; ro_kernel_set_at(set); set++) {
         ro_kernels = *ro_kernel_set_at(set);
         for (size_t k = 0; k < LENGTH(metrics); k++)

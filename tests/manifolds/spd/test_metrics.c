@@ -165,3 +165,16 @@ Test(metrics, interpolation_gives_the_geometric_mean)
     assert_refused(ro_interpolate(m, COUNT, a, b, 1e6, middle), RO_UNDEFINED, "sample 0");
     ro_manifold_destroy(m);
 }
+
+Test(metrics, short_steps_keep_their_second_order)
+{
+    ro_manifold *m;
+    assert_ok(ro_spd_create(&m, 2, NULL));
+    for (int digits = 3; digits < 12; digits++) {
+        const double t = pow(10, -digits), x[] = {1, 0, 0, 1}, u[] = {0, t, t, 0};
+        double y[4];
+        assert_ok(ro_exp(m, x, u, y));
+        cr_assert_leq(relative_error(4, y, (double[]){cosh(t), sinh(t), sinh(t), cosh(t)}), 1e-15);
+    }
+    ro_manifold_destroy(m);
+}

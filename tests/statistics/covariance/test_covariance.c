@@ -126,6 +126,17 @@ Test(covariance, the_worst_defect_is_named)
     }
 }
 
+Test(covariance, neither_unstated_rounding_nor_a_huge_matrix_misleads)
+{
+    const double rounded[] = {1, 1.00001, 1.00001, 1},
+                 huge[] = {1e20, 1e20, 1e20, 1e20, 1, 0, 0, 1};
+    ro_diagnosis d;
+    assert_ok(ro_covariance_diagnose(2, false, 1, rounded, 0, &d, NULL));
+    cr_assert(d.defect == RO_DEFECT_SHARED_NULL_SPACE && d.shared_rank == 1);
+    assert_ok(ro_covariance_diagnose(2, false, 2, huge, 0, &d, NULL));
+    cr_assert(d.defect == RO_DEFECT_OWN_NULL_SPACE && d.shared_rank == 2);
+}
+
 Test(covariance, symmetry_allows_for_the_last_digit)
 {
     double rounded[] = {1, 0.25, 0.26, 1}, hermitian[] = {2, 0, 1, 1, 1, -1.0001, 2, 0};
