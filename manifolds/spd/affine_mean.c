@@ -6,7 +6,6 @@
  * does a point so near that Taylor's formula is exact to rounding, as the last of a solve is. */
 #include "manifolds/spd/packs.h"
 
-#include "linalg/decompose.h"
 #include "linalg/vector.h"
 
 #include <float.h>
@@ -15,8 +14,9 @@
 
 enum { PASS_CUBES = 8, HESSIAN_CUBES = 1 };
 
-/* Third derivatives are at most about the spread, so within this distance they leave 1e-16. */
-static const double taylor_radius = 1e-8;
+/* Third derivatives are at most about the spread, so within this distance they leave a few rounding
+ * errors of it. */
+static const double taylor_radius = 4e-8;
 
 typedef enum { NOTHING, SPECTRA, CURVATURES } knowledge;
 
@@ -68,32 +68,10 @@ static void destroy(void *created)
     free(c);
 }
 
-/* The midpoint of the arithmetic mean A = L L^H and the harmonic mean H, which is
- * L (L^H H^-1 L)^(-1/2) L^H. It is exact for two samples. If the sums overflow, a sample serves. */
 static ro_status estimate(void *created, double *x, ro_workspace *w)
 {
     const point_set *c = created;
-    const ro_cone_set *s = &c->set;
-    ro_arena *a = &w->arena;
-    RO_ARENA_FRAME(a);
-    const ro_mat X = ro_cone_set_matrix(s, x), L = ro_mat_like(a, X), V = ro_mat_like(a, X);
-    double *values = ro_scratch(w, s->n);
-    ro_vec_scale(s->size, 1 / (double)s->count, c->sums, L.v);
-    ro_vec_scale(s->size, 1 / (double)s->count, c->sums + s->size, V.v);
-    ro_mat_mirror(V);
-    if (s->count > 1 && ro_mat_cholesky(L)) {
-        ro_mat_lower_congruence(ro_adj(L), V, V, a);
-        if (ro_mat_eigh(V, values, a)) {
-            for (size_t i = 0; i < s->n; i++) /* H <= A, so no true value is below 1 */
-                values[i] = 1 / sqrt(fmax(values[i], fmax(1, 1e-14 * values[s->n - 1])));
-            ro_mat_lower_right(V, ro_adj(L), a);
-            ro_mat_compose(V, values, X, a);
-            if (ro_cone_factorize(X, L, V) == RO_OK)
-                return RO_OK;
-        }
-    }
-    ro_mat_sym_of(ro_cone_set_matrix(s, s->matrices), X);
-    return RO_OK;
+    return ro_affine_estimate_mean(&c->set, c->sums, c->pool, x, w);
 }
 
 typedef struct {
@@ -222,7 +200,8 @@ static size_t hessian_grain(const ro_cone_set *s)
 }
 
 /* out = the Hessian at the centre, applied to E. Both are whitened. A solver's products, whose
- * points have stamps, are right to 1e-7: they only aim steps, or correct a gradient under 1e-8. */
+ * points have stamps, are right to 1e-7: they only aim steps, or correct a gradient within Taylor's
+ * radius. */
 static ro_status apply_hessian(point_set *c, const ro_batch *b, ro_mat E, ro_mat out)
 {
     const ro_cone_set *s = &c->set;

@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
     manifolds/spd/affine.h \
     manifolds/spd/affine_mean.c \
     manifolds/spd/affine_pairwise.c \
+    manifolds/spd/affine_start.c \
     manifolds/spd/bures.c \
     manifolds/spd/bures_mean.c \
     manifolds/spd/chart.c \

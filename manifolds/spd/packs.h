@@ -63,6 +63,10 @@ void ro_pack_put(const ro_cone_set *s, size_t size, const double *values, size_t
 ro_status ro_cone_set_survey(const ro_cone_set *s, const char *name, ro_thread_pool *pool,
                              size_t threads, double *sums);
 
+/* x = an estimate of the affine-invariant mean, given those sums. */
+ro_status ro_affine_estimate_mean(const ro_cone_set *s, const double *sums, ro_thread_pool *pool,
+                                  double *x, ro_workspace *w);
+
 /* A point, spread over the lanes. */
 typedef struct {
     const ro_point *x;

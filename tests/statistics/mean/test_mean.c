@@ -173,3 +173,22 @@ Test(mean, bad_input_is_named)
     cr_assert_eq(mean[0], 0);
     ro_manifold_destroy(m);
 }
+
+/* The logarithms of these diagonal matrices are skewed, so the midpoint alone is off by 0.02. */
+Test(mean, the_start_of_large_matrices_is_right_to_fifth_order)
+{
+    enum { ORDER = 32, ENTRIES = ORDER * ORDER };
+    static const double logs[] = {0.8, -0.4, -0.4};
+    double *points = doubles(3UL * ENTRIES), x[ENTRIES];
+    for (size_t k = 0; k < 3; k++)
+        for (size_t i = 0; i < ORDER; i++)
+            points[k * ENTRIES + i * (ORDER + 1)] = 5 * exp(logs[(k + i) % 3]);
+    ro_manifold *m;
+    ro_problem *p;
+    assert_ok(ro_spd_create(&m, ORDER, NULL));
+    assert_ok(ro_mean_problem_create(&p, m, 3, points, NULL, NULL));
+    assert_ok(ro_problem_start(p, 0, x));
+    cr_assert_float_eq(log(x[0] / 5), 0, 2e-3);
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+}
