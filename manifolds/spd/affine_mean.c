@@ -28,6 +28,7 @@ typedef struct {
 
     /* From the last full pass. */
     knowledge kept;
+    bool narrowed; /* the vectors and curvatures are floats */
     ro_point centre;
     double cost, *gradient;              /* whitened */
     double *vectors, *logs, *curvatures; /* packs */
@@ -151,6 +152,7 @@ static ro_status median(void *created, const ro_batch *b, double radius, double 
     }
     if (whole) {
         c->kept = SPECTRA;
+        c->narrowed = false;
         c->cost = *cost;
         ro_vec_copy(s->size, total.v, c->gradient);
         ro_point_copy(b->point, &c->centre);
@@ -160,7 +162,6 @@ static ro_status median(void *created, const ro_batch *b, double radius, double 
 
 typedef struct {
     const point_set *points;
-    ro_hessian_kernel *kernel;
     const double *direction; /* whitened, in every lane */
 } product;
 
@@ -173,6 +174,11 @@ static void find_curvatures(const point_set *c, size_t begin, size_t end, ro_are
         s->kernels->curvatures(s->n, weights, c->logs + at * s->n, c->curvatures + at * pairs(s->n),
                                a);
     }
+    const size_t packs = (end - begin + s->lanes - 1) / s->lanes;
+    if (c->narrowed) {
+        s->kernels->narrow(pairs(s->n), packs, c->curvatures + begin * pairs(s->n));
+        s->kernels->narrow(s->size, packs, c->vectors + begin * s->size);
+    }
 }
 
 static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *sum,
@@ -184,8 +190,9 @@ static ro_status hessian_chunk(void *context, size_t begin, size_t end, double *
     double *total = ro_pack_zeros(s, s->size, w);
     if (c->kept != CURVATURES)
         find_curvatures(c, begin, end, &w->arena);
-    p->kernel(s->n, (end - begin + s->lanes - 1) / s->lanes, c->curvatures + begin * pairs(s->n),
-              c->vectors + begin * s->size, p->direction, total, &w->arena);
+    (c->narrowed ? s->kernels->add_rough_hessian : s->kernels->add_hessian)(
+        s->n, (end - begin + s->lanes - 1) / s->lanes, c->curvatures + begin * pairs(s->n),
+        c->vectors + begin * s->size, p->direction, total, &w->arena);
     s->kernels->fold(s->size, total, sum);
     return RO_OK;
 }
@@ -208,8 +215,15 @@ static ro_status apply_hessian(point_set *c, const ro_batch *b, ro_mat E, ro_mat
     RO_ARENA_FRAME(&c->shared);
     const double norm = fmax(ro_mat_norm(E), DBL_MIN);
     ro_mat_scale(1 / norm, E, out);
-    product p = {c, b->workspace->stamped ? s->kernels->add_rough_hessian : s->kernels->add_hessian,
-                 ro_pack_spread(s, out.v, &c->shared)};
+    if (c->kept != CURVATURES)
+        c->narrowed = b->workspace->stamped && s->kernels->narrow;
+    double *direction = ro_arena_take(&c->shared, 2 * s->size * s->lanes);
+    s->kernels->spread(s->size, out.v, direction);
+    if (c->narrowed) {
+        s->kernels->spread(s->size, out.v, direction + s->size * s->lanes);
+        s->kernels->narrow(s->size, 2, direction);
+    }
+    product p = {c, direction};
     const ro_job job = {hessian_chunk, &p, s->count, hessian_grain(s), s->size, out.v};
     RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(b->workspace), &job));
     c->kept = CURVATURES;
@@ -251,7 +265,7 @@ static ro_status hessian(void *created, const ro_batch *b, const double *u, doub
 {
     point_set *c = created;
     ro_mat E;
-    if (!is_near(c, b->x, &E, b->workspace))
+    if (!is_near(c, b->x, &E, b->workspace) || (c->narrowed && !b->workspace->stamped))
         RO_TRY(median(c, b, NAN, &(double){0}, &(double){0}, out));
     const ro_mat H = ro_cone_set_matrix(&c->set, out);
     RO_TRY(apply_hessian(c, b, ro_affine_whiten(&c->centre, u, b->workspace), H));

@@ -343,13 +343,17 @@ static void check_rough_hessian(const ro_pack_kernels *k, size_t parts, size_t n
 {
     enum { PACKS = 3 };
     ro_arena arena = {0};
-    const size_t size = parts * n * n * k->lanes, total = (2 * PACKS + 3) * size;
+    const size_t size = parts * n * n * k->lanes, total = (2 * PACKS + 4) * size;
     double *exact = ro_arena_take(&arena, total), *rough = exact + size, *e = rough + size;
     ro_vec_copy(total, gaussians(total), exact);
     ro_vec_zero(2 * size, exact);
     k->symmetrize(n, e);
-    const double *vectors = e + size, *curvatures = vectors + PACKS * size;
+    ro_vec_copy(size, e, e + size);
+    double *vectors = e + 2 * size, *curvatures = vectors + PACKS * size;
     k->add_hessian(n, PACKS, curvatures, vectors, e, exact, &arena);
+    k->narrow(size / k->lanes, 2, e);
+    k->narrow(size / k->lanes, PACKS, vectors);
+    k->narrow(n * (n - 1) / 2, PACKS, curvatures);
     k->add_rough_hessian(n, PACKS, curvatures, vectors, e, rough, &arena);
     double *want = doubles(size), *got = doubles(size);
     k->mirror(n, exact);

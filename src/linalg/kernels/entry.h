@@ -6,6 +6,10 @@
 #include "base/arena.h"
 #include "linalg/kernels/lane.h"
 
+#if LANES > 1
+typedef float float_half __attribute__((vector_size(sizeof(lane) / 2), may_alias));
+#endif
+
 /* With FLOAT_ENTRIES, the room of a lane holds twice as many floats, for sums and products only. */
 #ifdef FLOAT_ENTRIES
 typedef float part __attribute__((vector_size(sizeof(lane)), may_alias));

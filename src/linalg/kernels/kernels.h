@@ -191,8 +191,11 @@ typedef struct {
                        ro_arena *arena);
 
     /* sum += V^H (K o V E V^H) V, where K_jj = 0, over `packs` packs of K and V. The second form
-     * may work in floats, for an E with a norm near 1. */
+     * takes K, V and two packs of an E with a norm near 1, as `narrow` leaves them. */
     ro_hessian_kernel *add_hessian, *add_rough_hessian;
+
+    /* The first of each two packs of `size` becomes both, as floats. NULL with one lane. */
+    void (*narrow)(size_t size, size_t packs, double *a);
 } ro_pack_kernels;
 
 /* An eigensolver finds the small eigenvalues of a matrix with this condition number to 1e-11. */

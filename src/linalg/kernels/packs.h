@@ -372,10 +372,25 @@ static void add_hessian(size_t n, size_t packs, const double *curvatures, const 
 }
 
 #if LANES == 1
-#define add_rough_hessian add_hessian
+#define ROUGH_KERNELS NULL, NULL
 #else
 ro_hessian_kernel ROUGH_HESSIAN;
-#define add_rough_hessian ROUGH_HESSIAN
+
+static void narrow(size_t size, size_t packs, double *pack)
+{
+    for (size_t p = 0; p < packs; p += 2) {
+        const lane *a = (const lane *)pack + p * size, *next = p + 1 < packs ? a + size : NULL;
+        float_half *halves = (float_half *)(pack + p * size * LANES);
+        for (size_t e = 0; e < size; e++) {
+            halves[2 * e] = __builtin_convertvector(a[e], float_half);
+            halves[2 * e + 1] = (float_half){0};
+            if (next)
+                halves[2 * e + 1] = __builtin_convertvector(next[e], float_half);
+        }
+    }
+}
+
+#define ROUGH_KERNELS ROUGH_HESSIAN, narrow
 #endif
 
 #define PACK_KERNELS                                                                               \
@@ -383,7 +398,7 @@ ro_hessian_kernel ROUGH_HESSIAN;
         LANES, gather, scatter, spread, fold, dot, add_moments, symmetrize_pack,                   \
             check_and_symmetrize, mirror_pack, multiply_packs, congruence, factor, log_cholesky,   \
             survey, generalized_eigen, exponential, add_composed, curvatures, add_hessian,         \
-            add_rough_hessian                                                                      \
+            ROUGH_KERNELS                                                                          \
     }
 
 #endif

@@ -22,5 +22,5 @@ const ro_pack_kernels *ro_pack_kernels_for(ro_field field, size_t n, size_t coun
 size_t ro_pack_scratch(ro_field field, size_t n)
 {
     const size_t lanes = n <= largest_wide(field) ? ro_kernels.wide->lanes : 1;
-    return lanes * (field * (6 * n * n + 12 * n) + 64) + ro_mat_scratch(field, n, n);
+    return lanes * (field * (4 * n * n + 16 * n) + 64) + ro_mat_scratch(field, n, n);
 }

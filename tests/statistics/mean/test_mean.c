@@ -192,3 +192,19 @@ Test(mean, the_start_of_large_matrices_is_right_to_fifth_order)
     ro_problem_destroy(p);
     ro_manifold_destroy(m);
 }
+
+Test(mean, the_hessian_is_exact_again_after_a_solve)
+{
+    ro_manifold *m;
+    ro_problem *p;
+    double x[25];
+    ro_check_report report;
+    assert_ok(ro_spd_create(&m, 5, NULL));
+    assert_ok(ro_mean_problem_create(&p, m, 21, spd_cloud(5, 21, 1), NULL, NULL));
+    assert_ok(ro_problem_start(p, 0, x));
+    assert_ok(ro_solve(p, NULL, NULL, x, NULL));
+    assert_ok(ro_check_hessian(p, x, NULL, &report));
+    cr_assert_leq(report.defect, 1e-13);
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+}
