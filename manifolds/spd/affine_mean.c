@@ -6,6 +6,7 @@
  * does a point so near that Taylor's formula is exact to rounding, as the last of a solve is. */
 #include "manifolds/spd/packs.h"
 
+#include "linalg/decompose.h"
 #include "linalg/vector.h"
 
 #include <float.h>
@@ -162,7 +163,7 @@ static ro_status median(void *created, const ro_batch *b, double radius, double 
 
 typedef struct {
     const point_set *points;
-    const double *direction; /* whitened, in every lane */
+    const double *direction; /* its factor, in every lane */
 } product;
 
 static void find_curvatures(const point_set *c, size_t begin, size_t end, ro_arena *a)
@@ -214,7 +215,11 @@ static ro_status apply_hessian(point_set *c, const ro_batch *b, ro_mat E, ro_mat
     const ro_cone_set *s = &c->set;
     RO_ARENA_FRAME(&c->shared);
     const double norm = fmax(ro_mat_norm(E), DBL_MIN);
+    /* K_jj = 0 ignores a multiple of I. One makes E definite, and its factor saves a sixth. */
     ro_mat_scale(1 / norm, E, out);
+    ro_mat_shift(out, 1.01);
+    if (!ro_mat_cholesky(out))
+        return ro_fail(RO_UNDEFINED, "the direction is not finite");
     if (c->kept != CURVATURES)
         c->narrowed = b->workspace->stamped && s->kernels->narrow;
     double *direction = ro_arena_take(&c->shared, 2 * s->size * s->lanes);

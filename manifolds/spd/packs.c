@@ -27,7 +27,7 @@ size_t ro_cone_set_grain(const ro_cone_set *s, size_t cubes)
 {
     const size_t n = s->n + 3; /* small orders cost more than their cubes */
     const size_t groups = (ro_grain(cubes * s->field * n * n * n) + s->width - 1) / s->width;
-    const size_t plenty = s->count / s->width / 16; /* leaves chunks to balance the threads */
+    const size_t plenty = s->count / s->width / 12; /* leaves chunks to balance the threads */
     return (groups > plenty ? groups : plenty < 8 * groups ? plenty : 8 * groups) * s->width;
 }
 

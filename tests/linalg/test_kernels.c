@@ -347,7 +347,6 @@ static void check_rough_hessian(const ro_pack_kernels *k, size_t parts, size_t n
     double *exact = ro_arena_take(&arena, total), *rough = exact + size, *e = rough + size;
     ro_vec_copy(total, gaussians(total), exact);
     ro_vec_zero(2 * size, exact);
-    k->symmetrize(n, e);
     ro_vec_copy(size, e, e + size);
     double *vectors = e + 2 * size, *curvatures = vectors + PACKS * size;
     k->add_hessian(n, PACKS, curvatures, vectors, e, exact, &arena);

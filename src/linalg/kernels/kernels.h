@@ -130,7 +130,7 @@ typedef struct {
 } ro_pencils;
 
 typedef void ro_hessian_kernel(size_t n, size_t packs, const double *curvatures,
-                               const double *vectors, const double *e, double *sum,
+                               const double *vectors, const double *l, double *sum,
                                ro_arena *arena);
 
 /* Work on a pack of `lanes` real or complex n x n matrices, one in each vector lane: double e of
@@ -190,8 +190,9 @@ typedef struct {
     void (*curvatures)(size_t n, const double *weights, const double *logs, double *curvatures,
                        ro_arena *arena);
 
-    /* sum += V^H (K o V E V^H) V, where K_jj = 0, over `packs` packs of K and V. The second form
-     * takes K, V and two packs of an E with a norm near 1, as `narrow` leaves them. */
+    /* sum += V^H (K o V L L^H V^H) V, where K_jj = 0 and L is lower triangular, over `packs` packs
+     * of K and V. The second form takes K, V and two packs of an L with a norm near 1, as `narrow`
+     * leaves them. */
     ro_hessian_kernel *add_hessian, *add_rough_hessian;
 
     /* The first of each two packs of `size` becomes both, as floats. NULL with one lane. */

@@ -362,13 +362,13 @@ INLINE void curvatures(size_t n, const double *weights, const double *packed_log
 }
 
 static void add_hessian(size_t n, size_t packs, const double *curvatures, const double *vectors,
-                        const double *e, double *sum, ro_arena *arena)
+                        const double *l, double *sum, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
     entry *work = take_entries(arena, 2 * n * n);
     for (size_t p = 0; p < packs; p++)
         add_weighed(n, (const lane *)curvatures + p * (n * (n - 1) / 2),
-                    (const entry *)vectors + p * n * n, (const entry *)e, (entry *)sum, work);
+                    (const entry *)vectors + p * n * n, (const entry *)l, (entry *)sum, work);
 }
 
 #if LANES == 1

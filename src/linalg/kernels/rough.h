@@ -11,7 +11,7 @@
 ro_hessian_kernel ROUGH_HESSIAN;
 
 void ROUGH_HESSIAN(size_t n, size_t packs, const double *curvatures, const double *vectors,
-                   const double *e, double *sum, ro_arena *arena)
+                   const double *l, double *sum, ro_arena *arena)
 {
     RO_ARENA_FRAME(arena);
     const size_t size = PARTS * n * n, pairs = n * (n - 1) / 2;
@@ -19,7 +19,7 @@ void ROUGH_HESSIAN(size_t n, size_t packs, const double *curvatures, const doubl
     memset(total, 0, size * sizeof *total);
     for (size_t p = 0; p < packs; p += 2)
         add_weighed(n, (const part *)curvatures + p * pairs, (const entry *)vectors + p * n * n,
-                    (const entry *)e, (entry *)total, (entry *)(total + size));
+                    (const entry *)l, (entry *)total, (entry *)(total + size));
     const float_half *halves = (const float_half *)total;
     for (size_t i = 0; i < size; i++)
         ((lane *)sum)[i] += __builtin_convertvector(halves[2 * i] + halves[2 * i + 1], lane);

@@ -5,14 +5,14 @@
 #include "linalg/kernels/entry.h"
 #include "linalg/kernels/form.h"
 
-/* sum += V^H (K o V E V^H) V in the lower triangle. k holds K's entries below its diagonal, row
+/* sum += V^H (K o V L L^H V^H) V in the lower triangle. k holds K's entries below its diagonal, row
  * after row, and that is zero. `work` has two matrices. */
-static void add_weighed(size_t n, const part *k, const entry *v, const entry *e, entry *sum,
+static void add_weighed(size_t n, const part *k, const entry *v, const entry *l, entry *sum,
                         entry *work)
 {
     entry *half = work, *b = work + n * n;
-    multiply(n, v, e, half, 0);
-    multiply(n, half, v, b, B_TRANSPOSED | C_LOWER);
+    multiply(n, l, v, half, A_TRANSPOSED | A_UPPER | B_TRANSPOSED);
+    multiply(n, half, half, b, A_TRANSPOSED | C_LOWER);
     for (size_t i = 0; i < n; k += i++) {
         for (size_t j = 0; j < i; j++) {
             b[i * n + j] = scaled(k[j], b[i * n + j]);
