@@ -77,13 +77,13 @@ class Experiments:
 
     def poolings(self) -> None:
         for name in ("flowers17", "dtd10", "kth_tips"):
-            for options in POOLINGS:
+            for options in POOLINGS if name == "flowers17" else POOLINGS[:1]:
                 report(name, *options, self.accuracy(name, *options))
 
     def paper(self) -> None:
         vgg = ["--backbone", self.weights / "vgg16.safetensors", "--size", 144, "--validation", 0.1]
         for layers in ("average,l2", "paper"):
-            for epochs in (0, 5):
+            for epochs in (0, 4):
                 options = ["--layers", layers, "--fine-tune", epochs]
                 report("flowers17", *options, self.accuracy("flowers17", *vgg, *options))
 
