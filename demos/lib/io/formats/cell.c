@@ -16,7 +16,7 @@
 
 /* x86's long double holds 19 digits and 10^27 exactly; a double holds 15 and 10^22. */
 enum { EXACT_DIGITS = LDBL_MANT_DIG == 64 ? 19 : 15, EXACT_POWER = LDBL_MANT_DIG == 64 ? 27 : 22 };
-enum { LONGEST_NUMBER = 400, LONGEST_EXPONENT = 9, EXPONENT_SIZE = 16 };
+enum { LONGEST_NUMBER = 400, LONGEST_EXPONENT = 9, MOST_EXPONENT = 10000000, EXPONENT_SIZE = 16 };
 
 /* Appends a run of digits to *value, which holds up to 19, and returns the run's end. */
 static const char *scan_digits(const char *c, uint64_t *value)
@@ -34,6 +34,8 @@ static double scale(const char *c, const char *end, uint64_t digits, int power)
                                          1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
                                          1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
                                          1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    if (end - c <= DBL_DIG && power <= 0 && power >= -DBL_DIG)
+        return (double)(int64_t)digits / (double)powers[-power];
     if (end - c <= EXACT_DIGITS + !isdigit((unsigned char)c[1]) && abs(power) <= EXACT_POWER) {
         const long double x = power < 0 ? digits / powers[-power] : digits * powers[power];
         const long double mirrored = 2 * x - (double)x;
@@ -70,25 +72,23 @@ static double read_number(const char *text, char mark, cell_kind *kind, int *pow
     const char *end = c, *start = c + 1 + (*c && (c[1] == '-' || c[1] == '+'));
     if (*c && strchr("eEdD", *c) && isdigit((unsigned char)*start)) { /* D is Fortran's */
         c = scan_digits(start, &exponent);
-        if (c > start + LONGEST_EXPONENT)
-            return NAN;
-        *power += end[1] == '-' ? -(int)exponent : (int)exponent;
+        *power += (end[1] == '-' ? -1 : 1) * (int)(exponent % MOST_EXPONENT);
     }
     const bool whole_cell = !c[mark ? strspn(c, UNITS) : 0] && end > text + (*text == '.');
-    return whole_cell ? scale(text, end, digits, *power) : NAN;
+    return whole_cell && c - end < LONGEST_EXPONENT ? scale(text, end, digits, *power) : NAN;
 }
 
 /* Digits among brackets, units and separators are garbled; a date, range or bound is text. */
 static cell_kind other_kind(const char *text, const char *bare)
 {
     if (!text[strspn(text, ".?-*:")] || text_is_among(bare, "na|n/a|#n/a|nan|null|none|<na>") ||
-        fnmatch("#[A-Z][A-Z]*[?!]", text, 0) == 0)
+        (*text == '#' && fnmatch("#[A-Z][A-Z]*[?!]", text, 0) == 0))
         return *text ? CELL_MISSING : CELL_EMPTY;
     const char *rest = bare + strspn(bare, "0123456789.,'()" UNITS);
-    const bool dressed = strpbrk(bare, "0123456789") && (!*rest || strcmp(rest, "-") == 0),
-               date =
-                   !fnmatch("*.[0-9].[0-9]*", bare, 0) || !fnmatch("*.[0-9][0-9].[0-9]*", bare, 0);
-    return (dressed && !date) || text_is_among(bare, "inf|infinity") ? CELL_GARBLED : CELL_TEXT;
+    const bool dressed = (!*rest || strcmp(rest, "-") == 0) && strpbrk(bare, "0123456789") &&
+                         fnmatch("*.[0-9].[0-9]*", bare, 0) &&
+                         fnmatch("*.[0-9][0-9].[0-9]*", bare, 0);
+    return dressed || text_is_among(bare, "inf|infinity") ? CELL_GARBLED : CELL_TEXT;
 }
 
 cell read_cell(const char *text, char mark)

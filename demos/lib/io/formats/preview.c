@@ -78,7 +78,7 @@ ro_status read_preview(source *s, table *t)
     yield best, y;
     TRY(split(text, t->separator = ONE_COLUMN, t, &best));
     for (const char *c = "\t;|, "; *c; c++) {
-        TRY(split(text, *c, t, &y));
+        TRY(split((span){text.data, strchr(text.data, *c) ? text.size : 0}, *c, t, &y));
         if (is_better(*c, y, best, t)) {
             best = y;
             t->separator = (unsigned char)*c;
