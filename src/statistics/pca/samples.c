@@ -267,14 +267,18 @@ typedef struct {
 static ro_status columns_chunk(void *context, size_t begin, size_t end, double *sum,
                                ro_workspace *w)
 {
+    enum { AHEAD = 2 }; /* rows that are fetched, as the processor sees no pattern in a strip */
     const column_pass *pass = context;
     const ro_samples *s = pass->samples;
     const size_t count = s->shard.count;
     double *room = ro_scratch(w, count * STRIP);
     for (size_t at = begin; at < end; at += STRIP) {
         const ro_mat A = ro_mat_real(room, count, ro_min(end - at, STRIP));
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
+            for (size_t j = 0; i + AHEAD < count && j < A.cols; j += RO_ARENA_ALIGNMENT)
+                __builtin_prefetch(dense_row(s, i + AHEAD) + at + j);
             ro_vec_add(A.cols, 1, dense_row(s, i) + at, -1, s->centre + at, ro_mat_at(A, i, 0));
+        }
         if (pass->V.v)
             ro_mat_mul(1, ro_adj(A), pass->V, 0,
                        ro_mat_block(pass->out, at, 0, A.cols, pass->out.cols));
@@ -291,11 +295,13 @@ static ro_status run_columns(column_pass pass, size_t grain, size_t width, doubl
                     s->shard.count * STRIP + RO_ARENA_ALIGNMENT);
 }
 
-/* Threads have sums of their own only while those are small beside the samples. */
+/* Threads have sums of their own only while those are small beside the samples, and an even
+ * number of equal chunks keeps two busy. */
 ro_status ro_samples_inner_products(const ro_samples *s, double *out)
 {
-    const size_t count = s->shard.count, grain = ro_max(8 * count, ro_max(s->n / 8, STRIP));
-    return run_columns((column_pass){.samples = s}, 2 * grain > s->n ? s->n : grain, count * count,
+    const size_t count = s->shard.count,
+                 chunks = clamp(s->n / ro_max(8 * count, STRIP) / 2 * 2, 1, 8);
+    return run_columns((column_pass){.samples = s}, (s->n + chunks - 1) / chunks, count * count,
                        out);
 }
 
