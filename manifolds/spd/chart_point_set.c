@@ -80,7 +80,7 @@ static ro_status place(point_set *c, ro_workspace *w)
     const ro_cone_set *s = &c->set;
     /* A large image costs little more than a chunk's own sums do. */
     const size_t grain =
-        ro_max(ro_cone_set_grain(s, IMAGE_CUBES), ro_min(s->count / s->width / 8, 4) * s->width);
+        ro_max(ro_cone_set_grain(s, IMAGE_CUBES), ro_min(s->count / s->width / 4, 4) * s->width);
     const ro_job job = {place_chunk, c, s->count, grain, s->size + 1, c->centre};
     RO_TRY(ro_thread_pool_run(c->pool, ro_workspace_threads(w), &job));
     const double shift = ro_vec_dot(s->size, c->centre, c->centre) / (double)s->count;
