@@ -93,7 +93,7 @@ static ro_status escape(ro_solver *s, const double *d, double curvature, ro_find
     const double visible = curvature < 0 ? sqrt(noise / -curvature) : 0;
     const double length = fmax(ro_solver_long_step(s, d), visible / rough);
     const double t = slope > 0 ? -length : length;
-    const double needed = visible > 0 ? fmin(log2(length / visible) / 2, 2 * MOST_TRIALS) : 0;
+    const double needed = curvature < 0 ? fmin(log2(length / visible) / 2, 2 * MOST_TRIALS) : 0;
     const int trials = (int)fmax(needed, MOST_TRIALS / 2.0);
     double change;
     RO_TRY(backtrack(s, d, t, noise, trials, &change));
@@ -238,7 +238,9 @@ ro_status ro_examine_origin(ro_solver *s, ro_finding *finding)
     bool better;
     ro_unknowns_to_origin(s->now.point, s->direction);
     RO_TRY(try_step(s, s->direction, 1, &change, &better));
-    if (change <= 0)
+    /* A penalty that is too high for now makes any feasible origin look low. */
+    if (change <= 0 &&
+        (!s->problem->constraints.count || s->examiner->lowest.objective <= s->now.objective))
         move(s, finding);
     return RO_OK;
 }

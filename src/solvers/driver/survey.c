@@ -166,8 +166,10 @@ static change adopt(ro_solver *s, const double *found, double most, double least
     for (size_t i = 0; i < u->unknowns.count; i++) {
         const double old = u->roots[i] * u->roots[i], unfelt = u->range / u->sizes[i];
         double d = at_least_linear(s, found[i], u->numbers[i], u->sizes[i]);
-        /* A difference of costs may just have been too short. */
-        if (d == 0 && (s->problem->residuals.count || !ro_problem_is_differenced(s->problem)))
+        /* A difference of costs may just have been too short, unless only constraints feel it. */
+        if (d == 0 &&
+            (s->problem->residuals.count || (s->problem->constraints.count && u->sizes[i] > 0) ||
+             !ro_problem_is_differenced(s->problem)))
             d = for_verdict ? fmin(old, DBL_EPSILON * unfelt * unfelt) : old;
         d = fmin(fmax(d, old * fmax(1 / most, least_share)), old * most);
         d = fmin(fmax(d, DBL_MIN / DBL_EPSILON), DBL_MAX * DBL_EPSILON);
@@ -217,7 +219,9 @@ ro_status ro_survey(ro_solver *s, bool for_verdict)
     bool changed = !was_scaled, well_scaled = u->unknowns.count == 1;
     s->progress.surveyed_at = s->result.passes;
     ro_units_update(s);
-    if (!was_scaled && !well_scaled && !ro_keeps_jacobian(s->problem))
+    /* Constraints are weighed in these units, which the test misjudges for a multilinear cost. */
+    if (!was_scaled && !well_scaled && !ro_keeps_jacobian(s->problem) &&
+        !(s->problem->constraints.count && u->unknowns.count <= FEW_UNKNOWNS))
         RO_TRY(test_scaling(s, &well_scaled));
     if (well_scaled)
         return RO_OK;

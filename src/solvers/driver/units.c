@@ -304,7 +304,11 @@ double ro_solver_long_step(ro_solver *s, const double *d)
     const ro_units *u = &s->units;
     if (u->scaled && u->range > 0)
         return ro_units_multiple(s, s->now.point, d, fmax(u->size, u->range), 1);
-    return ro_solver_length_scale(s) / ro_solver_norm(s, d);
+    const double whole = ro_solver_length_scale(s) / ro_solver_norm(s, d);
+    /* A few factors of many may take all of that step, and be thrown where the cost is flat. */
+    return u->unknowns.curved > 1 && u->range > 0
+               ? fmin(whole, ro_units_multiple(s, s->now.point, d, fmax(u->size, u->range), 1))
+               : whole;
 }
 
 bool ro_solver_negligible(ro_solver *s, double length)
