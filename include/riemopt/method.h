@@ -67,8 +67,9 @@ typedef struct ro_line ro_line;
  * if none helps. Pass on any status of ro_line_sample. */
 typedef ro_status (*ro_line_search_fn)(ro_line *line, double slope, double *t, void *data);
 
-/* phi(t) - phi(0), as ro_method_try gives it, and phi'(t), which is NaN outside the domain. Call
- * it within an ro_line_search_fn alone. RO_NOT_CONVERGED at a limit; RO_CANCELLED from a callback.
+/* phi(t) - phi(0), as ro_method_try gives it, and phi'(t), which is NaN outside the domain. `slope`
+ * may be NULL. Call it within an ro_line_search_fn alone. RO_NOT_CONVERGED at a limit; RO_CANCELLED
+ * from a callback.
  */
 ro_status ro_line_sample(ro_line *line, double t, double *change, double *slope);
 

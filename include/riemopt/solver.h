@@ -50,8 +50,7 @@ ro_status ro_solve(const ro_problem *p, const char *solver, const char *options,
 /* ro_solve from x and from `starts` - 1 random points, keeping the least cost. With RO_REENTRANT
  * the solves share the threads, and the answer does not depend on their number. `max_seconds`
  * bounds the whole, the other limits each solve, and `trace` records the first. It needs at
- * least one start. The status is ro_solve's for the best, and
- * `result` counts the work of all. */
+ * least one start. The status is ro_solve's for the best, and `result` counts the work of all. */
 ro_status ro_multistart(const ro_problem *p, const char *solver, const char *options, size_t starts,
                         double *x, ro_result *result);
 

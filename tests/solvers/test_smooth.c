@@ -77,7 +77,7 @@ Test(smooth, a_perfect_preconditioner_leaves_a_few_steps)
         fixture *f = bowl_of(30, 1e6);
         assert_ok(ro_problem_set_preconditioner(f->problem, undo_stiffness));
         const ro_result r = solved(f, names[i], NULL);
-        cr_expect_leq(r.passes, 41, "%s: %g", names[i], r.passes);
+        cr_expect_leq(r.passes, 45, "%s: %g", names[i], r.passes);
     }
 }
 

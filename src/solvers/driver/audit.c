@@ -91,7 +91,7 @@ ro_status ro_audit_slope(ro_solver *s, double *bias)
 
 ro_status ro_audit_basis(ro_solver *s, bool *invariant)
 {
-    ro_iterate other = {.point = s->probe.point};
+    ro_iterate other = ro_solver_for_cost(s, &s->probe);
     *invariant = true;
     if (!ro_unknowns_change_basis(s->original->manifold, s->now.point->values, other.point->values))
         return RO_OK;

@@ -11,8 +11,9 @@ enum {
     FIRST_SURVEY = 30,    /* passes before so many are surveyed */
     SURVEY_SPACING = 8,   /* times its own passes, between surveys of a well-scaled problem */
     MOST_FUTILE = 3,      /* examinations in a row that neither end the solve nor help it */
-    LONG_SOLVE = 200,     /* passes, after which an examination is an iteration of its own */
-    PATIENCE = 20         /* iterations without a record, and a quarter of all so far */
+    MOST_SECOND_LOOKS = 6,
+    LONG_SOLVE = 200, /* passes, after which an examination is an iteration of its own */
+    PATIENCE = 20     /* iterations without a record, and a quarter of all so far */
 };
 static const double standards[] = {[RO_TIGHT] = 1e-8, [RO_LOOSE] = 1e-4, [RO_ROUNDING] = 1e-6};
 static const double search_tol = 1e-7; /* a little above the root of the rounding unit */
@@ -27,6 +28,8 @@ static const double cost_deviations = 8, gradient_deviations = 4;
 /* A change by this factor is clear of the estimates' own errors. Near the floor, a gradient sets a
  * record only under this share of the last. */
 static const double clearly = 4, record_share = 0.9;
+/* Rounding or noise excuses no larger error than this. */
+static const double most_blur = 0.05;
 /* An answer at the origin is measured against the start's size over this. */
 static const double origin_ratio = 100;
 
@@ -340,7 +343,7 @@ static ro_status listen(ro_solver *s)
     if (!found || !ro_problem_is_differenced(s->problem))
         return found ? ro_survey_curvature(s) : RO_OK;
     RO_TRY(ro_solver_reevaluate(s));
-    return ro_survey_anew(s);
+    return ro_survey_by_costs(s, &(bool){0});
 }
 
 /* A tolerance that the user set is a promise, which rounding does not excuse. */
@@ -363,7 +366,7 @@ static void judge_search(ro_solver *s, const ro_finding *f)
 }
 
 /* After a claim, or after a stall if result.stop says so. */
-static ro_status examine(ro_solver *s)
+static ro_status examine(ro_solver *s, ro_finding *found)
 {
     ro_progress *p = &s->progress;
     ro_result *r = &s->result;
@@ -374,6 +377,7 @@ static ro_status examine(ro_solver *s)
         !ro_method_searches(s->method))
         RO_TRY(listen(s));
     RO_TRY(ro_examine(s, estimate, &f));
+    *found = f;
     if (ro_method_searches(s->method)) {
         judge_search(s, &f);
         return RO_OK;
@@ -432,6 +436,43 @@ static bool has_drifted_out(ro_solver *s)
                (far_off ? squandered : standards[RO_ROUNDING]);
 }
 
+/* Before a verdict that rests on the estimates of rounding, or on differences. Both go by the way
+ * that the solve has come, which a far start makes far too long: so it starts anew from here. */
+static ro_status reconsider(ro_solver *s, const ro_finding *f)
+{
+    ro_progress *p = &s->progress;
+    const bool differenced = ro_problem_is_differenced(s->problem);
+    bool changed = false;
+    if (!is_plain(s) || !s->method->restart || f->endless || p->second_looks >= MOST_SECOND_LOOKS ||
+        (!differenced && s->result.stop != RO_STOP_ROUNDING))
+        return RO_OK;
+    bool trusted = p->recentred || p->first_cost <= much * much * fabs(s->now.cost) ||
+                   fabs(s->now.cost) <= stale * p->cost_noise;
+    if (!trusted && s->result.stop == RO_STOP_TOLERANCE && !s->problem->residuals.count)
+        RO_TRY(ro_survey_truncation(s, &trusted));
+    if (!trusted) {
+        p->first_cost = s->now.cost;
+        p->cost_noise = p->gradient_noise = 0;
+        p->noisy = false;
+        changed = p->recentred = s->restart_due = true;
+        s->examiner->anchored = false;
+        ro_units_update(s);
+        RO_TRY(listen(s));
+        RO_TRY(differenced ? ro_solver_reevaluate(s) : RO_OK);
+    } else if (differenced) {
+        RO_TRY(ro_survey_by_costs(s, &changed));
+        if (!changed &&
+            (f->ill_conditioned || s->examiner->anchored || s->problem->residuals.count))
+            RO_TRY(ro_survey_linearity(s, &changed));
+    }
+    if (changed) {
+        p->second_looks++;
+        s->result.stop = RO_STOP_NONE;
+        ro_progress_forget(s);
+    }
+    return RO_OK;
+}
+
 /* The examination trusts the gradient and the manifold. What the cost says against them may be
  * noise that has not shown before. */
 static ro_status examine_and_audit(ro_solver *s)
@@ -439,9 +480,20 @@ static ro_status examine_and_audit(ro_solver *s)
     ro_progress *p = &s->progress;
     ro_result *r = &s->result;
     bool agrees = true, invariant = true;
-    RO_TRY(examine(s));
+    ro_finding found;
+    RO_TRY(examine(s, &found));
+    if (r->stop != RO_STOP_NONE && !ro_progress_runs_away(s))
+        RO_TRY(reconsider(s, &found));
     if (r->stop == RO_STOP_NONE || ro_progress_runs_away(s))
         return RO_OK;
+    if (r->stop == RO_STOP_ROUNDING && !ro_method_searches(s->method)) {
+        r->error = fmin(r->error, fmax(found.blur, p->tol));
+        if (!(found.blur <= most_blur)) {
+            r->stop = RO_STOP_STALLED;
+            s->doubt = p->noisy ? "noise or rounding in the cost hides its minimum"
+                                : "the problem is too ill-conditioned for its minimum to be found";
+        }
+    }
     RO_TRY(ro_audit_step(s, &agrees));
     RO_TRY(ro_audit_basis(s, &invariant));
     if (!(agrees && invariant) && claims_minimum(s) && !p->noisy &&
@@ -459,7 +511,7 @@ static ro_status examine_and_audit(ro_solver *s)
         refute(s, "the cost changes when the columns are mixed, which on this manifold is the same "
                   "point: for a matrix itself, use stiefel, oblique or euclidean");
     } else if (bias > fmax(p->tol, standards[RO_ROUNDING])) {
-        refute(s, "the cost falls faster than its gradient says: is the gradient its own?");
+        refute(s, "the cost falls faster than its gradient says: is the gradient right?");
     } else if ((claims_minimum(s) || !s->doubt) && has_drifted_out(s)) {
         refute(s, "a factor has drifted so far out that the cost no longer feels it");
     } else if (bias > p->tol && claims_minimum(s)) {

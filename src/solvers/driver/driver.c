@@ -55,7 +55,8 @@ static bool is_success(ro_stop stop)
 static void keep_best(ro_solver *s)
 {
     const double change = s->now.cost - s->best_result.cost;
-    const bool tie = fabs(change) <= ro_solver_cost_noise(s);
+    const double magnitude = fabs(s->best_result.cost) + fabs(s->progress.first_cost);
+    const bool tie = fabs(change) <= fmin(ro_solver_cost_noise(s), magnitude);
     if (s->problem->constraints.count || ro_method_searches(s->method) ||
         (tie ? s->now.grad_norm < s->best_result.gradient_norm : change < 0)) {
         ro_point_copy(s->now.point, s->best);
@@ -131,7 +132,9 @@ static const char *likely_cause(const ro_solver *s)
         return "rounding allows no more";
     if (s->progress.amplification * sqrt(near) > 1)
         return "the problem is ill-conditioned, or has no minimum";
-    return r->stop == RO_STOP_STALLED ? "is the cost smooth, and the gradient its own?" : NULL;
+    return r->stop == RO_STOP_STALLED ? "is the gradient right? If the cost has kinks, use "
+                                        "subgradient, or ro_problem_set_l1 for an l1 term"
+                                      : NULL;
 }
 
 static ro_status explain_stop(const ro_solver *s)

@@ -219,7 +219,8 @@ double ro_solver_spacing(ro_solver *s, const double *u, bool rough)
         return blind_share * ro_solver_length_scale(s) / ro_solver_norm(s, u);
     if (rough && ro_method_searches(s->method))
         return ro_units_multiple(s, s->now.point, u, kinked_share * units->range, kinked_share);
-    const double best = sqrt(ro_units_gradient_error(s)) * sqrt(units->range);
+    const double best = fmax(sqrt(ro_units_gradient_error(s)) * sqrt(units->range),
+                             units->stretch > 1 ? ro_units_central_spacing(s) : 0);
     return ro_units_difference(s, s->now.point, u, fmax(best, rough * rough_share * units->range));
 }
 
@@ -228,7 +229,7 @@ static bool overshoots(ro_solver *s, double t, const double *quotient)
 {
     const ro_units *units = &s->units;
     return units->unknowns.curved < units->unknowns.count && units->range > 0 &&
-           !ro_method_searches(s->method) &&
+           !ro_method_searches(s->method) && units->stretch == 1 &&
            fabs(t) * ro_units_dual_norm(s, quotient) > overshoot * units->range;
 }
 

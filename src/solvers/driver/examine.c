@@ -34,10 +34,11 @@ ro_examiner *ro_examiner_allocate(ro_solver *s)
 {
     const ro_examiner made = {ro_krylov_allocate(s, RO_WITHIN_RADIUS),
                               ro_solver_new_full_iterate(s), ro_solver_new_full_iterate(s),
-                              ro_store_vector(&s->store), ro_store_vector(&s->store)};
+                              ro_store_vector(&s->store), .gradient = ro_store_vector(&s->store)};
     ro_examiner *e = ro_store_array(&s->store, 1, sizeof *e);
     if (e) {
         *e = made;
+        e->anchor = s->units.start_to_origin ? ro_store_vector(&s->store) : NULL;
         e->krylov.with_units = true;
     }
     return e;
@@ -100,7 +101,7 @@ static ro_status escape(ro_solver *s, const double *d, double curvature, ro_find
     if (change == 0 && -t * slope <= noise / near)
         RO_TRY(backtrack(s, d, -t, noise, 2, &change));
     if (change < 0 && curvature == 0 && s->now.grad_norm + s->examiner->lowest.grad_norm == 0) {
-        s->doubt = "the cost changes where the gradient is 0: is the gradient its own?";
+        s->doubt = "the cost changes where the gradient is 0: is the gradient right?";
         *f = (ro_finding){.error = INFINITY, .lower = true};
     } else if (change < 0) {
         *f = (ro_finding){.error = INFINITY, .lower = true};
@@ -108,6 +109,60 @@ static ro_status escape(ro_solver *s, const double *d, double curvature, ro_find
         s->doubt = f->moved ? s->doubt : "the point is not a minimum: is the cost bounded below?";
     }
     return RO_OK;
+}
+
+/* Tries t d, -t d, and the vertex of the parabola through them. *felt is the larger change. */
+static ro_status try_parabola(ro_solver *s, const double *d, double t, double *change, double *felt)
+{
+    const ro_examiner *e = s->examiner;
+    double ends[2];
+    bool better;
+    for (int i = 0; i < 2; i++) {
+        s->examiner->trial.cost = INFINITY;
+        RO_TRY(try_step(s, d, i ? t : -t, change, &better));
+        ends[i] = (better ? e->lowest.cost : e->trial.cost) - s->now.cost;
+    }
+    const double slope = (ends[1] - ends[0]) / 2, curvature = ends[0] + ends[1];
+    *felt = fmax(fabs(ends[0]), fabs(ends[1]));
+    if (slope * slope > curvature * ro_solver_cost_noise(s) && curvature > 0 &&
+        fabs(slope / curvature) * t * ro_solver_relative_step(s, d) > s->progress.tol)
+        return try_step(s, d, -t * slope / curvature, change, &better);
+    return RO_OK;
+}
+
+/* Along a direction whose curvature is lost in the error of the products, only the cost can tell a
+ * symmetry from a long valley or a shallow saddle. */
+static ro_status follow_valley(ro_solver *s, const double *d, ro_finding *f)
+{
+    const double noise = ro_solver_cost_noise(s), relative = ro_solver_relative_step(s, d);
+    double t = ro_solver_long_step(s, d), change = -noise, felt = INFINITY;
+    for (int k = 0;
+         k < MOST_TRIALS / 2 && change == -noise && felt > noise && t * relative > s->progress.tol;
+         k++, t /= TRIAL_RATIO * TRIAL_RATIO)
+        RO_TRY(try_parabola(s, d, t, &change, &felt));
+    if (change < -noise && s->now.cost - s->examiner->lowest.cost > noise) {
+        *f = (ro_finding){.error = INFINITY, .lower = true};
+        move(s, f);
+    }
+    return RO_OK;
+}
+
+/* A valley's direction is far better known from two points on its floor than from any product. */
+static ro_status explore_valley(ro_solver *s, const double *d, ro_finding *f)
+{
+    ro_examiner *e = s->examiner;
+    const bool small = ro_manifold_dimension(s->problem->manifold) <= SMALL_DIMENSION;
+    f->ill_conditioned = small || ro_problem_is_differenced(s->problem);
+    if (f->ill_conditioned && e->anchor) {
+        ro_unknowns_to_origin(s->now.point, s->direction);
+        if (!e->anchored)
+            ro_vec_copy(s->size, s->direction, e->anchor);
+        e->anchored = true;
+        ro_vec_add(s->size, 1, e->anchor, -1, s->direction, s->direction);
+        if (ro_solver_norm(s, s->direction) > 0)
+            RO_TRY(follow_valley(s, s->direction, f));
+    }
+    return f->lower ? RO_OK : follow_valley(s, d, f);
 }
 
 /* Does the cost go on falling against the way `back`, by too little to show? A slope of exactly 0
@@ -127,7 +182,7 @@ static ro_status is_asymptote(ro_solver *s, const double *back, bool *so)
         return RO_OK;
     for (int k = 0; k < HALVINGS; k++) {
         const double t = (level + sloped) / 2;
-        ro_iterate at = {.point = trial->point, .grad = differenced ? NULL : trial->grad};
+        ro_iterate at = ro_solver_for_cost(s, trial);
         ro_vec_scale(s->size, t, back, s->product);
         const ro_status status = ro_solver_try(s, s->product, &at);
         if (status != RO_OK && status != RO_UNDEFINED)
@@ -146,7 +201,7 @@ static ro_status is_asymptote(ro_solver *s, const double *back, bool *so)
 static ro_status is_unfelt(ro_solver *s, const double *back, size_t i, bool *so)
 {
     ro_units *u = &s->units;
-    ro_iterate at = {.point = s->examiner->trial.point};
+    ro_iterate at = ro_solver_for_cost(s, &s->examiner->trial);
     ro_vec_zero(u->unknowns.count, u->more);
     u->more[i] = -sqrt(0.5);
     ro_unknowns_multiply(s->problem->manifold, u->more, back, s->product);
@@ -160,6 +215,9 @@ static ro_status is_unfelt(ro_solver *s, const double *back, size_t i, bool *so)
 static ro_status keep_idle(ro_solver *s, ro_gauge gauge, double *back, double *expected)
 {
     ro_units *u = &s->units;
+    const bool few = u->scaled && u->unknowns.count <= SMALL_DIMENSION;
+    const bool asks =
+        (few || ro_problem_is_differenced(s->problem)) && !s->problem->constraints.count;
     *expected = NAN;
     ro_unknowns_lengths(s->now.point, back, u->numbers, s->w);
     for (size_t i = 0; i < u->unknowns.count; i++) {
@@ -167,7 +225,7 @@ static ro_status keep_idle(ro_solver *s, ro_gauge gauge, double *back, double *e
         const bool entry = i >= u->unknowns.curved && u->numbers[i] > 0;
         bool idle = entry && way <= gauge.floor;
         const double own = idle ? way * (way + u->gradient) : 0;
-        if (entry && !idle && ro_problem_is_differenced(s->problem) && !s->method->amend)
+        if (entry && !idle && asks)
             RO_TRY(is_unfelt(s, back, i, &idle));
         u->numbers[i] = idle;
         *expected = idle ? fmax(*expected, 0) + own : *expected;
@@ -212,24 +270,43 @@ static ro_status check_way(ro_solver *s, ro_gauge gauge, double *back, double sl
     return so ? level_off(s, f) : RO_OK;
 }
 
-/* The way back to the origin, which may lie on the plateau too; and then that to the start. */
+static double *way_to_start(ro_solver *s)
+{
+    ro_unknowns_to_origin(s->now.point, s->direction);
+    ro_vec_add(s->size, 1, s->direction, -1, s->units.start_to_origin, s->direction);
+    return s->direction;
+}
+
+/* Does the whole way from the start, which was well worth going, go on at no cost? */
+static ro_status check_whole_way(ro_solver *s, ro_finding *f)
+{
+    double change = INFINITY;
+    bool so;
+    RO_TRY(try_step(s, way_to_start(s), 1, &change, &so));
+    so = false;
+    if (change > ro_solver_cost_noise(s) / near)
+        RO_TRY(is_asymptote(s, s->direction, &so));
+    return so ? level_off(s, f) : RO_OK;
+}
+
+/* The way back to the origin, which may lie on the plateau too; and then that to the start. Where
+ * rounding is to excuse the step, the plateau may also run along several entries at once. */
 static ro_status check_plateaus(ro_solver *s, ro_gauge gauge, ro_finding *f)
 {
-    double *back = s->direction;
-    const double noise = ro_solver_cost_noise(s);
     const double *start = s->units.start_to_origin;
+    double *back = s->direction;
     if (!start)
         return RO_OK;
     ro_unknowns_to_origin(s->now.point, back);
-    RO_TRY(check_way(s, gauge, back, noise, f));
-    if (f->lower || f->endless || ro_vec_norm(s->size, start) == 0)
-        return RO_OK;
-    for (size_t j = 0; j < s->size; j++) /* no step can find the start from so far */
+    RO_TRY(check_way(s, gauge, back, ro_solver_cost_noise(s), f));
+    for (size_t j = 0; j < s->size && !f->lower; j++) /* no step can find the start from so far */
         if (start[j] != 0 && fabs(start[j]) < DBL_EPSILON * fabs(back[j]))
             return level_off(s, f);
-    ro_unknowns_to_origin(s->now.point, back);
-    ro_vec_add(s->size, 1, back, -1, start, back);
-    return check_way(s, gauge, back, noise / near, f);
+    if (!f->lower && !f->endless && ro_vec_norm(s->size, start) > 0)
+        RO_TRY(check_way(s, gauge, way_to_start(s), ro_solver_cost_noise(s) / near, f));
+    if (!f->lower && !f->endless && gauge.lenient)
+        RO_TRY(check_whole_way(s, f));
+    return RO_OK;
 }
 
 ro_status ro_examine_origin(ro_solver *s, ro_finding *finding)
@@ -251,6 +328,12 @@ typedef struct {
     double least, greatest; /* of the positive curvatures that were met */
     bool complete;          /* no direction is likely to be much softer than `least` */
 } spectrum;
+
+/* Of a difference of gradients, over the usual stiffness. */
+static double product_error(const ro_solver *s)
+{
+    return sqrt(ro_units_gradient_error(s) / s->units.range);
+}
 
 /* One product. A point that a difference cannot leave ends the solve where it is. */
 static ro_status advance(ro_solver *s, ro_krylov *k, spectrum *h, bool *unbounded)
@@ -292,6 +375,9 @@ static ro_status probe(ro_solver *s, spectrum *h, ro_finding *f)
     /* Where the gradient is exactly 0 the units came from this curvature, however small it is. */
     if (s->now.grad_norm == 0 && s->units.size == 0)
         return escape(s, unbounded ? k->direction : k->step, k->curvature, f);
+    if ((unbounded || h->least < fmax(flat, fmin(product_error(s) / rough, rough)) * h->greatest) &&
+        !ro_progress_runs_away(s))
+        return explore_valley(s, unbounded ? k->direction : k->step, f);
     return RO_OK;
 }
 
@@ -317,18 +403,20 @@ static ro_status bound_error(ro_solver *s, const spectrum *h, double *bound)
     return RO_OK;
 }
 
-/* How far the noise that was measured may move the minimizer. */
-static double noise_error(ro_solver *s, const spectrum *h)
+/* How far the noise that was measured may move the minimizer; or the rounding that has made every
+ * difference 0. */
+static double noise_error(ro_solver *s, const spectrum *h, ro_gauge gauge)
 {
     const ro_units *u = &s->units;
-    if (!s->progress.noisy)
+    if (!s->progress.noisy && !(ro_problem_is_differenced(s->problem) && s->now.grad_norm == 0))
         return 0;
     const double softness =
         h->least < INFINITY ? (u->scaled ? 1 : u->typical * u->typical) / h->least : 1;
     ro_units_draw(s, -1, s->direction);
     const double each = ro_units_gradient_error(s) / sqrt((double)u->unknowns.count);
     return ro_units_multiple(s, s->now.point, s->direction, each, INFINITY) *
-           ro_solver_relative_step(s, s->direction) * (s->problem->preconditioner ? 1 : softness);
+           ro_units_measure(s, gauge, s->direction) *
+           (s->problem->preconditioner ? 1 : fmin(softness, 1 / product_error(s)));
 }
 
 /* The share of the gradient that is noise. That of least squares shrinks with the residuals. */
@@ -407,7 +495,7 @@ static ro_status solve(ro_solver *s, spectrum *h, double *rest, ro_finding *f)
 /* The cost cannot show a step under the root of its error. */
 static ro_gauge rounding_gauge(const ro_solver *s)
 {
-    return (ro_gauge){sqrt(ro_units_cost_error(s)) / near, true};
+    return (ro_gauge){sqrt(ro_units_cost_error(s)) / near, true, false};
 }
 
 /* Has a step that was solved in full left a gradient of mere rounding? Another solve would then be
@@ -440,7 +528,7 @@ static ro_status take_newton_step(ro_solver *s, const spectrum *h, double rest, 
         RO_TRY(bound_error(s, h, &bound));
         if (is_spent(s))
             bound = fmin(bound, rest + f->step * f->step);
-        bound += noise_error(s, h);
+        bound += noise_error(s, h, ro_units_gauge(s));
         f->error = bound <= tol ? bound : f->error;
     }
     return RO_OK;
@@ -457,8 +545,9 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     if (f->lower)
         return RO_OK;
     /* Far enough out, rounding hides any slope, and curvature underflows. */
-    const bool overflows = s->now.cost < -DBL_MAX * DBL_EPSILON ||
-                           ro_point_scale(s->now.point, s->w) > sqrt(DBL_MAX) * DBL_EPSILON;
+    const bool overflows =
+        s->now.cost < -DBL_MAX * DBL_EPSILON ||
+        fmax(ro_point_scale(s->now.point, s->w), s->units.size) > sqrt(DBL_MAX) * DBL_EPSILON;
     if (overflows || (!h.complete && ro_progress_runs_away(s))) {
         s->doubt = "is the cost bounded below?";
         *f = (ro_finding){.error = INFINITY, .endless = true};
@@ -470,8 +559,10 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     const bool polish = ro_manifold_dimension(s->problem->manifold) <= SMALL_DIMENSION &&
                         s->units.gradient > near * s->units.level;
     if (s->now.grad_norm == 0) { /* by luck, where a curved unknown is rounded */
-        f->error = noise_error(s, &h) + (s->units.unknowns.curved ? DBL_EPSILON / 2 : 0);
+        f->error = noise_error(s, &h, ro_units_gauge(s)) +
+                   (s->units.unknowns.curved ? DBL_EPSILON / 2 : 0);
         f->unresolved = true;
+        f->blur = noise_error(s, &h, ro_units_coarse_gauge(s));
     }
     if (s->now.grad_norm == 0 || (h.complete && f->error <= tol && !polish && !s->progress.noisy))
         return check_plateaus(s, ro_units_gauge(s), f);
@@ -480,11 +571,14 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     if (f->lower)
         return RO_OK;
     f->step = k->decrease > 0 ? ro_solver_relative_step(s, k->step) : estimate;
-    f->error = f->step + rest + noise_error(s, &h);
+    f->error = f->step + rest + noise_error(s, &h, ro_units_gauge(s));
     const ro_gauge lenient = rounding_gauge(s);
     f->unresolved = ro_units_measure(s, lenient, k->step) <= near && rest <= near &&
                     (k->decrease > 0 ? k->decrease <= ro_solver_cost_noise(s)
                                      : noisier(s) * noise_share(s) >= 1);
+    const ro_gauge coarse = ro_units_coarse_gauge(s);
+    if (f->unresolved)
+        f->blur = ro_units_measure(s, coarse, k->step) + noise_error(s, &h, coarse);
     RO_TRY(check_plateaus(s, f->error > tol && f->unresolved ? lenient : ro_units_gauge(s), f));
     if (f->lower)
         return RO_OK;

@@ -10,15 +10,19 @@ struct ro_examiner {
     ro_iterate trial, lowest;
     double *settled;  /* the Newton step before its residual reached the noise */
     double *gradient; /* of s->now, for a method that keeps none */
+    double *anchor;   /* ro_unknowns_to_origin where a valley was first seen, if `anchored` */
+    bool anchored;
 };
 
 typedef struct {
-    double error;    /* the Newton step, in the sense of `tol`; infinite at a saddle or a plateau */
-    double step;     /* the part of it that was found, rather than bounded */
-    bool lower;      /* a point is lower by more than the cost's noise */
-    bool moved;      /* to that point, or to one that the slopes say is lower */
-    bool endless;    /* the cost seems to have no minimum this way */
-    bool unresolved; /* the step, or the gradient, is lost in rounding or noise */
+    double error; /* the Newton step, in the sense of `tol`; infinite at a saddle or a plateau */
+    double step;  /* the part of it that was found, rather than bounded */
+    double blur;  /* if `unresolved`, how far off the minimizer may be, by the coarse gauge */
+    bool ill_conditioned; /* some curvature is lost in the error of the products */
+    bool lower;           /* a point is lower by more than the cost's noise */
+    bool moved;           /* to that point, or to one that the slopes say is lower */
+    bool endless;         /* the cost seems to have no minimum this way */
+    bool unresolved;      /* the step, or the gradient, is lost in rounding or noise */
 } ro_finding;
 
 ro_examiner *ro_examiner_allocate(ro_solver *s);

@@ -90,6 +90,8 @@ typedef struct {
     double plain_error, updated_at; /* the last estimate, and the gradient norm at that time */
     double amplification;           /* the Newton step over the estimate, when last examined */
     double examined_error, examined_cost;
+    int second_looks;                  /* at a verdict, with other estimates */
+    bool recentred;                    /* first_cost is that of such a look */
     bool claimed;                      /* the next iteration is an examination alone */
     int futile;                        /* examinations in a row */
     double surveyed_at, survey_passes; /* passes until the last survey, and in it */
@@ -161,6 +163,13 @@ static inline void ro_result_clear(ro_result *result)
 /* The second has a gradient even if the method needs none. */
 ro_iterate ro_solver_new_iterate(ro_solver *s);
 ro_iterate ro_solver_new_full_iterate(ro_solver *s);
+
+/* An iterate over the memory of `at`, for its cost. Only a callback that gives no gradient is not
+ * asked for one. */
+static inline ro_iterate ro_solver_for_cost(const ro_solver *s, const ro_iterate *at)
+{
+    return (ro_iterate){at->point, .grad = ro_problem_is_differenced(s->problem) ? NULL : at->grad};
+}
 
 /* Gives the solver's copy of the problem its context, and takes the memory for evaluation. */
 void ro_solver_lend(ro_solver *s);

@@ -109,16 +109,23 @@ static ro_status test_scaling(ro_solver *s, bool *well_scaled)
     return RO_OK;
 }
 
+/* s->direction = a random move of unknown i alone. Returns its length. */
+static double draw_one(ro_solver *s, size_t i)
+{
+    ro_units *u = &s->units;
+    ro_units_draw(s, -1, s->direction);
+    ro_vec_zero(u->unknowns.count, u->numbers);
+    u->numbers[i] = 1;
+    ro_unknowns_multiply(s->problem->manifold, u->numbers, s->direction, s->direction);
+    return ro_solver_norm(s, s->direction);
+}
+
 /* found_i = the curvature along unknown i alone. */
 static ro_status measure_each(ro_solver *s, double *found)
 {
     ro_units *u = &s->units;
     for (size_t i = 0; i < u->unknowns.count; i++) {
-        ro_units_draw(s, -1, s->direction);
-        ro_vec_zero(u->unknowns.count, u->numbers);
-        u->numbers[i] = 1;
-        ro_unknowns_multiply(s->problem->manifold, u->numbers, s->direction, s->direction);
-        const double length = ro_solver_norm(s, s->direction);
+        const double length = draw_one(s, i);
         RO_TRY(rough_product(s, s->direction, s->product));
         ro_unknowns_lengths(s->now.point, s->product, u->numbers, s->w);
         found[i] = length > 0 ? u->numbers[i] / length : 0;
@@ -240,13 +247,114 @@ ro_status ro_survey(ro_solver *s, bool for_verdict)
     return ro_survey_curvature(s);
 }
 
-ro_status ro_survey_anew(ro_solver *s)
+/* |f(t d) + f(-t d) - 2 f(0)| along s->direction; infinite outside the domain. */
+static ro_status second_difference(ro_solver *s, double t, double *bend)
 {
-    bool changed = true;
-    guess(s);
-    RO_TRY(measure(s, false, &changed));
+    ro_iterate at = {.point = s->probe.point};
+    double sum = 0;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        ro_vec_scale(s->size, sign * t, s->direction, s->product);
+        RO_TRY(ro_outside_is_infinite(ro_solver_try(s, s->product, &at), &at.cost));
+        sum += at.cost - s->now.cost;
+    }
+    *bend = fabs(sum);
+    return RO_OK;
+}
+
+/* The curvature along entry i, over the length at which the second difference is about `aim`. It
+ * stays as it is if there is no such length. */
+static ro_status bracket_curvature(ro_solver *s, size_t i, double aim, double *curvature)
+{
+    enum { MOST_LENGTHS = 32 };
+    const ro_units *u = &s->units;
+    const double shortest = sqrt(leap) * DBL_EPSILON * u->sizes[i], norm = draw_one(s, i);
+    double low = 0, high = INFINITY, length = sqrt(aim / *curvature), bend;
+    for (int k = 0; k < MOST_LENGTHS && norm > 0; k++) {
+        length = fmax(length, shortest);
+        RO_TRY(second_difference(s, length / norm, &bend));
+        const bool short_of_it = bend < aim;
+        if (fabs(log(bend / aim)) < log(minor) || (!short_of_it && length == shortest) ||
+            high < 2 * low) {
+            *curvature = isfinite(bend) && bend > 0 ? bend / length / length : *curvature;
+            break;
+        }
+        *(short_of_it ? &low : &high) = length;
+        /* Noise or a plateau tells no distance, so leap further each time. */
+        const double factor = fmax(fmin(sqrt(fmax(aim / bend, bend / aim)), leap), pow(minor, k));
+        length = low > 0 && high < INFINITY ? sqrt(low) * sqrt(high)
+                 : short_of_it              ? length * factor
+                                            : length / factor;
+    }
+    return RO_OK;
+}
+
+ro_status ro_survey_by_costs(ro_solver *s, bool *changed)
+{
+    ro_units *u = &s->units;
+    const double noise = ro_units_cost_error(s);
+    const double aim = fmax(sqrt(noise) * sqrt(fabs(s->now.cost)), even * minor * noise);
+    *changed = false;
+    if (s->method->amend || !(u->typical > 0 && aim > 0))
+        return RO_OK;
+    for (size_t i = 0; i < u->unknowns.count; i++) {
+        const double old = ro_units_root(u, i) * ro_units_root(u, i);
+        u->more[i] = old;
+        if (i >= u->unknowns.curved)
+            RO_TRY(bracket_curvature(s, i, aim, u->more + i));
+        *changed = *changed || fabs(log(u->more[i] / old)) > log(even * minor);
+    }
+    if (!*changed)
+        return RO_OK;
+    for (size_t i = 0; i < u->unknowns.count; i++) {
+        const double d = fmin(fmax(u->more[i], DBL_MIN / DBL_EPSILON), DBL_MAX * DBL_EPSILON);
+        u->roots[i] = sqrt(d);
+        u->compliances[i] = 1 / d;
+    }
+    u->scaled = s->restart_due = true;
+    u->typical = 1;
     s->progress.surveyed_at = s->result.passes;
+    ro_units_update(s);
+    RO_TRY(ro_solver_reevaluate(s));
     return ro_survey_curvature(s);
+}
+
+/* s->probe = s->now, with its gradient from differences that are so many times as long. *agrees
+ * says whether rounding explains the change in it. */
+static ro_status compare_spacing(ro_solver *s, double factor, bool *agrees)
+{
+    const double stretch = s->units.stretch, error = ro_units_gradient_error(s) / fmin(factor, 1);
+    ro_point_copy(s->now.point, s->probe.point);
+    s->units.stretch *= factor;
+    const ro_status status = ro_solver_evaluate(s, &s->probe);
+    s->units.stretch = stretch;
+    *agrees = false;
+    if (status != RO_OK)
+        return status == RO_UNDEFINED ? RO_OK : status;
+    ro_vec_add(s->size, 1, s->probe.grad, -1, s->now.grad, s->product);
+    *agrees = ro_units_dual_norm(s, s->product) <= minor * error;
+    return RO_OK;
+}
+
+ro_status ro_survey_truncation(ro_solver *s, bool *negligible)
+{
+    return compare_spacing(s, 1 / even, negligible);
+}
+
+ro_status ro_survey_linearity(ro_solver *s, bool *changed)
+{
+    ro_units *u = &s->units;
+    bool agrees = !s->method->amend && u->unknowns.curved == 0;
+    *changed = false;
+    while (agrees && minor * ro_units_central_spacing(s) < fmax(u->size, u->range)) {
+        RO_TRY(compare_spacing(s, even, &agrees));
+        if (agrees) {
+            u->stretch *= even;
+            ro_solver_move_to(s, &s->probe);
+            ro_units_update(s);
+            *changed = s->restart_due = true;
+        }
+    }
+    return RO_OK;
 }
 
 ro_status ro_survey_columns(ro_solver *s, double share)
@@ -370,13 +478,17 @@ ro_status ro_survey_noise(ro_solver *s, bool *found)
         if (status != RO_OK)
             return status == RO_UNDEFINED ? RO_OK : status;
     }
-    if (isinf(l.quantum))
+    /* With a unit that is far too long, the line has left for other heights. */
+    const double height = fabs(s->now.cost) + fabs(p->first_cost) + u->range * u->range;
+    if (isinf(l.quantum) || (l.moves && fabs(l.costs[POINTS - 1]) > even * height))
         return RO_OK;
     /* Rounding to a quantum has a deviation of that over the root of 12. */
     const double of_cost = fmax(l.moves ? deviation(l.costs) : 0, l.quantum / sqrt(12));
     const double share =
         (double)ro_manifold_dimension(s->problem->manifold) / (double)u->unknowns.count;
     const double of_gradient = l.moves ? deviation(l.slopes) * sqrt(share) / length : 0;
+    if (p->noisy && p->cost_noise > 0 && of_cost > sqrt(leap) * p->cost_noise) /* likewise */
+        return RO_OK;
     *found =
         of_cost > even * ro_units_cost_error(s) || of_gradient > even * ro_units_gradient_error(s);
     /* A few values can hide their noise by chance, but it does not vanish. */

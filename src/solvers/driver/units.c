@@ -19,7 +19,7 @@ static const double lost_in_noise = 0.1;
 
 ro_units ro_units_allocate(ro_solver *s)
 {
-    ro_units units = {.unknowns = ro_unknowns_of(s->problem->manifold)};
+    ro_units units = {.unknowns = ro_unknowns_of(s->problem->manifold), .stretch = 1};
     const size_t count = units.unknowns.count;
     double **const arrays[] = {&units.roots, &units.compliances, &units.sizes, &units.numbers,
                                &units.more};
@@ -103,7 +103,9 @@ double ro_units_cost_error(const ro_solver *s)
 
 double ro_units_central_spacing(const ro_solver *s)
 {
-    return cbrt(ro_units_cost_error(s)) * cbrt(s->units.range);
+    const ro_units *u = &s->units;
+    return fmin(u->stretch * cbrt(ro_units_cost_error(s)) * cbrt(u->range),
+                fmax(u->size, u->range));
 }
 
 double ro_units_gradient_error(const ro_solver *s)
@@ -160,7 +162,7 @@ ro_spacing ro_units_spacing(void *solver, const ro_point *x, const double *u)
                             cautious * nearly_straight, sqrt(fabs(s->now.cost))};
     }
     return (ro_spacing){ro_units_difference(s, x, u, ro_units_central_spacing(s)),
-                        cautious / caution, units->range};
+                        units->stretch > 1 ? 0 : cautious / caution, units->range};
 }
 
 void ro_units_draw(ro_solver *s, int power, double *u)
@@ -193,8 +195,13 @@ ro_gauge ro_units_gauge(const ro_solver *s)
 {
     const ro_units *u = &s->units;
     if (ro_method_searches(s->method))
-        return (ro_gauge){fmin(u->span, u->size), false};
-    return (ro_gauge){sqrt(fmin(s->progress.tol, 1)) * u->span, false};
+        return (ro_gauge){fmin(u->span, u->size), false, false};
+    return (ro_gauge){sqrt(fmin(s->progress.tol, 1)) * u->span, false, false};
+}
+
+ro_gauge ro_units_coarse_gauge(const ro_solver *s)
+{
+    return (ro_gauge){s->units.span, false, true};
 }
 
 /* Of unknown i. No entry is asked for more digits than it has. */
@@ -203,14 +210,15 @@ static inline double unit_of(const ro_solver *s, ro_gauge gauge, size_t i)
     const ro_units *u = &s->units;
     const double root = ro_units_root(u, i), size = u->sizes[i];
     if (root == 0 || (i < u->unknowns.curved && !gauge.lenient)) {
-        const double vanished = DBL_EPSILON * s->progress.least_scale;
+        const double vanished =
+            (gauge.coarse && u->unknowns.count == 1 ? 1 : DBL_EPSILON) * s->progress.least_scale;
         return size > vanished ? size : vanished;
     }
     if (gauge.floor == 0 && size == 0) /* at an exact minimum of 0, at the origin */
         return s->progress.least_scale;
     if (gauge.floor > size * root)
         return gauge.floor / root;
-    if (gauge.lenient || u->level >= size * root)
+    if (gauge.lenient || gauge.coarse || u->level >= size * root)
         return size;
     const double way = least_unit * fmin(u->travel, size * root);
     return fmax(fmax(fmax(u->level, way), gauge.floor) / root,
@@ -328,6 +336,6 @@ bool ro_solver_is_lost(ro_solver *s, double t, const double *d)
     if (length > DBL_EPSILON * ro_vec_norm(u->unknowns.count, u->sizes))
         return false;
     /* An entry at 0 moves by any step, but the cost does not follow it so far. */
-    const ro_gauge gauge = {sqrt(resolved) * u->range, true};
+    const ro_gauge gauge = {sqrt(resolved) * u->range, true, false};
     return !(t * ro_units_measure(s, gauge, d) > lost);
 }

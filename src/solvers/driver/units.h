@@ -30,6 +30,7 @@ typedef struct {
     double level;     /* the root of the cost, less what looks like a constant */
     double span;      /* the range, but for what it owes to a constant in the cost */
     double travel;    /* of the solve so far */
+    double stretch;   /* of differences, where the cost is nearly quadratic; at least 1 */
     double range;     /* over which the curvature may be expected to change */
 } ro_units;
 
@@ -78,9 +79,13 @@ void ro_units_draw(ro_solver *s, int power, double *u);
 typedef struct {
     double floor;
     bool lenient; /* the size alone counts, and curved unknowns have the floor too */
+    bool coarse;  /* the size alone counts, and a point that vanishes keeps some of its start's */
 } ro_gauge;
 
 ro_gauge ro_units_gauge(const ro_solver *s);
+
+/* For a stop at rounding: no unknown near 0 is asked for more than the whole point has. */
+ro_gauge ro_units_coarse_gauge(const ro_solver *s);
 
 /* The largest of the unknowns' lengths, each in its unit. */
 double ro_units_largest(const ro_solver *s, ro_gauge gauge, const double *lengths);
@@ -95,8 +100,16 @@ ro_status ro_survey_curvature(ro_solver *s);
  * that has no effect keeps its unit, except for a verdict. */
 ro_status ro_survey(ro_solver *s, bool for_verdict);
 
-/* The same from nothing, where noise has spoilt all the differences so far. */
-ro_status ro_survey_anew(ro_solver *s);
+/* For a gradient by differences, which are spaced by the units and so cannot correct gross errors
+ * in them: measures each flat entry's stiffness by costs alone, and takes those if any is far off.
+ */
+ro_status ro_survey_by_costs(ro_solver *s, bool *changed);
+
+/* For the same: do far shorter differences give the same gradient, but for rounding? */
+ro_status ro_survey_truncation(ro_solver *s, bool *negligible);
+
+/* For the same: lengthens the differences, for as long as that shows no truncation error. */
+ro_status ro_survey_linearity(ro_solver *s, bool *changed);
 
 /* For a method that keeps the Jacobian: takes the norms of its columns, at no cost, or a thousandth
  * of the old ones if that is more (Moré, 1978). */

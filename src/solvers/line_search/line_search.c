@@ -169,7 +169,9 @@ ro_status ro_line_sample(ro_line *line, double t, double *change, double *slope)
     RO_SWAP(double *, line->carried, line->trial_carried);
     line->t = at.change < INFINITY ? t : 0;
     *change = line->change = at.change;
-    *slope = line->slope = at.slope;
+    line->slope = at.slope;
+    if (slope)
+        *slope = at.slope;
     return RO_OK;
 }
 

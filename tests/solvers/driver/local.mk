@@ -2,6 +2,7 @@ if HAVE_CRITERION
 test_solvers_SOURCES += \
     tests/solvers/driver/test_audit.c \
     tests/solvers/driver/test_defaults.c \
+    tests/solvers/driver/test_differences.c \
     tests/solvers/driver/test_driver.c \
     tests/solvers/driver/test_faults.c \
     tests/solvers/driver/test_hard_costs.c \

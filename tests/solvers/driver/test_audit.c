@@ -19,6 +19,7 @@ static int misderived(const ro_batch *b, double *f, double *g, void *data)
     return 0;
 }
 
+/* The cost alone may lead to the answer, and then the claim is true. */
 static ro_status solve_mistake(mistake k, const char *name, double start)
 {
     fixture f = {.x = doubles(k.n)};
@@ -27,6 +28,9 @@ static ro_status solve_mistake(mistake k, const char *name, double start)
     assert_ok(ro_euclidean_create(&f.manifold, k.n, NULL));
     assert_ok(ro_problem_create(&f.problem, f.manifold, 1, misderived, &k, 0));
     const ro_status status = ro_solve(f.problem, name, NULL, f.x, NULL);
+    const double miss = fabs(f.x[k.wrong] - 2 - sin((double)k.wrong));
+    cr_expect(status == RO_OK ? miss < 1e-6 : status == RO_NOT_CONVERGED, "%s, %zu: off by %g",
+              name, k.n, miss);
     release(&f);
     return status;
 }
@@ -39,10 +43,9 @@ Test(audit, one_wrong_entry_of_a_gradient_in_any_dimension)
         const char *name = names[i % LENGTH(names)];
         const size_t n = sizes[i / LENGTH(names)];
         for (int start = 0; start < 2; start++) {
-            assert_refused(solve_mistake((mistake){n, n / 2, 0, 0}, name, start), RO_NOT_CONVERGED,
-                           "its own");
-            cr_expect_eq(solve_mistake((mistake){n, n / 2, 1, 0.01}, name, start), RO_NOT_CONVERGED,
-                         "%s, %zu", name, n);
+            if (solve_mistake((mistake){n, n / 2, 0, 0}, name, start) != RO_OK)
+                cr_expect(strstr(ro_last_error(), "gradient right"), "%s", ro_last_error());
+            solve_mistake((mistake){n, n / 2, 1, 0.01}, name, start);
             assert_ok(solve_mistake((mistake){n, n / 2, 1, 0}, name, start));
         }
     }
