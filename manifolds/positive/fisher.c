@@ -12,18 +12,22 @@ ro_status ro_check_unit_sum(double sum, const char *line, size_t index)
 
 void ro_fisher_step(const ro_point *x, const double *u, double *y)
 {
-    const ro_mat X = ro_matrix(x);
-    for (size_t i = 0; i < X.rows; i++, u += X.cols, y += X.cols) {
-        const double *row = ro_mat_at(X, i, 0);
+    const size_t n = ro_matrix(x).cols, size = x->manifold->sizes.point_size;
+    ro_vec_combine(RO_OVER, size, u, x->values, y);
+    for (double *row = y; row < y + size; row += n) {
         double most = -INFINITY;
-        ro_vec_combine(RO_OVER, X.cols, u, row, y);
-        for (size_t j = 0; j < X.cols; j++)
-            most = y[j] > most ? y[j] : most;
-        for (size_t j = 0; j < X.cols; j++)
-            y[j] -= most;
-        ro_vec_map(RO_EXP, X.cols, y, y);
-        ro_vec_combine(RO_TIMES, X.cols, row, y, y);
-        ro_vec_scale(X.cols, 1 / ro_sum_terms(X.cols, y), y, y);
+        for (size_t j = 0; j < n; j++)
+            most = row[j] > most ? row[j] : most;
+        for (size_t j = 0; j < n; j++)
+            row[j] -= most;
+    }
+    ro_vec_map(RO_EXP, size, y, y);
+    ro_vec_combine(RO_TIMES, size, x->values, y, y);
+    for (double *row = y; row < y + size; row += n) {
+        const double share = 1 / ro_sum_terms(n, row);
+#pragma omp simd
+        for (size_t j = 0; j < n; j++)
+            row[j] *= share;
     }
 }
 

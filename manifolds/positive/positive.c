@@ -147,26 +147,27 @@ ro_status ro_positive_create(ro_manifold **m, size_t n, const char *options)
 {
     const ro_shape s = {RO_REAL, n, 1};
     RO_TRY(ro_shape_begin(m, &s, NULL, options, NULL));
-    const ro_manifold_ops ops = {.size = sizeof ops,
-                                 .name = "positive",
-                                 .contains = contains,
-                                 .random_point = random_point,
-                                 .inner = inner,
-                                 .project = ro_flat_project,
-                                 .convert_gradient = convert_gradient,
-                                 .retract = exponential,
-                                 .factor = ro_positive_factor,
-                                 .random_tangent = random_tangent,
-                                 .transport = transport,
-                                 .difference = ro_positive_log,
-                                 .exp = exponential,
-                                 .log = ro_positive_log,
-                                 .dist = distance,
-                                 .parallel_transport = transport,
-                                 .inverse_retract = ro_positive_log,
-                                 .convert_hessian = convert_hessian,
-                                 .project_point = ro_positive_project_point,
-                                 .basis = basis};
+    ro_manifold_ops ops = {.size = sizeof ops,
+                           .name = "positive",
+                           .contains = contains,
+                           .random_point = random_point,
+                           .inner = inner,
+                           .project = ro_flat_project,
+                           .convert_gradient = convert_gradient,
+                           .retract = exponential,
+                           .factor = ro_positive_factor,
+                           .random_tangent = random_tangent,
+                           .transport = transport,
+                           .difference = ro_positive_log,
+                           .exp = exponential,
+                           .log = ro_positive_log,
+                           .dist = distance,
+                           .parallel_transport = transport,
+                           .inverse_retract = ro_positive_log,
+                           .convert_hessian = convert_hessian,
+                           .project_point = ro_positive_project_point,
+                           .basis = basis};
+    ro_positive_add_many(&ops, false);
     const ro_manifold_sizes sizes = {n, n, .scratch_size = (size_t)2 * BLOCK};
     RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
     (*m)->stand_ins = &ro_positive_stand_ins;

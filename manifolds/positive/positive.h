@@ -25,6 +25,9 @@ ro_status ro_positive_log(const ro_point *x, const ro_point *y, double *u, ro_wo
  * They need only its `project`, which must work in place. */
 ro_manifold_ops ro_fisher_operations(void);
 
+/* Adds the batched entries, for operations that take a matrix's rows as so many points. */
+void ro_positive_add_many(ro_manifold_ops *ops, bool has_sum);
+
 /* y = x exp(u / x), each row scaled to sum to 1. */
 void ro_fisher_step(const ro_point *x, const double *u, double *y);
 

@@ -11,8 +11,7 @@
 static ro_status factor(const ro_manifold *m, const double *x, double *factors, ro_workspace *w)
 {
     RO_TRY(ro_positive_factor(m, x, NULL, w));
-    for (size_t i = 0; i < m->sizes.point_size; i++)
-        factors[i] = sqrt(x[i]);
+    ro_vec_map(RO_SQRT, m->sizes.point_size, x, factors);
     return RO_OK;
 }
 
@@ -40,12 +39,17 @@ static ro_status project_point(const ro_manifold *m, const double *z, double *x,
     return RO_OK;
 }
 
-/* z - (sum z) x */
+/* z - (sum z) x, in each row. */
 static void project(const ro_point *x, const double *z, double *u, ro_workspace *w)
 {
     (void)w;
-    const size_t n = ro_matrix(x).cols;
-    ro_vec_add(n, 1, z, -ro_sum_terms(n, z), x->values, u);
+    const ro_mat X = ro_matrix(x);
+    for (size_t i = 0; i < X.rows; i++, z += X.cols, u += X.cols) {
+        const double *row = ro_mat_at(X, i, 0), sum = ro_sum_terms(X.cols, z);
+#pragma omp simd
+        for (size_t j = 0; j < X.cols; j++)
+            u[j] = z[j] - sum * row[j];
+    }
 }
 
 static ro_status retract(const ro_point *x, const double *u, double *y, ro_workspace *w)
@@ -113,6 +117,7 @@ ro_status ro_simplex_create(ro_manifold **m, size_t n, const char *options)
     ops.log = logarithm;
     ops.dist = ro_dist_by_log;
     ops.parallel_transport = parallel_transport;
+    ro_positive_add_many(&ops, true);
     const ro_manifold_sizes sizes = {n - 1, n, .factors_size = n,
                                      .scratch_size = n + RO_ARENA_ALIGNMENT};
     RO_TRY(ro_manifold_create(m, &ops, &sizes, &s, sizeof s));
