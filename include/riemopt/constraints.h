@@ -20,20 +20,25 @@ typedef struct {
     int (*derivative)(const ro_batch *b, const double *u, double *out, void *data);
 } ro_functions;
 
-/* The cost is sum F_i(x)^2 / 2. `residuals` is copied; the flags are those of a problem. */
+/* The cost is sum F_i(x)^2 / 2. `residuals` needs `values` and a count above 0, and is copied. The
+ * flags are those of ro_problem_create, and m must outlive the problem. */
 ro_status ro_least_squares_create(ro_problem **p, const ro_manifold *m,
                                   const ro_functions *residuals, void *data, unsigned flags);
 
-/* Asks that F_i(x) = 0 for the first `equalities` functions, and F_i(x) <= 0 for the others.
- * `constraints` is copied; NULL removes them. */
+/* Asks that F_i(x) = 0 for the first `equalities` functions, and F_i(x) <= 0 for the others, in any
+ * units. `constraints` needs `values` and a count of at least 1 and `equalities`, and is copied;
+ * NULL removes them. RO_UNSUPPORTED for a ready-made problem. */
 ro_status ro_problem_set_constraints(ro_problem *p, const ro_functions *constraints,
                                      size_t equalities);
 
-/* The multipliers v at the solver's point, one a constraint: grad f + sum v_i grad F_i = 0. */
+/* The multipliers v at the solver's point, one a constraint: grad f + sum v_i grad F_i = 0.
+ * RO_BAD_ARGUMENT unless ro_solver_set has begun a problem with constraints. */
 ro_status ro_solver_multipliers(const ro_solver *s, double *multipliers);
 
-/* Adds weight * sum |x_j|, over the doubles of a point, to the cost. The callback's gradient, and
- * that of ro_problem_evaluate, stay those of the smooth part. */
+/* Adds weight * sum |x_j|, over the doubles of a point, to the cost. The weight is not negative,
+ * and 0 removes the term. The callback's gradient, and that of ro_problem_evaluate, stay those of
+ * the smooth part. RO_UNSUPPORTED for a ready-made problem; and from a solve, if the problem has
+ * constraints too. */
 ro_status ro_problem_set_l1(ro_problem *p, double weight);
 
 RO_END_API

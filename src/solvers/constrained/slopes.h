@@ -9,6 +9,7 @@ typedef struct {
     const double *values; /* of the constraints at s->now */
     const double *units;  /* of each entry of a tangent vector */
     double length;        /* of a probe, in those units */
+    bool central;         /* then a change that is the same on both sides does not count */
 } ro_slope_request;
 
 /* slopes_i = |units grad F_i|, by secants, since a gradient may vanish. The slope of a constraint

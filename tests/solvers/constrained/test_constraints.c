@@ -202,3 +202,55 @@ Test(l1, needs_the_metric_of_the_entries)
     cr_assert_float_eq(solve(f, "subgradient", NULL).cost, 2 + log(41 * 1.5 - 4), 1e-9);
     release(f);
 }
+
+enum { BALLS = 500 };
+
+static int near_the_centres(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    const double *target = data;
+    for (size_t j = 0; j < (size_t)3 * BALLS; j++) {
+        *cost += pow(b->x[j] - target[j], 2) / 2;
+        if (grad)
+            grad[j] = b->x[j] - target[j];
+    }
+    return 0;
+}
+
+static int walls(const ro_batch *b, double *out, void *data)
+{
+    (void)data;
+    for (size_t i = 0; i < BALLS; i++)
+        out[i] = b->x[3 * i] - 0.3;
+    return 0;
+}
+
+static int walls_adjoint(const ro_batch *b, const double *v, double *out, void *data)
+{
+    (void)b, (void)data;
+    for (size_t i = 0; i < BALLS; i++)
+        out[3 * i] = v[i];
+    return 0;
+}
+
+/* The few factors that start beyond their walls have nearly all of the first gradient. At the rim
+ * of a ball the cost is flat. */
+Test(constraints, a_long_step_does_not_throw_one_of_many_factors_away)
+{
+    ro_manifold *ball, *m;
+    ro_problem *p;
+    double target[3 * BALLS], x[3 * BALLS];
+    assert_ok(ro_poincare_create(&ball, 3, NULL));
+    assert_ok(ro_power_create(&m, ball, BALLS, NULL));
+    for (size_t j = 0; j < LENGTH(x); j++)
+        target[j] = 0.2 * sin((double)j);
+    assert_ok(ro_problem_create(&p, m, 1, near_the_centres, target, 0));
+    assert_ok(ro_problem_set_constraints(p, &(ro_functions){BALLS, walls, walls_adjoint, NULL}, 0));
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        assert_ok(ro_random_point(m, seed, x));
+        assert_ok(ro_solve(p, NULL, "max_passes=100", x, NULL));
+        cr_expect_lt(relative_error(LENGTH(x), x, target), 1e-7);
+    }
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+    ro_manifold_destroy(ball);
+}

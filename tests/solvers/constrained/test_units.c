@@ -88,6 +88,49 @@ Test(any_units, a_linear_cost_on_a_disc_from_its_centre)
     ro_manifold_destroy(m);
 }
 
+/* With z = x / unit: -z_0 z_1 on the disc of radius sqrt 2, or z_0^2 + 2 z_1^2 on its rim. */
+typedef struct {
+    double unit[2];
+    bool on_rim;
+} round_task;
+
+static int saddle_or_bowl(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    const round_task *t = data;
+    const double x = b->x[0] / t->unit[0], y = b->x[1] / t->unit[1];
+    *cost = t->on_rim ? x * x + 2 * y * y : -x * y;
+    if (grad) {
+        grad[0] = (t->on_rim ? 2 * x : -y) / t->unit[0];
+        grad[1] = (t->on_rim ? 4 * y : -x) / t->unit[1];
+    }
+    return 0;
+}
+
+/* The centre is stationary for both, and so is the top of the rim. A rare solve may fail. */
+Test(any_units, a_constrained_solve_leaves_a_saddle)
+{
+    ro_manifold *m;
+    int solved = 0;
+    assert_ok(ro_euclidean_create(&m, 2, NULL));
+    for (int trial = 0; trial < TRIALS; trial++) {
+        round_task t = {{any_unit(6), any_unit(6)}, trial % 3};
+        double x[] = {0, trial % 3 == 2 ? M_SQRT2 * t.unit[1] : 0};
+        ro_problem *p;
+        ro_result r;
+        assert_ok(ro_problem_create(&p, m, 1, saddle_or_bowl, &t, trial % 2 ? RO_COST_ONLY : 0));
+        assert_ok(
+            ro_problem_set_constraints(p, &(ro_functions){.count = 1, .values = disc}, t.on_rim));
+        const ro_status status = ro_solve(p, NULL, "max_passes=20000", x, &r);
+        solved += status == RO_OK;
+        cr_expect(status == RO_OK ? fabs(r.cost - (t.on_rim ? 2 : -1)) < 1e-6
+                                  : status == RO_NOT_CONVERGED,
+                  "trial %d: the cost is %g", trial, r.cost);
+        ro_problem_destroy(p);
+    }
+    cr_expect_geq(solved, TRIALS - TRIALS / 12);
+    ro_manifold_destroy(m);
+}
+
 typedef enum { STEEP_AT_THE_START, NEVER_MET, IN_CONFLICT } kind;
 
 static double distance_squared(const double *x, kind which)
@@ -140,5 +183,39 @@ Test(constraints, success_means_that_they_hold_and_the_cost_is_always_the_users)
         cr_assert_eq(r.cost, distance_squared(x, which));
         ro_problem_destroy(p);
     }
+    ro_manifold_destroy(m);
+}
+
+/* y <= (2 - x)^3 and y >= 0, which meet in a cusp at (2, 0). */
+static int cusp(const ro_batch *b, double *out, void *data)
+{
+    (void)data;
+    out[0] = b->x[1] - pow(2 - b->x[0], 3);
+    out[1] = -b->x[1];
+    return 0;
+}
+
+static int pull_to_the_right(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    (void)data;
+    *cost = pow(b->x[0] - 3, 2) + pow(b->x[1], 2);
+    if (grad) {
+        grad[0] = 2 * (b->x[0] - 3);
+        grad[1] = 2 * b->x[1];
+    }
+    return 0;
+}
+
+Test(constraints, a_lack_of_multipliers_is_not_taken_for_a_conflict)
+{
+    ro_manifold *m;
+    ro_problem *p;
+    double x[] = {-1, -2};
+    assert_ok(ro_euclidean_create(&m, 2, NULL));
+    assert_ok(ro_problem_create(&p, m, 1, pull_to_the_right, NULL, 0));
+    assert_ok(ro_problem_set_constraints(p, &(ro_functions){.count = 2, .values = cusp}, 0));
+    assert_refused(ro_solve(p, NULL, NULL, x, NULL), RO_NOT_CONVERGED, "multipliers grow");
+    cr_expect_lt(hypot(x[0] - 2, x[1]), 1e-3);
+    ro_problem_destroy(p);
     ro_manifold_destroy(m);
 }
