@@ -235,7 +235,7 @@ static ro_status add_closure(ro_stand_in *s, const ro_manifold *m, ro_role role)
 static ro_depth depth(const ro_point *x, ro_workspace *w)
 {
     (void)w;
-    return (ro_depth){1, 1 / sqrt(ro_mat_trace(gram(x)) * ro_mat_trace(inverse_gram(x)))};
+    return (ro_depth){1, 1 / sqrt(ro_mat_trace(gram(x)) * ro_mat_trace(inverse_gram(x))), 1};
 }
 
 /* (dL, dV) becomes (dL, dV N + V dL^T L), which is (G V, G^T L). */

@@ -7,6 +7,7 @@
 #include "manifolds/frames/frame.h"
 
 #include "geometry/stand_in.h"
+#include "linalg/decompose.h"
 #include "linalg/polar.h"
 #include "linalg/solve.h"
 
@@ -157,14 +158,43 @@ static ro_status create_total(ro_manifold **m, const quotient *q)
                                   : ro_euclidean_create(m, n * p, NULL);
 }
 
-static ro_status add_total_space(ro_stand_in *s, const ro_manifold *m, ro_role role)
+static ro_status add_space(ro_stand_in *s, const ro_manifold *quotient_manifold)
 {
-    (void)role;
     ro_manifold **space = ro_stand_in_next(s);
     if (!space)
         return ro_no_memory();
-    RO_TRY(create_total(space, m->data));
+    RO_TRY(create_total(space, quotient_manifold->data));
     (*space)->ops.traits &= ~(unsigned)RO_FLAT; /* the entries turn with Q, and share one unit */
+    return RO_OK;
+}
+
+/* The total space holds the factors of lower rank already, and is its own closure. */
+static ro_status add_closure(ro_stand_in *s, const ro_manifold *m, ro_role role)
+{
+    (void)role;
+    return add_space(s, m->original);
+}
+
+/* The least eigenvalue of Y^T Y over the largest. */
+static ro_depth depth(const ro_point *x, ro_workspace *w)
+{
+    const ro_mat Y = ro_shaped(x->manifold->original, x->values);
+    const ro_mat G = ro_mat_take(&w->arena, RO_REAL, Y.cols, Y.cols);
+    double *d = ro_scratch(w, Y.cols);
+    ro_mat_gram_lower(1, Y, 0, G);
+    const bool found = ro_mat_eigenvalues(G, d, &w->arena) && d[Y.cols - 1] > 0;
+    return (ro_depth){1, 1, found ? fabs(d[0]) / d[Y.cols - 1] : 1};
+}
+
+static ro_status add_total_space(ro_stand_in *s, const ro_manifold *m, ro_role role)
+{
+    (void)role;
+    static const ro_stand_ins of_total_space = {{[RO_CLOSURE] = add_closure}, depth, NULL};
+    RO_TRY(add_space(s, m));
+    if (((const quotient *)m->data)->kind == ANY_FACTOR) {
+        ro_stand_in_last(s)->original = m;
+        ro_stand_in_last(s)->stand_ins = &of_total_space;
+    }
     return RO_OK;
 }
 

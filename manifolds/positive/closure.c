@@ -160,14 +160,14 @@ static ro_depth depth_with_sums(const ro_point *x, ro_workspace *w)
     double least = 1;
     EACH_ENTRY (i, x)
         least = x->values[i] < least ? x->values[i] : least;
-    return (ro_depth){least * (double)ro_matrix(x).cols, 1};
+    return (ro_depth){least * (double)ro_matrix(x).cols, 1, 1};
 }
 
 /* Without a sum, an entry has no unit against which it is small. */
 static ro_depth unknown_depth(const ro_point *x, ro_workspace *w)
 {
     (void)x, (void)w;
-    return (ro_depth){0, 1};
+    return (ro_depth){0, 1, 1};
 }
 
 static const ro_roots of_positive = {root, square, pull_back, lower_positive};

@@ -50,13 +50,14 @@ static ro_status add(ro_stand_in *s, const ro_manifold *m, ro_role role)
 static ro_depth depth(const ro_point *x, ro_workspace *w)
 {
     const ro_tree *tree = x->manifold->tree;
-    ro_depth least = {1, 1};
+    ro_depth least = {1, 1, 1};
     for (const ro_run *r = tree->runs; r < tree->runs + tree->run_count; r++)
         for (size_t i = 0; r->manifold->stand_ins && i < r->count; i++) {
             const ro_position at = ro_run_at(r, i);
             const ro_point leaf = {r->manifold, x->values + at.point, x->factors + at.factors};
             const ro_depth d = ro_point_depth(&leaf, w);
-            least = (ro_depth){fmin(least.of_set, d.of_set), fmin(least.of_rank, d.of_rank)};
+            least = (ro_depth){fmin(least.of_set, d.of_set), fmin(least.of_rank, d.of_rank),
+                               fmin(least.of_factor, d.of_factor)};
         }
     return least;
 }

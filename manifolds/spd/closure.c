@@ -115,7 +115,7 @@ static ro_depth depth(const ro_point *x, ro_workspace *w)
     (void)w;
     const ro_mat L = ro_cone_factor_of(x);
     const double root = (double)L.rows / ro_mat_norm(L) / ro_mat_norm(ro_cone_inverse_factor_of(x));
-    return (ro_depth){root * root, 1};
+    return (ro_depth){root * root, 1, 1};
 }
 
 static const ro_roots roots = {root, square, pull_back, lower};

@@ -40,7 +40,7 @@ ro_depth ro_point_depth(const ro_point *x, ro_workspace *w)
 {
     RO_ARENA_FRAME(&w->arena);
     const ro_stand_ins *own = x->manifold->stand_ins;
-    return own && own->depth ? own->depth(x, w) : (ro_depth){1, 1};
+    return own && own->depth ? own->depth(x, w) : (ro_depth){1, 1, 1};
 }
 
 /* A stand-in accepts only the points that its original does. */

@@ -39,7 +39,9 @@ typedef ro_status ro_stand_in_fn(ro_stand_in *s, const ro_manifold *m, ro_role r
 
 /* How far a point is from the boundary, over its size: 1 at most, and 0 if there is no telling. */
 typedef struct {
-    double of_set, of_rank; /* the second, where the boundary has a lower rank than was asked for */
+    double of_set;
+    double of_rank;   /* where the boundary has a lower rank than was asked for */
+    double of_factor; /* where a lower rank is allowed, and only slows a method down */
 } ro_depth;
 
 struct ro_stand_ins {

@@ -7,9 +7,10 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_SOUNDING = 6,     /* iterations; each later one comes after twice as many */
-    NOISY_SOUNDING = 60,    /* the same for a method that is chosen to spare full passes */
-    LONG_STAY = 40,         /* iterations, after which a depth that has settled is doubted too */
+    FIRST_SOUNDING = 6,  /* iterations; each later one comes after twice as many */
+    NOISY_SOUNDING = 60, /* the same for a method that is chosen to spare full passes */
+    LONG_STAY = 40,      /* iterations, after which a depth that has settled is doubted too */
+    CRAWL = 300,         /* the same for a factor whose rank falls: an exact fit is quartic there */
     LEAST_GRADIENTS = 2000, /* that a visit may take; or else twice the passes so far */
     DOUBT_GRADIENTS =
         100 /* the same, to refute a claim: a matrix in raw units only looks shallow */
@@ -204,7 +205,8 @@ static double sound(ro_solver *s, ro_boundary *b)
     const bool running = r->stop == RO_STOP_NONE;
     b->sounded_at = r->iterations;
     b->depth = depth;
-    if (r->stop == RO_STOP_STALLED || (running && falling))
+    const bool crawls = r->iterations >= CRAWL && both.of_factor < within_sight;
+    if (r->stop == RO_STOP_STALLED || (running && (falling || crawls)))
         return LEAST_GRADIENTS;
     return depth < shallow && (!running || r->iterations >= LONG_STAY) ? DOUBT_GRADIENTS : 0;
 }

@@ -392,6 +392,38 @@ Test(boundary, a_lower_rank_is_reported_only_at_a_minimum)
     ro_manifold_destroy(m);
 }
 
+/* |Y Y^T - diag(3, 2, 0, ...)|^2 / 4 */
+static int exact_fit(const ro_batch *b, double *f, double *grad, void *data)
+{
+    (void)data;
+    for (size_t i = 0; i < N; i++)
+        for (size_t j = 0; j < N; j++) {
+            double e = i == j && i < 2 ? (double)i - 3 : 0;
+            for (size_t k = 0; k < RANK; k++)
+                e += b->x[i * RANK + k] * b->x[j * RANK + k];
+            *f += e * e / 4;
+            for (size_t k = 0; grad && k < RANK; k++)
+                grad[i * RANK + k] += e * b->x[j * RANK + k];
+        }
+    return 0;
+}
+
+Test(boundary, a_factor_with_a_column_to_spare_does_not_crawl_for_ever)
+{
+    static const char *const solvers[] = {"descent", "bb", "cg"};
+    ro_manifold *m;
+    ro_problem *p;
+    assert_ok(ro_psd_create(&m, N, RANK, NULL));
+    assert_ok(ro_problem_create(&p, m, 1, exact_fit, NULL, 0));
+    for (size_t k = 0; k < LENGTH(solvers); k++) {
+        ro_result r;
+        assert_ok(ro_solve(p, solvers[k], NULL, point_on(m, 1), &r));
+        cr_expect(r.cost < 1e-16 && r.passes < 2000, "%s: %g, %g", solvers[k], r.cost, r.passes);
+    }
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+}
+
 enum { NODES = 40, WIDTH = 9 };
 
 static int negated_cut(const ro_batch *b, double *f, double *grad, void *data)
