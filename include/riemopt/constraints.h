@@ -32,13 +32,14 @@ ro_status ro_problem_set_constraints(ro_problem *p, const ro_functions *constrai
                                      size_t equalities);
 
 /* The multipliers v at the solver's point, one a constraint: grad f + sum v_i grad F_i = 0.
- * RO_BAD_ARGUMENT unless ro_solver_set has begun a problem with constraints. */
+ * Call it after ro_solver_set, and before the solver is destroyed: they are 0 at first, estimates
+ * between iterations, and right after RO_OK. RO_BAD_ARGUMENT earlier, or without constraints. */
 ro_status ro_solver_multipliers(const ro_solver *s, double *multipliers);
 
-/* Adds weight * sum |x_j|, over the doubles of a point, to the cost. The weight is not negative,
- * and 0 removes the term. The callback's gradient, and that of ro_problem_evaluate, stay those of
- * the smooth part. RO_UNSUPPORTED for a ready-made problem; and from a solve, if the problem has
- * constraints too. */
+/* Adds weight * sum |x_j|, over the doubles of a point, to the cost, and so to result.cost. The
+ * weight is not negative, and 0 removes the term. The callback's gradient, and that of
+ * ro_problem_evaluate, stay those of the smooth part. RO_UNSUPPORTED for a ready-made problem; and
+ * from a solve, if the problem has constraints too. */
 ro_status ro_problem_set_l1(ro_problem *p, double weight);
 
 RO_END_API

@@ -19,7 +19,8 @@ static const double blinding = 1e5;
 
 enum {
     MOST_IDLE_TURNS = 20,  /* without a step, in which rho may grow by 1e12 */
-    MOST_FRESH_STARTS = 8, /* a start that is off by 1e12 in a unit takes about three */
+    MOST_RETREATS = 30,    /* in which rho grows by 1e18 */
+    MOST_FRESH_STARTS = 4, /* after a claim; one is usually enough */
     LONG_INNER_SOLVE = 32  /* steps, after which, and after each doubling, rho is questioned */
 };
 
@@ -58,6 +59,7 @@ static void allocate(ro_solver *s, void *state)
     l->units = ro_store_vector(&s->store);
     l->first_sizes = ro_store_array(&s->store, s->units.unknowns.count, sizeof(double));
     l->shapes = ro_store_array(&s->store, s->units.unknowns.count, sizeof(double));
+    l->anchor = ro_store_point(&s->store);
     l->pull = ro_store_vector(&s->store);
 }
 
@@ -83,11 +85,11 @@ static ro_status turn(ro_solver *s, ro_lagrangian *l)
     const ro_problem *p = s->problem;
     const size_t count = p->constraints.count;
     double *misses = ro_scratch(s->w, count), *slopes = ro_scratch(s->w, count);
-    double distance = 0, last_distance = 0;
+    const double distance = ro_penalty_distance(p, l);
+    double last_distance = 0;
     bool grew = false;
     for (size_t i = 0; i < count; i++) {
         misses[i] = fabs(ro_penalty_miss(p, l, i, l->values[i])) * l->slopes[i];
-        distance = fmax(distance, misses[i] / l->slopes[i]);
         slopes[i] = l->slopes[i];
     }
     l->steps = 0;
@@ -111,6 +113,7 @@ static ro_status turn(ro_solver *s, ro_lagrangian *l)
         }
     }
     l->growths += grew;
+    ro_weights_anchor(s, l);
     return ro_penalty_reevaluate(s, l);
 }
 
@@ -137,7 +140,7 @@ static ro_status finish(ro_solver *s, void *state)
     RO_ARENA_FRAME(&s->w->arena);
     double excess;
     RO_TRY(ro_weights_excess(s, l, ro_scratch(s->w, p->constraints.count), &excess));
-    if (excess <= blinding)
+    if (excess <= blinding && !l->strayed)
         return RO_OK;
     r->stop = l->fresh_starts < MOST_FRESH_STARTS ? RO_STOP_NONE : RO_STOP_STALLED;
     s->doubt = "the penalty had to grow too stiff to confirm a minimum";
@@ -151,11 +154,20 @@ static bool has_settled(ro_solver *s, ro_lagrangian *l, double pull)
            (l->steps >= LONG_INNER_SOLVE && s->result.error <= s->infeasibility);
 }
 
-static bool runs_away(const ro_solver *s, ro_lagrangian *l)
+/* The penalty may bound the cost only nearby, as where the cost is a cubic. An inner solve that
+ * leaves that region goes back to where it began, under higher weights. */
+static ro_status retreat_if_astray(ro_solver *s, ro_lagrangian *l)
 {
-    l->least_infeasibility = fmin(l->least_infeasibility, fmax(1, s->infeasibility));
-    return adapts(s, l) && l->fresh_starts < MOST_FRESH_STARTS && isfinite(s->infeasibility) &&
-           s->infeasibility > ro_runaway * l->least_infeasibility;
+    const ro_problem *p = s->problem;
+    if (!adapts(s, l) || l->retreats >= MOST_RETREATS || !(ro_penalty_distance(p, l) > l->reach))
+        return RO_OK;
+    l->retreats++;
+    l->strayed = true;
+    l->inner.count = 0;
+    l->steps = 0;
+    ro_vec_scale(p->constraints.count, l->growth, l->rho, l->rho);
+    ro_point_copy(l->anchor, s->now.point);
+    return ro_penalty_reevaluate(s, l);
 }
 
 /* The centre of a sphere that the point must lie on is stationary whatever the multipliers are. The
@@ -177,10 +189,8 @@ static ro_status step(ro_solver *s, void *state)
     s->restart_due = p->constraints.count && l->first_rho == 0;
     if (s->restart_due) /* once the driver has learnt the units */
         return RO_OK;
-    if (runs_away(s, l)) {
-        l->runaways++;
-        return ro_weights_forget(s, l);
-    }
+    if (adapts(s, l))
+        ro_weights_follow(s, l);
     double pull = 0, largest_rho = 0;
     for (size_t i = 0; i < p->constraints.count; i++) {
         pull = hypot(pull, l->rho[i] * ro_penalty_miss(p, l, i, l->values[i]));
@@ -200,7 +210,8 @@ static ro_status step(ro_solver *s, void *state)
     l->steps++;
     RO_TRY(ro_lbfgs_advance(s, &l->inner));
     l->idle = l->inner.line.t > 0 ? 0 : l->idle + 1;
-    return ro_penalty_take_stock(s, l);
+    RO_TRY(ro_penalty_take_stock(s, l));
+    return retreat_if_astray(s, l);
 }
 
 const ro_method ro_augmented_lagrangian = {

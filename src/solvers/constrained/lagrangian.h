@@ -10,9 +10,6 @@ static const double ro_inner_accuracy = 0.1;
 static const double ro_slope_drift = 4;
 /* Probes, over the size of the point: still local, and still well above rounding. */
 static const double ro_longest_probe = 0.1, ro_shortest_probe = 1e-10;
-/* An infeasibility that grows this many times past the size of the point runs away. The next
- * weights are so many times higher. */
-static const double ro_runaway = 100;
 
 typedef struct {
     ro_quasi_newton inner;
@@ -22,11 +19,14 @@ typedef struct {
     bool inside;      /* s->now is strictly feasible; known only meanwhile */
     int idle;         /* iterations since a step was taken */
     size_t steps;     /* since the last turn */
-    bool moved;       /* by the driver, since the weights were last questioned */
-    int fresh_starts, runaways;
-    double least_infeasibility; /* since the relative slopes were measured; at least 1 */
-    int growths;                /* turns in which a rho grew */
-    double earlier_violation;   /* before there were many of those */
+    bool moved;       /* by the driver, or far out, since the weights were last questioned */
+    int fresh_starts, retreats;
+    ro_point *anchor;         /* where the inner solve began */
+    double anchor_size;       /* 0 at the origin, which gives no length to go by */
+    double reach;             /* the distance to the constraints that it may stray to */
+    bool strayed;             /* since the weights were set */
+    int growths;              /* turns in which a rho grew */
+    double earlier_violation; /* before there were many of those */
 
     /* When the penalty was switched on: the units of a vector's entries, in which the slopes are
      * measured; those of the unknowns; and their sizes. */
@@ -48,6 +48,9 @@ void ro_lagrangian_inherit(ro_solver *s, const ro_solver *from);
 double ro_penalty_miss(const ro_problem *p, const ro_lagrangian *l, size_t i, double value);
 double ro_penalty_violation(const ro_problem *p, const double *values);
 
+/* The largest |c_i| at s->now. */
+double ro_penalty_distance(const ro_problem *p, const ro_lagrangian *l);
+
 /* For ro_method. */
 ro_status ro_penalty_amend(ro_solver *s, void *state, ro_iterate *at);
 
@@ -64,10 +67,16 @@ double ro_weights_norm(ro_solver *s, ro_lagrangian *l, const double *gradient);
 ro_status ro_weights_set(ro_solver *s, ro_lagrangian *l);
 ro_status ro_weights_forget(ro_solver *s, ro_lagrangian *l);
 
+/* An inner solve begins at s->now. The second says so only if the point has outgrown the anchor,
+ * and kept near the constraints. */
+void ro_weights_anchor(ro_solver *s, ro_lagrangian *l);
+void ro_weights_follow(ro_solver *s, ro_lagrangian *l);
+
 /* Measures the slopes again, over about this distance. */
 ro_status ro_weights_renew_slopes(ro_solver *s, ro_lagrangian *l, double distance);
 
-/* enough_i = the rho that the point now calls for, and *excess the most by which one exceeds that.
+/* enough_i = the rho that the point now calls for, and *excess the most by which one exceeds that,
+ * or a multiplier all that the cost could pull with.
  * The second lowers those that are far above it. */
 ro_status ro_weights_excess(ro_solver *s, ro_lagrangian *l, double *enough, double *excess);
 ro_status ro_weights_relax(ro_solver *s, ro_lagrangian *l);

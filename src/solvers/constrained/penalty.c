@@ -97,12 +97,27 @@ ro_status ro_penalty_amend(ro_solver *s, void *state, ro_iterate *at)
 
 /* ---- Where s->now stands. */
 
-static double relative_miss(const ro_problem *p, const ro_lagrangian *l)
+double ro_penalty_distance(const ro_problem *p, const ro_lagrangian *l)
 {
+    double distance = 0;
+    for (size_t i = 0; i < p->constraints.count; i++)
+        distance = fmax(distance, fabs(ro_penalty_miss(p, l, i, l->values[i])));
+    return distance;
+}
+
+/* Far from the origin the unknowns' units are long, and a miss that is small in them may still be a
+ * large share of the cost. It is then held to a tighter standard, as rounding leaves room for. */
+static double relative_miss(const ro_solver *s, const ro_lagrangian *l)
+{
+    const double room = 100;
+    const ro_problem *p = s->problem;
     double worst = 0;
     for (size_t i = 0; i < p->constraints.count; i++) {
         const double value = fabs(ro_penalty_miss(p, l, i, l->values[i])) * l->slopes[i];
-        worst = value > 0 ? fmax(worst, value / l->relative_slopes[i]) : worst;
+        const double relative = value / l->relative_slopes[i];
+        const double share = fabs(l->multipliers[i] * value / s->now.objective);
+        if (value > 0)
+            worst = fmax(worst, share > room * room * relative ? room * relative : relative);
     }
     return worst;
 }
@@ -119,8 +134,7 @@ ro_status ro_penalty_measure(ro_solver *s, ro_lagrangian *l)
     ro_vec_zero(s->problem->constraints.count, l->relative_slopes);
     RO_TRY(ro_constraint_slopes(s, &(ro_slope_request){l->values, sizes, length, true},
                                 l->relative_slopes));
-    s->infeasibility = relative_miss(s->problem, l);
-    l->least_infeasibility = fmax(1, s->infeasibility);
+    s->infeasibility = relative_miss(s, l);
     return RO_OK;
 }
 
@@ -148,7 +162,7 @@ ro_status ro_penalty_take_stock(ro_solver *s, ro_lagrangian *l)
     RO_TRY(ro_functions_values(p, &p->constraints, s->now.point, l->values, s->w));
     weigh(p, l, l->values, l->multipliers);
     s->result.violation = ro_penalty_violation(p, l->values);
-    s->infeasibility = relative_miss(p, l);
+    s->infeasibility = relative_miss(s, l);
     if (s->infeasibility > 0 && (s->infeasibility <= s->progress.tol || isinf(s->infeasibility)))
         RO_TRY(ro_penalty_measure(s, l));
     s->doubt = diagnose(s, l);

@@ -27,6 +27,27 @@ static double size_in_units(ro_solver *s, const ro_lagrangian *l)
     return size > 0 ? size : ro_solver_length_scale(s);
 }
 
+void ro_weights_anchor(ro_solver *s, ro_lagrangian *l)
+{
+    ro_point_copy(s->now.point, l->anchor);
+    l->anchor_size =
+        ro_vec_norm(s->units.unknowns.count, s->units.sizes) > 0 ? size_in_units(s, l) : 0;
+    /* The slopes were measured over a probe, and say nothing beyond it. */
+    l->reach = l->anchor_size > 0 ? fmax(ro_longest_probe * l->anchor_size,
+                                         first_stiffness * ro_penalty_distance(s->problem, l))
+                                  : INFINITY;
+}
+
+void ro_weights_follow(ro_solver *s, ro_lagrangian *l)
+{
+    const double size = size_in_units(s, l);
+    if (size < 2 * l->anchor_size ||
+        ro_penalty_distance(s->problem, l) > ro_longest_probe * l->reach)
+        return;
+    l->moved = l->moved || size * ro_longest_probe > l->anchor_size;
+    ro_weights_anchor(s, l);
+}
+
 /* The cost's curvature in a random direction, or what would stop its slope within a long step. */
 static ro_status measure_stiffness(ro_solver *s, ro_lagrangian *l, double *stiffness)
 {
@@ -40,6 +61,29 @@ static ro_status measure_stiffness(ro_solver *s, ro_lagrangian *l, double *stiff
     return status == RO_UNDEFINED ? RO_OK : status;
 }
 
+/* A constraint with a multiplier is about met, and its slope is best taken nearby. */
+static ro_status measure_slopes(ro_solver *s, ro_lagrangian *l, double *slopes)
+{
+    RO_ARENA_FRAME(&s->w->arena);
+    const double nearby = 1e-4, length = ro_longest_probe * size_in_units(s, l);
+    const ro_problem *p = s->problem;
+    const size_t count = p->constraints.count;
+    RO_TRY(ro_functions_values(p, &p->constraints, s->now.point, l->values, s->w));
+    for (size_t i = 0; i < count; i++)
+        slopes[i] = l->values[i] != 0 ? fabs(l->values[i]) / length : 1;
+    ro_slope_request request = {l->values, l->units, length, false};
+    RO_TRY(ro_constraint_slopes(s, &request, slopes));
+    if (ro_vec_norm(count, l->multipliers) == 0)
+        return RO_OK;
+    double *local = ro_scratch(s->w, count);
+    ro_vec_copy(count, slopes, local);
+    request.length *= nearby;
+    RO_TRY(ro_constraint_slopes(s, &request, local));
+    for (size_t i = 0; i < count; i++)
+        slopes[i] = l->multipliers[i] != 0 ? local[i] : slopes[i];
+    return RO_OK;
+}
+
 ro_status ro_weights_set(ro_solver *s, ro_lagrangian *l)
 {
     const ro_problem *p = s->problem;
@@ -48,26 +92,24 @@ ro_status ro_weights_set(ro_solver *s, ro_lagrangian *l)
     ro_solver_shape(s, l->units);
     ro_vec_copy(s->units.unknowns.count, s->units.sizes, l->first_sizes);
     ro_solver_shapes(s, l->shapes);
-    const double length = ro_longest_probe * size_in_units(s, l);
+    const double size = size_in_units(s, l);
     double stiffness;
     RO_TRY(measure_stiffness(s, l, &stiffness));
-    stiffness *= pow(ro_runaway, l->runaways);
-    RO_TRY(ro_functions_values(p, &p->constraints, s->now.point, l->values, s->w));
-    for (size_t i = 0; i < p->constraints.count; i++)
-        l->slopes[i] = l->values[i] != 0 ? fabs(l->values[i]) / length : 1;
-    RO_TRY(ro_constraint_slopes(s, &(ro_slope_request){l->values, l->units, length, false},
-                                l->slopes));
+    RO_TRY(measure_slopes(s, l, l->slopes));
     for (size_t i = 0; i < p->constraints.count; i++) {
         l->rho[i] = !isnan(l->given_rho) ? l->given_rho * l->slopes[i] * l->slopes[i]
                     : stiffness > 0      ? first_stiffness * stiffness
                                          : 1;
         l->first_rho = fmax(l->first_rho, l->rho[i]);
         l->lambda[i] = l->multipliers[i] * l->slopes[i];
+        if (fabs(l->lambda[i]) > too_stiff * stiffness * size) /* inherited */
+            l->lambda[i] = 0;
         l->relative_slopes[i] = 0;
         l->last_misses[i] = INFINITY;
     }
-    l->least_infeasibility = INFINITY;
+    ro_weights_anchor(s, l);
     l->steps = 0;
+    l->strayed = false;
     s->progress.surveyed_at = -INFINITY; /* a linear cost shows no units without the penalty */
     return ro_penalty_reevaluate(s, l);
 }
@@ -128,14 +170,13 @@ ro_status ro_weights_excess(ro_solver *s, ro_lagrangian *l, double *enough, doub
     l->first_rho = first_rho;
     RO_TRY(status);
     RO_TRY(find_least_rho(s, l, enough));
-    ro_vec_copy(count, l->slopes, slopes);
-    const ro_slope_request far = {l->values, l->units, ro_longest_probe * size_in_units(s, l),
-                                  false};
-    RO_TRY(ro_constraint_slopes(s, &far, slopes));
+    RO_TRY(measure_slopes(s, l, slopes));
+    const double size = size_in_units(s, l);
     *excess = 0;
     for (size_t i = 0; stiffness > 0 && i < count; i++) {
         enough[i] = fmax(enough[i], first_stiffness * stiffness * pow(l->slopes[i] / slopes[i], 2));
-        *excess = fmax(*excess, l->rho[i] / enough[i]);
+        const double pull = fabs(l->multipliers[i]) * slopes[i] / stiffness / size;
+        *excess = fmax(*excess, fmax(l->rho[i] / enough[i], pull));
     }
     return ro_solver_reevaluate(s);
 }
@@ -175,5 +216,6 @@ ro_status ro_weights_relax(ro_solver *s, ro_lagrangian *l)
     for (size_t i = 0; i < count; i++)
         l->rho[i] = l->rho[i] > too_stiff * enough[i] ? enough[i] : l->rho[i];
     l->inner.count = 0;
+    ro_weights_anchor(s, l);
     return ro_penalty_reevaluate(s, l);
 }

@@ -254,3 +254,46 @@ Test(constraints, a_long_step_does_not_throw_one_of_many_factors_away)
     ro_manifold_destroy(m);
     ro_manifold_destroy(ball);
 }
+
+/* The area of a can, 2 pi r (r + h); or, with a third entry, the volume of a box, negated. */
+static int textbook_cost(const ro_batch *b, double *cost, double *grad, void *box)
+{
+    const double *x = b->x;
+    *cost = box ? -x[0] * x[1] * x[2] : 2 * M_PI * x[0] * (x[0] + x[1]);
+    for (size_t j = 0; grad && box && j < 3; j++)
+        grad[j] = -x[(j + 1) % 3] * x[(j + 2) % 3];
+    for (size_t j = 0; grad && !box && j < 2; j++)
+        grad[j] = 2 * M_PI * (j ? x[0] : 2 * x[0] + x[1]);
+    return 0;
+}
+
+/* The can holds 330, and the box's sides sum to 3 at most. No length is negative. */
+static int textbook_limits(const ro_batch *b, double *out, void *box)
+{
+    const double *x = b->x;
+    out[0] = box ? x[0] + x[1] + x[2] - 3 : M_PI * x[0] * x[0] * x[1] - 330;
+    for (size_t j = 0; j < (box ? 3 : 2); j++)
+        out[1 + j] = -x[j];
+    return 0;
+}
+
+Test(constraints, a_cost_that_the_penalty_bounds_only_nearby)
+{
+    const double r = cbrt(165 / M_PI);
+    double starts[][3] = {{4, 8},          {3.7, 7.5}, {1, 1},   {10, 30},
+                          {0.5, 0.6, 0.7}, {1, 1, 1},  {2, 3, 1}};
+    for (size_t k = 0; k < LENGTH(starts); k++) {
+        double *x = starts[k], *box = x[2] != 0 ? x : NULL;
+        const size_t n = box ? 3 : 2;
+        ro_manifold *m;
+        ro_problem *p;
+        assert_ok(ro_euclidean_create(&m, n, NULL));
+        assert_ok(ro_problem_create(&p, m, 1, textbook_cost, box, 0));
+        assert_ok(ro_problem_set_constraints(
+            p, &(ro_functions){.count = n + 1, .values = textbook_limits}, !box));
+        assert_ok(ro_solve(p, NULL, NULL, x, NULL));
+        cr_expect_lt(relative_error(n, x, box ? (double[]){1, 1, 1} : (double[]){r, 2 * r}), 1e-7);
+        ro_problem_destroy(p);
+        ro_manifold_destroy(m);
+    }
+}
