@@ -25,6 +25,14 @@ static void square(const ro_manifold *m, const double *y, double inward, double 
         x[i] = off_zero(y[i]) * off_zero(y[i]);
 }
 
+static void square_with_sums(const ro_manifold *m, const double *y, double inward, double *x)
+{
+    const double uniform = 1 / (double)ro_shaped(m, x).cols;
+    square(m, y, 0, x);
+    for (size_t i = 0; inward > 0 && i < m->sizes.point_size; i++)
+        x[i] += inward * (uniform - x[i]);
+}
+
 static void pull_back(const ro_manifold *m, const double *y, double *egrad, ro_workspace *w)
 {
     (void)w;
@@ -171,8 +179,8 @@ static ro_depth unknown_depth(const ro_point *x, ro_workspace *w)
 }
 
 static const ro_roots of_positive = {root, square, pull_back, lower_positive};
-static const ro_roots of_simplex = {root, square, pull_back, lower_fisher};
-static const ro_roots of_balanced = {balanced_root, square, pull_back, lower_fisher};
+static const ro_roots of_simplex = {root, square_with_sums, pull_back, lower_fisher};
+static const ro_roots of_balanced = {balanced_root, square_with_sums, pull_back, lower_fisher};
 
 const ro_stand_ins ro_positive_stand_ins = {{[RO_CLOSURE] = add_flat}, unknown_depth, &of_positive};
 const ro_stand_ins ro_simplex_stand_ins = {

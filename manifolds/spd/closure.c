@@ -109,12 +109,16 @@ static ro_status add_closure(ro_stand_in *s, const ro_manifold *m, ro_role role)
     return ro_power_create(row + 1, *row, cone->n, NULL);
 }
 
-/* About the least eigenvalue over the largest. */
+/* About the least eigenvalue over the largest. The log-Cholesky metric also has a unit of its own,
+ * and far from that it is as ill-conditioned as near the boundary. */
 static ro_depth depth(const ro_point *x, ro_workspace *w)
 {
     (void)w;
     const ro_mat L = ro_cone_factor_of(x);
-    const double root = (double)L.rows / ro_mat_norm(L) / ro_mat_norm(ro_cone_inverse_factor_of(x));
+    const double size = ro_mat_norm(L) / sqrt((double)L.rows);
+    double root = sqrt((double)L.rows) / size / ro_mat_norm(ro_cone_inverse_factor_of(x));
+    if (((const ro_cone *)x->manifold->data)->metric == RO_LOG_CHOLESKY)
+        root *= fmin(size, 1 / size);
     return (ro_depth){root * root, 1, 1};
 }
 

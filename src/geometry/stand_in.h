@@ -19,7 +19,7 @@ typedef enum {
 /* Between a leaf m of an open set and its roots y. A map that is NULL copies. */
 typedef struct {
     ro_status (*root)(const ro_point *x, double *y, ro_workspace *w);
-    /* x = the square of y: a point of m, moved `inward` by that share if `lower` may want it. */
+    /* x = the square of y: a point of m, moved `inward` by that share if it has a size. */
     void (*square)(const ro_manifold *m, const double *y, double inward, double *x);
     /* A Euclidean gradient at the square becomes that at y. */
     void (*pull_back)(const ro_manifold *m, const double *y, double *egrad, ro_workspace *w);

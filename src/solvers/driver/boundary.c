@@ -73,6 +73,18 @@ void ro_boundary_destroy(ro_boundary *b)
     free(b);
 }
 
+bool ro_boundary_make_room(ro_solver *s)
+{
+    const double inward = 1e-12; /* far under any tolerance */
+    ro_boundary *b = s->boundary;
+    double *y = s->probe.point->values;
+    if (!b || !b->visitor || !ro_problem_is_differenced(s->problem) ||
+        ro_lift_root(&b->lift, y) != RO_OK || ro_lift_square(&b->lift, y, inward) != RO_OK)
+        return false;
+    ro_point_copy(b->lift.x, s->now.point);
+    return true;
+}
+
 static bool claims_minimum(ro_stop stop)
 {
     return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING;
@@ -103,7 +115,7 @@ static ro_status solve_lifted(ro_solver *s, ro_boundary *b, double gradients)
 /* The visitor's point stands even if a limit forbids its gradient. */
 static ro_status move_to_visitor(ro_solver *s, ro_boundary *b)
 {
-    RO_TRY(ro_lift_square(&b->lift, ro_solver_point(b->visitor)));
+    RO_TRY(ro_lift_square(&b->lift, ro_solver_point(b->visitor), 0));
     if (s->problem->constraints.count)
         ro_lagrangian_inherit(s, b->visitor);
     ro_point_copy(b->lift.x, s->now.point);
@@ -131,19 +143,22 @@ static const char *doubt_after(ro_solver *s, const ro_solver *visitor)
 static ro_status come_back(ro_solver *s, ro_boundary *b)
 {
     ro_result *r = &s->result;
-    const ro_solver *visitor = b->visitor;
+    ro_solver *visitor = b->visitor;
     const ro_result *found = &visitor->result;
     const bool constrained = s->problem->constraints.count;
-    const double noise = ro_solver_cost_noise(s);
+    /* The solver's own estimate may be far too high at the boundary. */
+    const double noise = fmin(ro_solver_cost_noise(s), ro_solver_cost_noise(visitor));
     const double change = (constrained ? visitor->now.cost : found->cost) - s->now.cost;
-    const double margin =
-        fmax(noise, visitor->progress.tol * (s->progress.first_cost - s->now.cost));
+    const double margin = fmax(ro_solver_cost_noise(visitor),
+                               visitor->progress.tol * visitor->units.range * visitor->units.range);
     const bool solved = (claims_minimum(found->stop) && (constrained || change <= margin)) ||
                         found->stop == RO_STOP_TARGET;
     const bool ends = solved && (s->settings.gradient_tol == 0 || r->stop != RO_STOP_NONE);
-    const bool met = r->stop == RO_STOP_TOLERANCE;
+    const bool met =
+        r->stop == RO_STOP_TOLERANCE && !constrained; /* or the multipliers may be off */
     const bool lower = change < (r->stop == RO_STOP_ROUNDING && !constrained ? 0 : -noise);
-    if (!lower && (met || !ends))
+    if ((!lower && (met || !ends)) ||
+        (constrained && found->stop == RO_STOP_STALLED && r->stop == RO_STOP_NONE))
         return RO_OK;
     const bool goes_on = !ends && s->method->restart && !ro_progress_runs_away(visitor);
     if (!ends && !goes_on && r->stop == RO_STOP_NONE)
@@ -203,10 +218,14 @@ static double sound(ro_solver *s, ro_boundary *b)
     const double depth = fmin(both.of_set, both.of_rank);
     const bool falling = b->sounded_at > 0 && depth <= fmin(still_falling * b->depth, within_sight);
     const bool running = r->stop == RO_STOP_NONE;
+    const bool crawls = r->iterations >= CRAWL && both.of_factor < within_sight;
+    /* A claim this near the boundary, or one that rests on multipliers, needs a second verdict. */
+    const bool dubious = r->stop == RO_STOP_STALLED || r->error > shallow ||
+                         (depth > 0 && depth < very_shallow * very_shallow) ||
+                         (depth < shallow && s->problem->constraints.count);
     b->sounded_at = r->iterations;
     b->depth = depth;
-    const bool crawls = r->iterations >= CRAWL && both.of_factor < within_sight;
-    if (r->stop == RO_STOP_STALLED || (running && (falling || crawls)))
+    if (running ? falling || crawls : dubious)
         return LEAST_GRADIENTS;
     return depth < shallow && (!running || r->iterations >= LONG_STAY) ? DOUBT_GRADIENTS : 0;
 }

@@ -10,6 +10,10 @@
 ro_status ro_boundary_prepare(ro_solver *s);
 void ro_boundary_destroy(ro_boundary *b);
 
+/* A start on the boundary, such as an earlier answer, leaves no room for differences. This moves it
+ * a little inside, or returns false. */
+bool ro_boundary_make_room(ro_solver *s);
+
 /* Once the method's stop is decided. If s->now is near the boundary, and the method has stopped or
  * is slow, this solves on in the closure. It may move s->now, and revise result.stop. */
 ro_status ro_boundary_review(ro_solver *s);

@@ -7,7 +7,7 @@
 
 /* A gradient that is extrapolated from this far inside, and twice as far, is off by the square of
  * that share, and by the rounding unit over it. */
-static const double inward = 1e-5;
+static const double inside_share = 1e-5;
 
 /* r is a run of the leaves of m that have roots, and i runs over its copies. */
 #define EACH(r, i, m)                                                                              \
@@ -48,7 +48,7 @@ ro_status ro_lift_root(const ro_lift *lift, double *y)
 }
 
 /* Fixed factors keep their bits, whatever their roots do. */
-static ro_status square(ro_lift *lift, const double *y, double depth)
+ro_status ro_lift_square(ro_lift *lift, const double *y, double inward)
 {
     const ro_solver *s = lift->solver;
     const ro_blocks *blocks = ro_blocks_of(s->problem);
@@ -57,7 +57,7 @@ static ro_status square(ro_lift *lift, const double *y, double depth)
     EACH (r, i, lift->x->manifold) {
         const size_t at = ro_run_at(r, i).point;
         if (roots_of(r)->square)
-            roots_of(r)->square(r->manifold, y + at, depth, x + at);
+            roots_of(r)->square(r->manifold, y + at, inward, x + at);
     }
     for (size_t k = 0; blocks && k < blocks->factors.count; k++) {
         const ro_block_factor *f = &blocks->factors.list[k];
@@ -67,11 +67,6 @@ static ro_status square(ro_lift *lift, const double *y, double depth)
     }
     const ro_status status = ro_point_refresh(lift->x, s->w);
     return status == RO_NOT_ON_MANIFOLD ? RO_UNDEFINED : status;
-}
-
-ro_status ro_lift_square(ro_lift *lift, const double *y)
-{
-    return square(lift, y, 0);
 }
 
 /* ---- Gradients. Each is of the cost or, given `weights`, of that sum of the constraints. */
@@ -124,7 +119,7 @@ static ro_status extrapolate(ro_lift *lift, const double *y, const double *weigh
 {
     double *const *inside = lift->gradients;
     for (int k = 0; k < 2; k++) {
-        RO_TRY(square(lift, y, (k + 1) * inward));
+        RO_TRY(ro_lift_square(lift, y, (k + 1) * inside_share));
         RO_TRY(evaluate(lift, weights, &(double){0}, inside[k]));
         lower(lift, inside[k]);
     }
@@ -165,7 +160,7 @@ static ro_status lift_riemannian(ro_lift *lift, const ro_batch *b, const double 
 static ro_status evaluate_lifted(ro_lift *lift, const ro_batch *b, const double *weights,
                                  double *cost, double *raw)
 {
-    RO_TRY(square(lift, b->x, 0));
+    RO_TRY(ro_lift_square(lift, b->x, 0));
     RO_TRY(evaluate(lift, weights, cost, raw));
     if (!raw)
         return RO_OK;
@@ -208,7 +203,7 @@ static int lifted_constraints(const ro_batch *b, double *out, void *data)
 {
     ro_lift *lift = data;
     const ro_problem *p = lift->solver->problem;
-    ro_status status = square(lift, b->x, 0);
+    ro_status status = ro_lift_square(lift, b->x, 0);
     if (status == RO_OK)
         status = ro_functions_values(p, &p->constraints, lift->x, out, lift->solver->w);
     return verdict(lift, status);

@@ -22,8 +22,8 @@ void ro_lift_free(ro_lift *lift);
 /* y = a root of the solver's point. */
 ro_status ro_lift_root(const ro_lift *lift, double *y);
 
-/* lift->x = the square of y. */
-ro_status ro_lift_square(ro_lift *lift, const double *y);
+/* lift->x = the square of y, moved by a share toward the inside. */
+ro_status ro_lift_square(ro_lift *lift, const double *y, double inward);
 
 /* The status of a solve of the lifted problem, as the solver's own callbacks would have given it.
  */
