@@ -11,6 +11,7 @@ test_manifolds_SOURCES += \
     tests/manifolds/test_low_rank.c \
     tests/manifolds/test_planted.c \
     tests/manifolds/test_positive.c \
+    tests/manifolds/test_positive_powers.c \
     tests/manifolds/test_product.c \
     tests/manifolds/test_solvers.c
 endif

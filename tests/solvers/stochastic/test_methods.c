@@ -162,3 +162,35 @@ Test(methods, conjugate_gradients_and_preconditioners)
     assert_refused(ro_solve(f.problem, "cg", NULL, f.x, NULL), RO_BAD_ARGUMENT, "preconditioner");
     release(&f);
 }
+
+enum { ENTRIES = 1000 };
+
+/* Term k is (x_j - k / ENTRIES)^2 / 2, for j = k mod ENTRIES. */
+static int one_entry_a_term(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    (void)data;
+    for (size_t k = 0; k < b->count; k++) {
+        const size_t term = ro_batch_index(b, k), j = term % ENTRIES;
+        const double e = b->x[j] - (double)term / ENTRIES;
+        *cost += e * e / 2;
+        if (grad)
+            grad[j] += e;
+    }
+    return 0;
+}
+
+Test(stochastic, a_batch_grows_until_it_touches_most_of_the_point)
+{
+    ro_manifold *m;
+    ro_problem *p;
+    ro_result r;
+    double x[ENTRIES] = {0};
+    assert_ok(ro_euclidean_create(&m, ENTRIES, NULL));
+    assert_ok(ro_problem_create(&p, m, (size_t)4 * ENTRIES, one_entry_a_term, NULL, 0));
+    assert_ok(ro_solve(p, "svrg", NULL, x, &r));
+    cr_expect_lt((double)r.evaluations, 5 * r.passes);
+    for (size_t j = 0; j < ENTRIES; j++)
+        cr_assert_float_eq(x[j], 1.5 + (double)j / ENTRIES, 1e-7);
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+}
