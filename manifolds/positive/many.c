@@ -14,8 +14,11 @@ static bool is_gapless(const ro_many *b)
 
 static ro_status as_rows(ro_operation op, const ro_many *b, ro_workspace *w)
 {
-    if (!is_gapless(b))
-        return RO_UNSUPPORTED;
+    if (!is_gapless(b)) {
+        for (size_t i = 0; i < b->count; i++)
+            RO_TRY(ro_many_item(op, b, i, w));
+        return RO_OK;
+    }
     ro_manifold whole = *b->manifold;
     ro_shape shape = {RO_REAL, b->count, whole.sizes.point_size};
     whole.data = &shape;
