@@ -381,14 +381,14 @@ static ro_status probe(ro_solver *s, spectrum *h, ro_finding *f)
     return RO_OK;
 }
 
-/* Is the problem merely in bad units, if the probe could not finish? */
+/* Is the problem merely in bad units, if the probe could not finish, or met a flat direction? */
 static ro_status probe_in_good_units(ro_solver *s, spectrum *h, ro_finding *f)
 {
     if (!s->units.scaled) {
         if (s->progress.measured_at != s->now.grad_norm)
             RO_TRY(ro_survey_curvature(s));
         RO_TRY(probe(s, h, f));
-        if (h->complete || f->lower)
+        if ((h->complete && h->least >= flat * h->greatest) || f->lower)
             return RO_OK;
     }
     RO_TRY(ro_survey(s, true));

@@ -157,8 +157,8 @@ static int sliding(const ro_batch *b, double *f, double *g, void *data)
 
 Test(hard_costs, without_a_minimum_in_any_units_and_about_any_origin)
 {
-    static const char *const solvers[] = {"solver=lbfgs", "solver=trust-regions"};
-    for (int trial = 0; trial < 48; trial++) {
+    static const char *const solvers[] = {"solver=lbfgs", "solver=trust-regions", "solver=cg"};
+    for (int trial = 0; trial < 144; trial++) {
         slide k = {trial % 3, .offset = trial / 3 % 2};
         double x[2];
         for (int i = 0; i < 2; i++) {
@@ -167,7 +167,7 @@ Test(hard_costs, without_a_minimum_in_any_units_and_about_any_origin)
             x[i] = k.unit[i] * (k.origin[i] + 1);
         }
         cr_expect_eq(solve_flat(2, sliding, &k, trial / 6 % 2 ? RO_COST_ONLY : 0,
-                                solvers[trial / 12 % 2], x, NULL),
+                                solvers[trial / 12 % 3], x, NULL),
                      RO_NOT_CONVERGED, "trial %d", trial);
     }
 }
