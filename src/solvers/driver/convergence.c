@@ -391,6 +391,8 @@ static ro_status examine(ro_solver *s, ro_finding *found)
     if (isfinite(f.error) && estimate > 0 && was_scaled == s->units.scaled)
         p->amplification =
             fmax(1, fmin(f.error, clearly * fmax(f.step, estimate * p->amplification)) / estimate);
+    else if (f.moved && s->examiner->anchored) /* or examinations alone would walk the valley */
+        p->amplification *= clearly;
     /* But no further than to its rounding, where only an examination can tell. */
     p->amplification = fmin(p->amplification, fmax(1, p->tol / (much * DBL_EPSILON)));
     const bool helped =

@@ -81,6 +81,10 @@ static ro_status report(ro_solver *s)
 /* Once it is known whether the method stops. */
 static ro_status settle(ro_solver *s, ro_status status)
 {
+    if (ro_boundary_blocks(s, status)) { /* no difference fits */
+        s->result.stop = RO_STOP_STALLED;
+        status = RO_OK;
+    }
     if (status == RO_OK && s->method->finish && is_success(s->result.stop) &&
         s->result.stop != RO_STOP_TARGET)
         status = s->method->finish(s, s->state);
@@ -221,7 +225,9 @@ static ro_status begin(ro_solver *s, const double *x)
     RO_TRY(ro_cluster_compare(p->shard.cluster, "the start", ro_point_size(p->manifold), x,
                               prepare(s, x)));
     ro_units_begin(s);
-    const ro_status status = ro_solver_evaluate(s, &s->now);
+    ro_status status = ro_solver_evaluate(s, &s->now);
+    if (status == RO_UNDEFINED && ro_boundary_make_room(s))
+        status = ro_solver_evaluate(s, &s->now);
     if (status == RO_NOT_CONVERGED && s->result.stop != RO_STOP_NONE) { /* within a difference */
         ro_point_copy(s->now.point, s->best);
         s->result.cost = s->now.cost;

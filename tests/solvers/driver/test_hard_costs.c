@@ -289,6 +289,32 @@ Test(hard_costs, a_rigid_fit_far_from_the_origin)
     }
 }
 
+/* Points 10 m apart in map coordinates, turned by a radian about their centre. */
+static int map_misfit(const ro_batch *b, double *out, void *data)
+{
+    (void)data;
+    const double centre[] = {5e5, 5.4e6}, *x = b->x;
+    for (size_t k = 0; k < 8; k++) {
+        const double u = 10 * sin((double)(k * k)), v = 10 * cos((double)k);
+        const double turned[] = {cos(1) * u - sin(1) * v, sin(1) * u + cos(1) * v};
+        for (size_t i = 0; i < 2; i++)
+            out[2 * k + i] = x[2 * i] * (centre[0] + u) + x[2 * i + 1] * (centre[1] + v) +
+                             x[4 + i] - centre[i] - turned[i];
+    }
+    return 0;
+}
+
+Test(hard_costs, least_squares_along_a_curved_valley)
+{
+    fixture f = {.x = (double[]){1, 0, 0, 1, 0, 0}};
+    assert_ok(ro_rigid_motions_create(&f.manifold, 2, NULL));
+    assert_ok(ro_least_squares_create(&f.problem, f.manifold,
+                                      &(ro_functions){.count = 16, .values = map_misfit}, NULL, 0));
+    cr_assert_leq(solve(&f, "auto", NULL).iterations, 300);
+    cr_assert_float_eq(atan2(f.x[2], f.x[0]), 1, 1e-7);
+    release(&f);
+}
+
 static int direction_and_time(const ro_batch *b, double *f, double *g, void *time)
 {
     const double target[] = {0, 1, *(double *)time};
