@@ -22,6 +22,8 @@ static const double first_step = 1e-3, test_step = 1e-5;
 /* Of the step. A difference may straddle a kink; one a tenth as long was lost in rounding sooner.
  */
 static const double spacing = 0.3;
+/* The most error that rounding excuses. A cost in single precision leaves about a tenth of it. */
+static const double most_rounding = 3e-2;
 /* Along curved kinks the minimizer may be this many laps' lengths away. */
 static const double laps_away = 30;
 
@@ -265,6 +267,26 @@ ro_status ro_dilation_take_over(ro_solver *s, ro_dilation *d, bool when_slow, bo
     return RO_OK;
 }
 
+/* The edge of the cost's domain is a kink with no slope beyond it, and a search jams against it. */
+static ro_status refuse_edge(ro_solver *s, ro_dilation *d)
+{
+    const double beyond = 30; /* tolerances, so that nearly any direction crosses it */
+    double costs[2];
+    if (ro_manifold_dimension(s->problem->manifold) == 1)
+        return RO_OK;
+    ro_point_copy(s->now.point, d->here.point);
+    ro_point_random_tangent(s->now.point, d->move, s->w);
+    ro_solver_to_sizes(s, d->move);
+    const ro_status status =
+        straddle(s, d, fmin(beyond * s->progress.tol, first_step), d->move, costs);
+    if (status != RO_UNDEFINED)
+        return status;
+    s->result.stop = RO_STOP_STALLED;
+    s->result.error = INFINITY;
+    s->doubt = "the point is at the edge of the cost's domain: state that edge as a constraint";
+    return RO_OK;
+}
+
 ro_status ro_dilation_confirm(ro_solver *s, void *state)
 {
     ro_dilation *d = state;
@@ -274,11 +296,12 @@ ro_status ro_dilation_confirm(ro_solver *s, void *state)
     if (!(fabs(s->now.cost - d->cost) <= ro_units_cost_error(s)))
         RO_TRY(close_in(s, d, &(bool){false}));
     if (isnan(d->error))
-        return RO_OK;
+        return refuse_edge(s, d);
+    const bool excused = d->error <= most_rounding && !(s->settings.tol > 0);
     r->error = d->error;
-    r->stop = d->error <= s->progress.tol              ? RO_STOP_TOLERANCE
-              : isinf(d->error) || s->settings.tol > 0 ? RO_STOP_STALLED
-                                                       : RO_STOP_ROUNDING;
+    r->stop = d->error <= s->progress.tol ? RO_STOP_TOLERANCE
+              : excused                   ? RO_STOP_ROUNDING
+                                          : RO_STOP_STALLED;
     if (isinf(d->error))
         s->doubt = d->count
                        ? "the cost goes on falling along a kink: has it a minimum?"

@@ -102,8 +102,12 @@ static void expect_reached(const task *t, ro_problem *p, const char *solver, con
     double *x = copy_of(t->size, start), miss = 0, multiplier = 0;
     ro_solver *s;
     assert_ok(ro_solver_create(&s, p, solver, NULL));
-    assert_ok(ro_solver_set(s, x));
-    assert_ok(ro_solver_run(s));
+    for (int run = 0; run <= (strcmp(solver, "auto") == 0); run++) { /* an answer is a good start */
+        assert_ok(ro_solver_set(s, run ? ro_solver_point(s) : x));
+        cr_assert_eq(ro_solver_run(s), RO_OK, "%s, %s, flags %u, run %d: %s",
+                     ro_manifold_name(t->manifold), ro_solver_name(s), t->flags, run,
+                     ro_last_error());
+    }
     if (t->pull != 0)
         assert_ok(ro_solver_multipliers(s, &multiplier));
     const ro_result *r = ro_solver_result(s);
@@ -170,7 +174,7 @@ Test(boundary, faces_of_the_simplex_and_of_the_doubly_stochastic_matrices)
     push_on_zeros(&t);
     expect_solved(&t, point_on(m, 1));
     expect_solved(&t, (double[]){1e-200, 1, 1e-30, 1e-100, 1e-30});
-    expect_solved_from_costs(&t, (double[]){0.25, 0.25, 0.25, 1e-14, 0.25});
+    expect_solved_from_costs(&t, (double[]){0.25, 0.25, 0.25, 1e-100, 0.25});
     ro_manifold_destroy(m);
 
     assert_ok(ro_doubly_stochastic_create(&m, 4, NULL));

@@ -118,6 +118,30 @@ Test(searches, a_cost_with_few_digits_does_not_meet_the_tolerance)
     ro_manifold_destroy(m);
 }
 
+/* The distance to (1.2, 1.6), within the unit disc. */
+static int walled(const ro_batch *b, double *cost, double *grad, void *data)
+{
+    (void)grad, (void)data;
+    *cost = pow(b->x[0] - 1.2, 2) + pow(b->x[1] - 1.6, 2);
+    return hypot(b->x[0], b->x[1]) > 1;
+}
+
+Test(searches, a_simplex_that_jams_against_the_edge_of_the_domain_claims_nothing)
+{
+    ro_manifold *m;
+    ro_problem *p;
+    assert_ok(ro_euclidean_create(&m, 2, NULL));
+    assert_ok(ro_problem_create(&p, m, 1, walled, NULL, RO_COST_ONLY));
+    for (int k = 0; k < 6; k++) {
+        double x[] = {0.1 * k - 0.2, 0.1};
+        const ro_status status = ro_solve(p, "nelder-mead", NULL, x, NULL);
+        cr_expect(status == RO_NOT_CONVERGED || hypot(x[0] - 0.6, x[1] - 0.8) < 1e-6, "start %d",
+                  k);
+    }
+    ro_problem_destroy(p);
+    ro_manifold_destroy(m);
+}
+
 static int asymptote(const ro_batch *b, double *cost, double *grad, void *data)
 {
     const double *unit = data, x = b->x[0] / unit[0], y = b->x[1] / unit[1];
