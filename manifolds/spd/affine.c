@@ -179,6 +179,6 @@ ro_status ro_affine_create(ro_manifold **m, ro_cone cone)
     ro_manifold_ops ops = operations;
     ops.name = cone.field == RO_REAL ? "spd" : "hpd";
     ro_manifold_sizes sizes = ro_cone_sizes(cone, 4 + RO_SERIES_SQUARES);
-    ro_cone_add_lanes(cone, true, &ops, &sizes);
+    ro_cone_add_lanes(cone, &ops, &sizes);
     return ro_manifold_create(m, &ops, &sizes, &cone, sizeof cone);
 }

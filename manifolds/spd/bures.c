@@ -163,6 +163,6 @@ ro_status ro_bures_create(ro_manifold **m, ro_cone cone)
                            .convert_hessian = convert_hessian};
     ro_manifold_sizes sizes = ro_cone_sizes(cone, 16);
     sizes.factors_size += sizes.point_size + cone.n;
-    ro_cone_add_lanes(cone, false, &ops, &sizes);
+    ro_cone_add_lanes(cone, &ops, &sizes);
     return ro_manifold_create(m, &ops, &sizes, &cone, sizeof cone);
 }

@@ -123,6 +123,6 @@ ro_status ro_chart_create(ro_manifold **m, ro_cone cone, const ro_chart *chart)
                            .convert_hessian = convert_hessian};
     ro_manifold_sizes sizes = ro_cone_sizes(cone, 8);
     sizes.factors_size += chart->extras * sizes.point_size;
-    ro_cone_add_lanes(cone, false, &ops, &sizes);
+    ro_cone_add_lanes(cone, &ops, &sizes);
     return ro_manifold_create(m, &ops, &sizes, &(ro_charted){cone, chart}, sizeof(ro_charted));
 }

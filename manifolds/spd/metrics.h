@@ -24,9 +24,8 @@ ro_status ro_cone_spectrum(const ro_point *x, ro_mat V, double *roots, ro_arena 
 void ro_bures_flatten(const ro_point *x, ro_mat U, ro_arena *a);
 void ro_bures_unflatten(const ro_point *x, ro_mat W, ro_arena *a);
 
-/* Adds the batched entries, where they pay: all for the affine-invariant metric, and otherwise
- * those that need no metric. */
-void ro_cone_add_lanes(ro_cone cone, bool affine, ro_manifold_ops *ops, ro_manifold_sizes *sizes);
+/* Adds the batched entries, where they pay. */
+void ro_cone_add_lanes(ro_cone cone, ro_manifold_ops *ops, ro_manifold_sizes *sizes);
 
 extern const ro_cloud_ops ro_bures_mean;
 extern const ro_stand_ins ro_cone_stand_ins;

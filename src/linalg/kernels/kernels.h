@@ -169,8 +169,18 @@ typedef struct {
      * decompose.h) is not under `condition`. `inverse` may be NULL. */
     unsigned (*factor)(size_t n, double *a, double *inverse, double condition, ro_arena *arena);
 
+    /* A = V^H (K o V A V^H) V, for a Hermitian A and the real lower triangle of K; or the same
+     * with 1 / K. */
+    void (*weigh)(size_t n, const double *v, const double *k, bool divide, double *a,
+                  ro_arena *arena);
+
     /* L = the Hermitian matrix with log L_ii on its diagonal, and L_ij / sqrt 2 below. */
     void (*log_cholesky)(size_t n, double *l);
+
+    /* A = the derivative of that along A, as a function of L L^H; or without `inverse`, which is
+     * L^-1, the inverse of that map. */
+    void (*log_cholesky_slope)(size_t n, const double *l, const double *inverse, double *a,
+                               ro_arena *arena);
 
     /* sum += w A and inverse_sum += w A^-1. It doubts as `factor` does. A is destroyed. */
     unsigned (*survey)(size_t n, double *a, const double *weights, double condition, double *sum,

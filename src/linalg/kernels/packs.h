@@ -206,6 +206,60 @@ static unsigned factor(size_t n, double *pack, double *inverse, double condition
            ~(definite & bits(condition_estimate(n, roots, (entry *)inverse) < condition));
 }
 
+INLINE void weigh(size_t n, const double *vectors, const double *weights, bool divide, double *pack,
+                  ro_arena *arena)
+{
+    RO_ARENA_FRAME(arena);
+    const entry *v = (const entry *)vectors, *k = (const entry *)weights;
+    entry *a = (entry *)pack, *half = take_entries(arena, n * n);
+    multiply(n, v, a, half, 0);
+    multiply(n, half, v, a, B_TRANSPOSED | C_LOWER);
+    for (size_t i = 0; i < n; i++)
+        for (size_t e = i * n; e <= i * n + i; e++) {
+            const lane weight = real_part(k[e]), inverse = 1 / weight;
+            a[e] = scaled(divide ? inverse : weight, a[e]);
+        }
+    mirror(n, a);
+    multiply(n, a, v, half, 0);
+    multiply(n, v, half, a, A_TRANSPOSED | C_LOWER);
+    mirror(n, a);
+}
+
+/* Keeps the lower triangle of A: `below` times the entries under the diagonal, and the diagonal
+ * times that of D, if there is one, or else halved. */
+INLINE void keep_lower(size_t n, double below, const entry *d, entry *a)
+{
+    for (size_t i = 0; i < n; i++) {
+        for (size_t j = 0; j < i; j++) {
+            a[i * n + j] = scaled(splat(below), a[i * n + j]);
+            a[j * n + i] = from_real(splat(0));
+        }
+        const size_t e = i * n + i;
+        a[e] = from_real(real_part(a[e]) * (d ? real_part(d[e]) : splat(0.5)));
+    }
+}
+
+INLINE void log_cholesky_slope(size_t n, const double *factor, const double *inverse, double *pack,
+                               ro_arena *arena)
+{
+    RO_ARENA_FRAME(arena);
+    const entry *l = (const entry *)factor;
+    entry *a = (entry *)pack, *product = take_entries(arena, n * n);
+    if (inverse) {
+        whiten(n, (const entry *)inverse, a, arena);
+        keep_lower(n, 1, NULL, a);
+        multiply(n, l, a, product, A_LOWER | C_LOWER);
+        keep_lower(n, M_SQRT1_2, (const entry *)inverse, product);
+        mirror(n, product);
+    } else {
+        keep_lower(n, M_SQRT2, l, a);
+        multiply(n, a, l, product, B_TRANSPOSED | B_LOWER);
+        symmetrize(n, product);
+    }
+    for (size_t e = 0; e < n * n; e++)
+        a[e] = scaled(splat(inverse ? 1 : 2), product[e]);
+}
+
 INLINE void log_cholesky(size_t n, double *pack)
 {
     entry *l = (entry *)pack;
@@ -396,9 +450,9 @@ static void narrow(size_t size, size_t packs, double *pack)
 #define PACK_KERNELS                                                                               \
     {                                                                                              \
         LANES, gather, scatter, spread, fold, dot, add_moments, symmetrize_pack,                   \
-            check_and_symmetrize, mirror_pack, multiply_packs, congruence, factor, log_cholesky,   \
-            survey, generalized_eigen, exponential, add_composed, curvatures, add_hessian,         \
-            ROUGH_KERNELS                                                                          \
+            check_and_symmetrize, mirror_pack, multiply_packs, congruence, factor, weigh,          \
+            log_cholesky, log_cholesky_slope, survey, generalized_eigen, exponential,              \
+            add_composed, curvatures, add_hessian, ROUGH_KERNELS                                   \
     }
 
 #endif

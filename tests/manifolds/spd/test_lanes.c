@@ -88,9 +88,9 @@ Test(lanes, a_power_agrees_with_its_factors)
 {
     enum { COUNT = 11, RESULTS = 6 };
     for (size_t n = 1; n <= 7; n++)
-        for (int is_complex = 0; is_complex <= 1; is_complex++) {
+        for (size_t kind = 0; kind < 2 * LENGTH(metrics); kind++) {
             ro_manifold *m, *power;
-            assert_ok((is_complex ? ro_hpd_create : ro_spd_create)(&m, n, NULL));
+            assert_ok((kind % 2 ? ro_hpd_create : ro_spd_create)(&m, n, metrics[kind / 2]));
             assert_ok(ro_power_create(&power, m, COUNT, NULL));
             const size_t size = ro_point_size(m), row = COUNT * size;
             const double *x = points_of(m, n, COUNT + 1), *z = gaussians(row);
@@ -100,7 +100,7 @@ Test(lanes, a_power_agrees_with_its_factors)
                 operate(m, x + at, x + at + size, z + at, row, want + at, sums + 2);
             for (size_t k = 0; k < RESULTS; k++)
                 cr_assert_lt(relative_error(row, got + k * row, want + k * row), 1e-8,
-                             "result %zu, n = %zu", k, n);
+                             "%s: result %zu, n = %zu", ro_manifold_name(m), k, n);
             cr_assert(fabs(sums[0] / sums[2] - 1) < 1e-10 && fabs(sums[1] / sums[3] - 1) < 1e-8);
             ro_manifold_destroy(power);
             ro_manifold_destroy(m);
