@@ -13,10 +13,13 @@ libinternal_la_SOURCES += \
     src/solvers/driver/lift.c \
     src/solvers/driver/lift.h \
     src/solvers/driver/method.h \
+    src/solvers/driver/noise.c \
     src/solvers/driver/store.c \
     src/solvers/driver/store.h \
     src/solvers/driver/survey.c \
     src/solvers/driver/trace.c \
     src/solvers/driver/trace.h \
+    src/solvers/driver/trials.c \
+    src/solvers/driver/trials.h \
     src/solvers/driver/units.c \
     src/solvers/driver/units.h

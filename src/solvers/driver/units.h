@@ -91,7 +91,7 @@ ro_gauge ro_units_coarse_gauge(const ro_solver *s);
 double ro_units_largest(const ro_solver *s, ro_gauge gauge, const double *lengths);
 double ro_units_measure(ro_solver *s, ro_gauge gauge, const double *u);
 
-/* ---- Learning them (survey.c). */
+/* ---- Learning them (survey.c, noise.c). */
 
 /* |<d, H d>| / <d, d> along the scaled gradient, for one product. */
 ro_status ro_survey_curvature(ro_solver *s);
