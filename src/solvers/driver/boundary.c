@@ -26,6 +26,7 @@ struct ro_boundary {
     ro_solver *visitor;
     size_t sounded_at; /* iterations until the depth was last looked at */
     double depth;
+    bool refuted; /* a visit has gone lower than a claim of the method */
 };
 
 /* Newton's method, unless the cost may have kinks or its Hessian would be a second difference. */
@@ -90,6 +91,12 @@ static bool claims_minimum(ro_stop stop)
     return stop == RO_STOP_TOLERANCE || stop == RO_STOP_ROUNDING;
 }
 
+/* So near the boundary, a method's own geometry has next to no digits left. */
+static bool has_collapsed(double depth)
+{
+    return depth > 0 && depth < very_shallow * very_shallow;
+}
+
 /* A search's verdict comes only at its end, and so it runs to there. */
 static double budget(const ro_solver *s, const ro_solver *visitor, double gradients)
 {
@@ -136,29 +143,44 @@ static const char *doubt_after(ro_solver *s, const ro_solver *visitor)
                                         : s->doubt;
 }
 
-/* A claim stands unless the visit went lower; one that pleads rounding yields to any better one.
- * The squares keep a margin from the boundary, for which
- * their minimum may be a little higher than the point where the method stalled. Under constraints
- * the costs are Lagrangians, and one that has not converged may lie under the minimum. */
+typedef struct {
+    bool lower;  /* than s->now, by enough to refute its claim */
+    bool solved; /* at a minimum that is no higher */
+} outcome;
+
+/* The squares keep a margin from the boundary, for which their minimum may be a little higher than
+ * the point where the method stalled. Under constraints the costs are Lagrangians, and one that has
+ * not converged may lie under the minimum. */
+static outcome compare(ro_solver *s, ro_solver *visitor)
+{
+    const ro_result *found = &visitor->result;
+    const bool constrained = s->problem->constraints.count;
+    const double change = (constrained ? visitor->now.cost : found->cost) - s->now.cost;
+    const double noise = ro_solver_cost_noise(visitor), range = visitor->units.range;
+    const double margin = fmax(noise, visitor->progress.tol * range * range);
+    const bool by_rounding = s->result.stop == RO_STOP_ROUNDING && !constrained;
+    return (outcome){change < (by_rounding ? 0 : -fmin(noise, ro_solver_cost_noise(s))),
+                     (claims_minimum(found->stop) && (constrained || change <= margin)) ||
+                         found->stop == RO_STOP_TARGET};
+}
+
+/* The method's tolerance stands unless the visit went lower. Its rounding and its multipliers yield
+ * to any minimum of the visitor's, and a method that was once refuted needs that second verdict. */
 static ro_status come_back(ro_solver *s, ro_boundary *b)
 {
     ro_result *r = &s->result;
     ro_solver *visitor = b->visitor;
     const ro_result *found = &visitor->result;
-    const bool constrained = s->problem->constraints.count;
-    /* The solver's own estimate may be far too high at the boundary. */
-    const double noise = fmin(ro_solver_cost_noise(s), ro_solver_cost_noise(visitor));
-    const double change = (constrained ? visitor->now.cost : found->cost) - s->now.cost;
-    const double margin = fmax(ro_solver_cost_noise(visitor),
-                               visitor->progress.tol * visitor->units.range * visitor->units.range);
-    const bool solved = (claims_minimum(found->stop) && (constrained || change <= margin)) ||
-                        found->stop == RO_STOP_TARGET;
-    const bool ends = solved && (s->settings.gradient_tol == 0 || r->stop != RO_STOP_NONE);
-    const bool met =
-        r->stop == RO_STOP_TOLERANCE && !constrained; /* or the multipliers may be off */
-    const bool lower = change < (r->stop == RO_STOP_ROUNDING && !constrained ? 0 : -noise);
-    if ((!lower && (met || !ends)) ||
-        (constrained && found->stop == RO_STOP_STALLED && r->stop == RO_STOP_NONE))
+    const outcome o = compare(s, visitor);
+    const bool constrained = s->problem->constraints.count,
+               stalled = found->stop == RO_STOP_STALLED;
+    const bool ends = o.solved && (s->settings.gradient_tol == 0 || r->stop != RO_STOP_NONE);
+    const bool met = r->stop == RO_STOP_TOLERANCE && !constrained;
+    const bool refutes = o.lower && claims_minimum(r->stop);
+    if (!o.lower && stalled && b->refuted && claims_minimum(r->stop))
+        r->stop = RO_STOP_STALLED;
+    b->refuted = b->refuted || refutes;
+    if ((!o.lower && (met || !ends)) || (constrained && stalled && r->stop == RO_STOP_NONE))
         return RO_OK;
     const bool goes_on = !ends && s->method->restart && !ro_progress_runs_away(visitor);
     if (!ends && !goes_on && r->stop == RO_STOP_NONE)
@@ -184,17 +206,21 @@ static ro_status visit(ro_solver *s, ro_boundary *b, double gradients)
     return status == RO_UNDEFINED || status == RO_NOT_ON_MANIFOLD ? RO_OK : status;
 }
 
-/* The metric hides a run to infinity. A cost that falls for ever there stalls at an overflow, as
- * -log x does, or seems to stop where its gradient underflows, as 1 / x does. */
+/* The metric hides a run to either end of the set. A cost that falls for ever there stalls at the
+ * limits of the doubles, as log x does, or seems to stop where its gradient underflows, as 1 / x
+ * does. */
 static void doubt_infinity(ro_solver *s)
 {
     const double far = sqrt(sqrt(DBL_MAX));
     const ro_stop stop = s->result.stop;
-    if (stop == RO_STOP_NONE ||
-        !(ro_vec_norm(ro_point_size(s->problem->manifold), s->now.point->values) > far))
-        return;
-    s->doubt = "the point grows without end: is the cost bounded below?";
-    if (claims_minimum(stop) && fabs(s->now.cost) < fabs(s->progress.first_cost) / far) {
+    const double norm = ro_vec_norm(ro_point_size(s->problem->manifold), s->now.point->values);
+    const double depth = ro_point_depth(s->now.point, s->w).of_set;
+    if (!s->problem->constraints.count && (norm < 1 / far || has_collapsed(depth)))
+        s->doubt = "the cost falls toward the boundary of the manifold: is it bounded below?";
+    if (norm > far)
+        s->doubt = "the point grows without end: is the cost bounded below?";
+    if (norm > far && claims_minimum(stop) &&
+        fabs(s->now.cost) < fabs(s->progress.first_cost) / far) {
         s->result.stop = RO_STOP_STALLED;
         s->doubt = "the gradient underflows: has the cost a minimum?";
     }
@@ -220,8 +246,7 @@ static double sound(ro_solver *s, ro_boundary *b)
     const bool running = r->stop == RO_STOP_NONE;
     const bool crawls = r->iterations >= CRAWL && both.of_factor < within_sight;
     /* A claim this near the boundary, or one that rests on multipliers, needs a second verdict. */
-    const bool dubious = r->stop == RO_STOP_STALLED || r->error > shallow ||
-                         (depth > 0 && depth < very_shallow * very_shallow) ||
+    const bool dubious = r->stop == RO_STOP_STALLED || r->error > shallow || has_collapsed(depth) ||
                          (depth < shallow && s->problem->constraints.count);
     b->sounded_at = r->iterations;
     b->depth = depth;
@@ -249,7 +274,8 @@ ro_status ro_boundary_review(ro_solver *s)
     const double gradients = stopped || slow ? sound(s, b) : 0;
     if (gradients > 0)
         RO_TRY(visit(s, b, gradients));
-    doubt_infinity(s);
+    if (stopped || slow)
+        doubt_infinity(s);
     if (r->stop != RO_STOP_NONE)
         report_rank(s);
     return RO_OK;

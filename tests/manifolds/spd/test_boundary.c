@@ -303,13 +303,13 @@ Test(boundary, limits_hold_in_the_closure)
     ro_manifold_destroy(m);
 }
 
-static int negated_log_determinant(const ro_batch *b, double *f, double *grad, void *data)
+static int log_determinant_times(const ro_batch *b, double *f, double *grad, void *data)
 {
-    (void)data;
+    const double sign = *(const double *)data;
     const double *x = b->x, det = x[0] * x[3] - x[1] * x[2];
-    *f = -log(det);
+    *f = sign * log(det);
     for (size_t i = 0; grad && i < 4; i++)
-        grad[i] = (i % 3 ? x[i] : -x[3 - i]) / det;
+        grad[i] = sign * (i % 3 ? -x[i] : x[3 - i]) / det;
     return 0;
 }
 
@@ -335,10 +335,13 @@ Test(boundary, infinity_is_no_boundary)
     ro_manifold_destroy(m);
 
     assert_ok(ro_spd_create(&m, 2, NULL));
-    assert_ok(ro_problem_create(&p, m, 1, negated_log_determinant, NULL, 0));
-    assert_refused(ro_solve(p, NULL, NULL, point_on(m, 1), NULL), RO_NOT_CONVERGED,
-                   "bounded below");
-    ro_problem_destroy(p);
+    for (int k = 0; k < 2; k++) {
+        double sign = k ? 1 : -1;
+        assert_ok(ro_problem_create(&p, m, 1, log_determinant_times, &sign, 0));
+        assert_refused(ro_solve(p, NULL, NULL, point_on(m, 1), NULL), RO_NOT_CONVERGED,
+                       "bounded below");
+        ro_problem_destroy(p);
+    }
     ro_manifold_destroy(m);
 }
 
