@@ -207,13 +207,20 @@ static ro_status run_laps(ro_solver *s, ro_dilation *d)
     RO_TRY(begin(s, d));
     lap r, felt = {d->step, INFINITY, false};
     double shortest = INFINITY;
+    bool crawled = false;
     for (int k = 0, idle = 0; k < MOST_LAPS; k++) {
-        const double lower = s->now.cost - ro_units_cost_error(s);
+        const double cost = s->now.cost, lower = cost - ro_units_cost_error(s);
         RO_TRY(run_lap(s, d, &r));
         idle = r.length < shortest / 2 || s->now.cost < lower ? 0 : idle + 1;
         shortest = idle ? shortest : r.length;
-        if (r.spread > 0 && (r.spread < felt.spread / clearly || r.length > felt.length))
+        /* Where a crawl along a curved kink jams, its moves shrink at once, and the error does not.
+         */
+        const bool crawls = cost - s->now.cost > clearly * r.spread;
+        const double least = crawled ? felt.spread / laps_away : felt.spread / clearly;
+        if (r.spread > 0 && (crawls || r.spread < least || r.length > felt.length)) {
             felt = r;
+            crawled = crawls;
+        }
         if (r.length <= end || r.level || idle == MOST_IDLE) {
             d->error = final_error(s, d, r, felt);
             break;
