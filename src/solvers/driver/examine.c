@@ -116,20 +116,24 @@ static ro_status bound_error(ro_solver *s, const spectrum *h, double *bound)
     return RO_OK;
 }
 
-/* How far the noise that was measured may move the minimizer; or the rounding that has made every
- * difference 0. */
-static double noise_error(ro_solver *s, const spectrum *h, ro_gauge gauge)
+/* How far the error of the gradient may move the minimizer. */
+static double uncertainty(ro_solver *s, const spectrum *h, ro_gauge gauge)
 {
     const ro_units *u = &s->units;
-    if (!s->progress.noisy && !(ro_problem_is_differenced(s->problem) && s->now.grad_norm == 0))
-        return 0;
-    const double softness =
-        h->least < INFINITY ? (u->scaled ? 1 : u->typical * u->typical) / h->least : 1;
+    const bool known = h->least < INFINITY && !s->problem->preconditioner;
+    const double usual = u->scaled ? 1 : u->typical * u->typical;
+    const double softness = known ? fmin(usual / h->least, 1 / product_error(s)) : 1;
     ro_units_draw(s, -1, s->direction);
-    const double each = ro_units_gradient_error(s) / sqrt((double)u->unknowns.count);
+    const double each = ro_units_gradient_error(s) * softness / sqrt((double)u->unknowns.count);
     return ro_units_multiple(s, s->now.point, s->direction, each, INFINITY) *
-           ro_units_measure(s, gauge, s->direction) *
-           (s->problem->preconditioner ? 1 : fmin(softness, 1 / product_error(s)));
+           ro_units_measure(s, gauge, s->direction);
+}
+
+/* That counts against the tolerance under noise, or where rounding has made every difference 0. */
+static double noise_error(ro_solver *s, const spectrum *h)
+{
+    const bool blind = ro_problem_is_differenced(s->problem) && s->now.grad_norm == 0;
+    return s->progress.noisy || blind ? uncertainty(s, h, ro_units_gauge(s)) : 0;
 }
 
 /* The share of the gradient that is noise. That of least squares shrinks with the residuals. */
@@ -242,7 +246,7 @@ static ro_status take_newton_step(ro_solver *s, const spectrum *h, double rest, 
         RO_TRY(bound_error(s, h, &bound));
         if (is_spent(s))
             bound = fmin(bound, rest + f->step * f->step);
-        bound += noise_error(s, h, ro_units_gauge(s));
+        bound += noise_error(s, h);
         f->error = bound <= tol ? bound : f->error;
     }
     return RO_OK;
@@ -273,10 +277,9 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     const bool polish = ro_manifold_dimension(s->problem->manifold) <= SMALL_DIMENSION &&
                         s->units.gradient > near * s->units.level;
     if (s->now.grad_norm == 0) { /* by luck, where a curved unknown is rounded */
-        f->error = noise_error(s, &h, ro_units_gauge(s)) +
-                   (s->units.unknowns.curved ? DBL_EPSILON / 2 : 0);
+        f->error = noise_error(s, &h) + (s->units.unknowns.curved ? DBL_EPSILON / 2 : 0);
         f->unresolved = true;
-        f->blur = noise_error(s, &h, ro_units_coarse_gauge(s));
+        f->blur = uncertainty(s, &h, ro_units_coarse_gauge(s));
     }
     if (s->now.grad_norm == 0 || (h.complete && f->error <= tol && !polish && !s->progress.noisy))
         return ro_examine_plateaus(s, ro_units_gauge(s), f);
@@ -285,14 +288,14 @@ ro_status ro_examine(ro_solver *s, double estimate, ro_finding *f)
     if (f->lower)
         return RO_OK;
     f->step = k->decrease > 0 ? ro_solver_relative_step(s, k->step) : estimate;
-    f->error = f->step + rest + noise_error(s, &h, ro_units_gauge(s));
+    f->error = f->step + rest + noise_error(s, &h);
     const ro_gauge lenient = rounding_gauge(s);
     f->unresolved = ro_units_measure(s, lenient, k->step) <= near && rest <= near &&
                     (k->decrease > 0 ? k->decrease <= ro_solver_cost_noise(s)
                                      : noisier(s) * noise_share(s) >= 1);
     const ro_gauge coarse = ro_units_coarse_gauge(s);
     if (f->unresolved)
-        f->blur = ro_units_measure(s, coarse, k->step) + noise_error(s, &h, coarse);
+        f->blur = ro_units_measure(s, coarse, k->step) + uncertainty(s, &h, coarse);
     RO_TRY(
         ro_examine_plateaus(s, f->error > tol && f->unresolved ? lenient : ro_units_gauge(s), f));
     if (f->lower)
