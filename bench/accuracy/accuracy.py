@@ -161,7 +161,11 @@ def pymanopt(case: Case) -> Outcome:
         wrap(lambda x: case.cost(x)),
         euclidean_gradient=wrap(lambda x: case.gradient(x)),
     )
-    found = peer.optimizers.ConjugateGradient(verbosity=0).run(problem, initial_point=case.start())
+    solver = peer.optimizers.ConjugateGradient(verbosity=0)
+    try:
+        found = solver.run(problem, initial_point=case.start())
+    except ZeroDivisionError:  # in its formula for beta
+        return case.start(), False
     return found.point, "min grad norm" in found.stopping_criterion
 
 
