@@ -15,7 +15,7 @@ same_on_three_ranks() {
 }
 
 printf '2,1,1,3\n5,-1,-1,1\n' >"$work/two.csv"
-printf '2,1,1,3\n5,-1,-1,1\n1,0,0,9\n4,2,2,7\n3,0.5,0.5,1\n' >"$work/five.csv"
+printf '2,1,1,3\n5,-1,-1,1\n1,0,0,9\n4,2,2,7\n6.5,0.5,0.5,1\n' >"$work/five.csv"
 same_on_three_ranks ./riemopt-mean "$work/two.csv"
 same_on_three_ranks ./riemopt-mean "$work/five.csv" --median
 same_on_three_ranks ./riemopt-pca "$work/five.csv" --rank 2 --set tol=0
