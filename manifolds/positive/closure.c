@@ -178,9 +178,10 @@ static ro_depth unknown_depth(const ro_point *x, ro_workspace *w)
     return (ro_depth){0, 1, 1};
 }
 
-static const ro_roots of_positive = {root, square, pull_back, lower_positive};
-static const ro_roots of_simplex = {root, square_with_sums, pull_back, lower_fisher};
-static const ro_roots of_balanced = {balanced_root, square_with_sums, pull_back, lower_fisher};
+static const ro_roots of_positive = {root, square, pull_back, lower_positive, true};
+static const ro_roots of_simplex = {root, square_with_sums, pull_back, lower_fisher, false};
+static const ro_roots of_balanced = {balanced_root, square_with_sums, pull_back, lower_fisher,
+                                     false};
 
 const ro_stand_ins ro_positive_stand_ins = {{[RO_CLOSURE] = add_flat}, unknown_depth, &of_positive};
 const ro_stand_ins ro_simplex_stand_ins = {

@@ -122,5 +122,5 @@ static ro_depth depth(const ro_point *x, ro_workspace *w)
     return (ro_depth){root * root, 1, 1};
 }
 
-static const ro_roots roots = {root, square, pull_back, lower};
+static const ro_roots roots = {root, square, pull_back, lower, true};
 const ro_stand_ins ro_cone_stand_ins = {{[RO_CLOSURE] = add_closure}, depth, &roots};

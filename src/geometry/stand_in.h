@@ -26,6 +26,7 @@ typedef struct {
     /* A Riemannian gradient at x becomes a Euclidean one. Returns false if it has too few digits so
      * near the boundary. */
     bool (*lower)(const ro_point *x, double *grad, ro_workspace *w);
+    bool is_cone; /* a point times any positive number is one too */
 } ro_roots;
 
 /* The manifolds that make up a stand-in. It is the last, and there is none if `count` is 0. */

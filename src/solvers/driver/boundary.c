@@ -1,6 +1,7 @@
 #include "solvers/driver/boundary.h"
 
 #include "solvers/constrained/lagrangian.h"
+#include "solvers/driver/cone_audit.h"
 #include "solvers/driver/lift.h"
 
 #include <float.h>
@@ -276,6 +277,8 @@ ro_status ro_boundary_review(ro_solver *s)
         RO_TRY(visit(s, b, gradients));
     if (stopped || slow)
         doubt_infinity(s);
+    if (claims_minimum(r->stop))
+        RO_TRY(ro_audit_cones(s));
     if (r->stop != RO_STOP_NONE)
         report_rank(s);
     return RO_OK;

@@ -3,6 +3,8 @@ libinternal_la_SOURCES += \
     src/solvers/driver/audit.h \
     src/solvers/driver/boundary.c \
     src/solvers/driver/boundary.h \
+    src/solvers/driver/cone_audit.c \
+    src/solvers/driver/cone_audit.h \
     src/solvers/driver/convergence.c \
     src/solvers/driver/driver.c \
     src/solvers/driver/evaluate.c \

@@ -463,3 +463,35 @@ Test(boundary, max_cut_on_the_elliptope_goes_as_on_the_oblique_manifold)
     }
     cr_expect(fabs(r[1].cost / r[0].cost - 1) < 1e-10 && r[1].passes < 1.2 * r[0].passes);
 }
+
+/* The Gaussian likelihood of a covariance in volts or teslas, from the identity. */
+Test(boundary, no_metric_takes_a_graded_matrix_for_the_minimum)
+{
+    enum { N = 3, SEEDS = 12 };
+    const char *const metrics[] = {"metric=bures-wasserstein", "metric=log-cholesky"};
+    size_t solved = 0;
+    for (size_t trial = 0; trial < (size_t)4 * SEEDS; trial++) {
+        const double variance = trial & 2 ? 1e-12 : 1e-26;
+        ro_manifold *m;
+        ro_formula *f;
+        ro_problem *p;
+        assert_ok(ro_spd_create(&m, N, metrics[trial & 1]));
+        double *answer = point_on(m, trial), x[N * N] = {1, 0, 0, 0, 1, 0, 0, 0, 1}, least;
+        for (size_t e = 0; e < LENGTH(x); e++)
+            answer[e] *= variance;
+        assert_ok(ro_formula_create(&f, "logdet(X) + trace(solve(X, S))"));
+        assert_ok(ro_formula_set_unknown(f, "X", m));
+        assert_ok(ro_formula_set_array(f, "S", 2, (size_t[]){N, N}, answer));
+        assert_ok(ro_formula_problem_create(&p, f, NULL));
+        assert_ok(ro_problem_evaluate(p, answer, &least, NULL));
+        ro_result r;
+        if (ro_solve(p, trial & 1 ? "auto" : "lbfgs", "max_passes=5000", x, &r) == RO_OK) {
+            cr_expect_lt(r.cost - least, 1e-6, "trial %zu", trial);
+            solved++;
+        }
+        ro_problem_destroy(p);
+        ro_formula_destroy(f);
+        ro_manifold_destroy(m);
+    }
+    cr_expect_gt(solved, (size_t)2 * SEEDS);
+}
