@@ -43,8 +43,8 @@ double *ro_method_vector(const ro_solver *s, size_t index);
 ro_workspace *ro_method_workspace(const ro_solver *s);
 
 /* Evaluates the retraction of u. *change is its cost less the current one, taken from the slopes
- * where rounding would hide it. Outside the domain it is infinite, with RO_OK; so it is for a step
- * that throws a soft factor far toward an end of its manifold. */
+ * where rounding would hide it. Outside the domain it is infinite, with RO_OK; so it is, in a badly
+ * scaled problem, for a step over which a factor's metric grows tenfold. */
 ro_status ro_method_try(ro_solver *s, const double *u, double *change);
 
 /* Moves to the point that was tried last. RO_UNDEFINED if that has no cost. */
