@@ -214,6 +214,17 @@ static ro_status step(ro_solver *s, void *state)
     return retreat_if_astray(s, l);
 }
 
+/* The penalty is off until the method restarts. */
+static void inherit(ro_solver *s, const ro_solver *from)
+{
+    ro_lagrangian *l = s->state;
+    ro_vec_copy(s->problem->constraints.count, ((const ro_lagrangian *)from->state)->multipliers,
+                l->multipliers);
+    l->first_rho = 0;
+    s->result.violation = from->result.violation;
+    s->infeasibility = from->infeasibility;
+}
+
 const ro_method ro_augmented_lagrangian = {
     .name = "augmented-lagrangian",
     .summary = "L-BFGS with multipliers, for equality and inequality constraints",
@@ -226,17 +237,8 @@ const ro_method ro_augmented_lagrangian = {
     .step = step,
     .takes_constraints = true,
     .amend = ro_penalty_amend,
+    .inherit = inherit,
     .finish = finish};
-
-void ro_lagrangian_inherit(ro_solver *s, const ro_solver *from)
-{
-    ro_lagrangian *l = s->state;
-    ro_vec_copy(s->problem->constraints.count, ((const ro_lagrangian *)from->state)->multipliers,
-                l->multipliers);
-    l->first_rho = 0;
-    s->result.violation = from->result.violation;
-    s->infeasibility = from->infeasibility;
-}
 
 ro_status ro_solver_multipliers(const ro_solver *s, double *multipliers)
 {

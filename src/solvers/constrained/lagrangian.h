@@ -38,10 +38,6 @@ typedef struct {
     double *values, *last_misses, *multipliers;
 } ro_lagrangian;
 
-/* s goes on with the multipliers that `from` found for the same constraints at the same point. Its
- * penalty is off until it restarts. */
-void ro_lagrangian_inherit(ro_solver *s, const ro_solver *from);
-
 /* ---- penalty.c */
 
 /* c_i, for the value F_i; and the largest violation of any F_i. */

@@ -2,8 +2,8 @@
  * tangent space at a base point. The simplex is built afresh at the best point when it has gone
  * far or shrunk much, which keeps the chart true and the simplex from going flat. Only a simplex
  * that shrinks near where it was built vouches for a minimizer. */
-#include "solvers/derivative_free/directions.h"
 #include "solvers/nonsmooth/dilation.h"
+#include "solvers/nonsmooth/directions.h"
 
 /* A simplex is rebuilt when it has shrunk so many times, before it can go flat. The next is then at
  * least the second share of the way that it came, since the minimizer may be further on. */

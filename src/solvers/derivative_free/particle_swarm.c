@@ -5,8 +5,8 @@
  *
  * for random r1 and r2. Such a swarm can collapse anywhere, so each move is followed by a random
  * probe about the best point, at a length that adapts to its success (van den Bergh, 2002). */
-#include "solvers/derivative_free/directions.h"
 #include "solvers/nonsmooth/dilation.h"
+#include "solvers/nonsmooth/directions.h"
 
 #include <gsl/gsl_statistics_double.h>
 

@@ -1,6 +1,5 @@
 #include "solvers/driver/boundary.h"
 
-#include "solvers/constrained/lagrangian.h"
 #include "solvers/driver/cone_audit.h"
 #include "solvers/driver/lift.h"
 
@@ -113,7 +112,7 @@ static ro_status solve_lifted(ro_solver *s, ro_boundary *b, double gradients)
     RO_TRY(ro_solver_set(visitor, start));
     visitor->progress.first_cost = s->progress.first_cost; /* the way so far is part of the unit */
     if (s->problem->constraints.count && visitor->result.stop == RO_STOP_NONE)
-        ro_lagrangian_inherit(visitor, s);
+        s->method->inherit(visitor, s);
     const double passes = budget(s, visitor, gradients);
     while (visitor->result.stop == RO_STOP_NONE && visitor->result.passes < passes)
         RO_TRY(ro_solver_iterate(visitor));
@@ -125,7 +124,7 @@ static ro_status move_to_visitor(ro_solver *s, ro_boundary *b)
 {
     RO_TRY(ro_lift_square(&b->lift, ro_solver_point(b->visitor), 0));
     if (s->problem->constraints.count)
-        ro_lagrangian_inherit(s, b->visitor);
+        s->method->inherit(s, b->visitor);
     ro_point_copy(b->lift.x, s->now.point);
     s->now.cost = s->now.objective = b->visitor->result.cost;
     s->now.grad_norm = NAN;

@@ -271,7 +271,7 @@ ro_status ro_solver_set(ro_solver *s, const double *x)
     copy_problem(s);
     ro_store earlier = s->store; /* x may be the solver's own point */
     s->store = (ro_store){.manifold = earlier.manifold,
-                          .blocks = {earlier.blocks.base, earlier.blocks.size}};
+                          .blocks = {.base = earlier.blocks.base, .size = earlier.blocks.size}};
     close_trace(s);
     s->started = false;
     s->settings = s->next_settings;

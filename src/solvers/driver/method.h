@@ -38,6 +38,8 @@ typedef struct {
     bool takes_l1, takes_constraints;
     /* Changes the cost and gradient of each full evaluation, the first included. May be NULL. */
     ro_status (*amend)(ro_solver *s, void *state, ro_iterate *at);
+    /* With constraints: s goes on with the multipliers that `from` found at the same point. */
+    void (*inherit)(ro_solver *s, const ro_solver *from);
     /* In place of the driver's estimate, which says when to examine s->now. May be NULL. */
     double (*error)(ro_solver *s, void *state);
     /* Sets result.error at s->now in the driver's place, at the default tolerance `tolerance`. Such

@@ -7,9 +7,9 @@
  * first, for as long as it finds flat ground: the same aggregate is then the conjugate gradient.
  *
  * The aggregate and all lengths are in the unknowns' units. */
-#include "solvers/derivative_free/directions.h"
 #include "solvers/line_search/line_search.h"
 #include "solvers/nonsmooth/dilation.h"
+#include "solvers/nonsmooth/directions.h"
 
 /* A smooth step leaves at most the first share of the slope, as in conjugate gradients. One that is
  * under the second share of its expected length has run into a kink. */

@@ -1,6 +1,6 @@
 /* The searches work in the unknowns' units: their lengths are those of ro_solver_unshape(u). */
-#ifndef RO_SOLVERS_DERIVATIVE_FREE_DIRECTIONS_H
-#define RO_SOLVERS_DERIVATIVE_FREE_DIRECTIONS_H
+#ifndef RO_SOLVERS_NONSMOOTH_DIRECTIONS_H
+#define RO_SOLVERS_NONSMOOTH_DIRECTIONS_H
 
 #include "solvers/driver/method.h"
 
