@@ -425,7 +425,8 @@ Test(boundary, a_factor_with_a_column_to_spare_does_not_crawl_for_ever)
     for (size_t k = 0; k < LENGTH(solvers); k++) {
         ro_result r;
         assert_ok(ro_solve(p, solvers[k], NULL, point_on(m, 1), &r));
-        cr_expect(r.cost < 1e-16 && r.passes < 2000, "%s: %g, %g", solvers[k], r.cost, r.passes);
+        const double miss = sqrt(4 * r.cost) / N; /* of an entry */
+        cr_expect(miss < 1e-8 && r.passes < 2000, "%s: %g, %g", solvers[k], r.cost, r.passes);
     }
     ro_problem_destroy(p);
     ro_manifold_destroy(m);
