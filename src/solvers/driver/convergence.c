@@ -131,6 +131,7 @@ void ro_progress_begin(ro_solver *s)
     const ro_problem_traits *traits = s->problem->traits;
     s->progress = (ro_progress){.curvature = traits && traits->nearly_quadratic ? 1 : 0,
                                 .first_cost = s->now.cost,
+                                .starting_cost = s->now.cost,
                                 .first_grad_norm = s->now.grad_norm,
                                 .least_scale = ro_solver_point_size(s) / origin_ratio,
                                 .least_grad_norm = INFINITY,
@@ -438,6 +439,13 @@ static bool has_drifted_out(ro_solver *s)
                (far_off ? squandered : standards[RO_ROUNDING]);
 }
 
+/* Where the estimate of noise has run wild, any step passes for level. */
+static bool has_climbed(const ro_solver *s)
+{
+    const double start = fabs(s->progress.starting_cost);
+    return start > 0 && !s->method->amend && s->now.cost > start / sqrt(DBL_EPSILON);
+}
+
 /* Before a verdict that rests on the estimates of rounding, or on differences. Both go by the way
  * that the solve has come, which a far start makes far too long: so it starts anew from here. */
 static ro_status reconsider(ro_solver *s, const ro_finding *f)
@@ -514,6 +522,8 @@ static ro_status examine_and_audit(ro_solver *s)
                   "point: for a matrix itself, use stiefel, oblique or euclidean");
     } else if (bias > fmax(p->tol, standards[RO_ROUNDING])) {
         refute(s, "the cost falls faster than its gradient says: is the gradient right?");
+    } else if (claims_minimum(s) && has_climbed(s)) {
+        refute(s, "the cost has risen far above its start: has it a minimum?");
     } else if ((claims_minimum(s) || !s->doubt) && has_drifted_out(s)) {
         refute(s, "a factor has drifted so far out that the cost no longer feels it");
     } else if (bias > p->tol && claims_minimum(s)) {

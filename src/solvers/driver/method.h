@@ -83,6 +83,7 @@ typedef struct {
     double measured_at;   /* the gradient norm at that time */
     double measured_size; /* and the norm of the sizes */
     double first_cost, first_grad_norm;
+    double starting_cost; /* which stays, where first_cost is renewed */
     double least_cost, least_grad_norm;
     size_t last_progress; /* the iteration that last lowered either */
     double tol;           /* in force now */

@@ -125,11 +125,9 @@ static ro_status is_asymptote(ro_solver *s, const double *back, bool *so)
     double change, level = 0, sloped = 1, edge = INFINITY;
     ro_vec_scale(s->size, -1, back, s->product);
     RO_TRY(ro_solver_try_change(s, s->product, &s->examiner->trial, s->product, &change));
-    *so = change <= ro_solver_cost_noise(s);
-    if (!*so || ro_solver_inner(s, s->now.grad, back) != 0)
-        return RO_OK;
     const bool differenced = ro_problem_is_differenced(s->problem);
-    if (differenced && s->now.cost != 0)
+    *so = change <= ro_solver_cost_noise(s);
+    if (!*so || (differenced ? s->now.cost : ro_solver_inner(s, s->now.grad, back)) != 0)
         return RO_OK;
     for (int k = 0; k < HALVINGS; k++) {
         const double t = (level + sloped) / 2;
@@ -235,9 +233,24 @@ static ro_status check_whole_way(ro_solver *s, ro_finding *f)
     bool so;
     RO_TRY(ro_examiner_try(s, way_to_start(s), 1, &change, &so));
     so = false;
-    if (change > ro_solver_cost_noise(s) / near)
+    /* On a plateau the units, and with them the estimate of noise, may be far too large. */
+    if (change > fmin(ro_solver_cost_noise(s), fabs(s->now.cost)) / near)
         RO_TRY(is_asymptote(s, s->direction, &so));
     return so ? level_off(s, f) : RO_OK;
+}
+
+/* Has the cost all but vanished, and a good while ago? A power of the distance would rise at once
+ * on the way back, and an exponential tail does not. */
+static ro_status has_faded(ro_solver *s, bool *so)
+{
+    const double last_stretch = 0.1, faint = sqrt(DBL_EPSILON) * fabs(s->progress.first_cost);
+    double change = INFINITY;
+    *so = false;
+    if (!(fabs(s->now.cost) < faint))
+        return RO_OK;
+    RO_TRY(ro_examiner_try(s, way_to_start(s), last_stretch, &change, so));
+    *so = change < faint;
+    return RO_OK;
 }
 
 ro_status ro_examine_plateaus(ro_solver *s, ro_gauge gauge, ro_finding *f)
@@ -253,9 +266,12 @@ ro_status ro_examine_plateaus(ro_solver *s, ro_gauge gauge, ro_finding *f)
             return level_off(s, f);
     if (!f->lower && !f->endless && ro_vec_norm(s->size, start) > 0)
         RO_TRY(check_way(s, gauge, way_to_start(s), ro_solver_cost_noise(s) / near, f));
-    if (!f->lower && !f->endless && gauge.lenient)
-        RO_TRY(check_whole_way(s, f));
-    return RO_OK;
+    if (f->lower || f->endless)
+        return RO_OK;
+    bool doubtful = gauge.lenient;
+    if (!doubtful)
+        RO_TRY(has_faded(s, &doubtful));
+    return doubtful ? check_whole_way(s, f) : RO_OK;
 }
 
 ro_status ro_examine_origin(ro_solver *s, ro_finding *finding)

@@ -175,9 +175,8 @@ Test(hard_costs, without_a_minimum_in_any_units_and_about_any_origin)
 /* Two classes that a line separates, in raw units. */
 static int logistic(const ro_batch *b, double *f, double *g, void *data)
 {
-    (void)data;
     for (int i = 0; i < 100; i++) {
-        const double u = sin(i * i), v = cos(3 * i), sign = copysign(1, u + v);
+        const double u = sin(i * i + *(const int *)data), v = cos(3 * i), sign = copysign(1, u + v);
         const double features[] = {1e4 * (u + 5), 1e-3 * v, 1};
         const double margin = sign * (features[0] * b->x[0] + features[1] * b->x[1] + b->x[2]);
         *f += fmax(0, -margin) + log1p(exp(-fabs(margin)));
@@ -204,9 +203,10 @@ Test(hard_costs, likelihoods_without_a_maximum)
 {
     for (unsigned flags = 0; flags <= RO_COST_ONLY; flags += RO_COST_ONLY) {
         ro_result r;
-        cr_expect_eq(solve_flat(3, logistic, NULL, flags, NULL, doubles(3), &r), RO_NOT_CONVERGED,
-                     "%s at %g, error %g, %g passes", ro_stop_name(r.stop), r.cost, r.error,
-                     r.passes);
+        for (int seed = 0; seed < 40; seed += 3)
+            cr_expect_eq(solve_flat(3, logistic, &seed, flags, NULL, doubles(3), &r),
+                         RO_NOT_CONVERGED, "seed %d: %s at %g, error %g, %g passes", seed,
+                         ro_stop_name(r.stop), r.cost, r.error, r.passes);
         cr_expect_eq(solve_flat(2, one_sample, NULL, flags, NULL, doubles(2), &r),
                      RO_NOT_CONVERGED);
         cr_expect_lt(r.cost, 0);
