@@ -1,4 +1,4 @@
-"""Sparse quadratic costs in C, on Stiefel and the elliptope, beside Pymanopt's trust regions."""
+"""Sparse quadratic costs in C, on Stiefel, and max-cut beside Pymanopt's trust regions."""
 
 import ctypes
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pymanopt
+import scipy.linalg
 import scipy.sparse
-from harness import Table, parse_flags
+from harness import Table, measure, parse_flags, show
 from library import BUILD, Array, Result, as_c, create
 
 callbacks = ctypes.CDLL(str(BUILD / "bench" / "solvers" / ".libs" / "costs.so"))
@@ -38,21 +39,18 @@ class Quadratic:
         return image
 
 
-def by_pymanopt(task: Quadratic, tolerance: float) -> float:
-    """Its oblique manifold has unit columns, so there it sees the transpose."""
-    n, p = task.start.shape
-    frames = np.allclose(task.start.T @ task.start, np.eye(p))
-    manifold = pymanopt.manifolds.Stiefel(n, p) if frames else pymanopt.manifolds.Oblique(p, n)
-    turn = np.asarray if frames else np.transpose
+def by_pymanopt(task: Quadratic) -> float:
+    """Its oblique manifold has unit columns, so it sees the transpose."""
+    manifold = pymanopt.manifolds.Oblique(*task.start.T.shape)
     wrap = pymanopt.function.numpy(manifold)
     problem = pymanopt.Problem(
         manifold,
-        wrap(lambda x: np.vdot(turn(x), task.product(turn(x))) / 2),
-        euclidean_gradient=wrap(lambda x: turn(task.product(turn(x)))),
-        euclidean_hessian=wrap(lambda x, u: turn(task.product(turn(u)))),
+        wrap(lambda x: np.vdot(x.T, task.product(x.T)) / 2),
+        euclidean_gradient=wrap(lambda x: task.product(x.T).T),
+        euclidean_hessian=wrap(lambda x, u: task.product(u.T).T),
     )
-    solver = pymanopt.optimizers.TrustRegions(min_gradient_norm=tolerance, verbosity=0)
-    return float(solver.run(problem, initial_point=turn(task.start)).cost)
+    solver = pymanopt.optimizers.TrustRegions(verbosity=0)
+    return float(solver.run(problem, initial_point=task.start.T).cost)
 
 
 def brockett(n: int, p: int) -> Quadratic:
@@ -72,24 +70,30 @@ def max_cut(graph: Path, rank: int) -> Quadratic:
     return Quadratic(half + half.T, np.ones(rank), create("elliptope", n, rank, None), start)
 
 
-def row(table: Table, name: str, task: Quadratic, solver: str, target: float) -> None:
-    """Pymanopt stops at its own default, or at our gradient if that is longer."""
-    task.solve(solver)
-    peer = partial(by_pymanopt, task, max(task.result.gradient_norm, 1e-6))
-    np.testing.assert_allclose(task.result.cost, peer(), rtol=1e-9)
-    name += f" ({task.result.passes:.0f} passes)"
-    table.row(name, partial(task.solve, solver), {"Pymanopt": peer}, target)
+def time_brockett(solver: str, budget: float) -> str:
+    """Alone, as Pymanopt takes too long. The least cost is from LAPACK."""
+    task = brockett(3000, 5)
+    seconds = measure(partial(task.solve, solver), budget).median
+    bands = task.matrix.diagonal(), task.matrix.diagonal(1)
+    least = scipy.linalg.eigvalsh_tridiagonal(*bands, select="i", select_range=(0, 4))
+    np.testing.assert_allclose(task.result.cost, least @ task.weights[::-1] / 2, rtol=1e-12)
+    return f"{show(seconds)}, {task.result.passes:.0f} passes"
 
 
 def main() -> None:
     flags = parse_flags(__doc__)
     table = Table("Sparse quadratic costs", flags)
-    for solver in ("lbfgs", "trust-regions"):
-        if table.wants(name := f"Brockett, St(3000, 5), {solver}"):
-            row(table, name, brockett(3000, 5), solver, 2)
     for graph in flags.data.glob("gset/G14*") if flags.data else ():
         if table.wants(name := "Max-cut of G14 on the elliptope, rank 40"):
-            row(table, name, max_cut(graph, 40), "auto", 4)
+            task = max_cut(graph, 40)
+            task.solve("auto")
+            np.testing.assert_allclose(task.result.cost, by_pymanopt(task), rtol=1e-9)
+            table.row(
+                name, partial(task.solve, "auto"), {"Pymanopt": partial(by_pymanopt, task)}, 4
+            )
+    for solver in ("lbfgs", "trust-regions"):
+        if table.wants(name := f"Brockett, St(3000, 5), {solver}"):
+            print(f"\n{name}: {time_brockett(solver, table.budget)}")
 
 
 if __name__ == "__main__":
