@@ -67,7 +67,7 @@ ro_problem *graph_problem(const test_graph *g, size_t fixed_count, const size_t 
 {
     ro_problem *p;
     assert_ok(ro_blocks_problem_create(&p, g->poses, 1, &g->kind, fixed_count, fixed));
-    return p;
+    return kept(p);
 }
 
 double *near_truth(const test_graph *g, double noise)
