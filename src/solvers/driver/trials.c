@@ -116,6 +116,16 @@ ro_status ro_examine_valley(ro_solver *s, const double *d, ro_finding *f)
     return f->lower ? RO_OK : follow_valley(s, d, f);
 }
 
+/* By the costs alone, as on a plateau the slopes of differences may span a distant cliff. */
+static ro_status plain_change(ro_solver *s, const double *u, double t, double *change)
+{
+    ro_iterate at = ro_solver_for_cost(s, &s->examiner->trial);
+    ro_vec_scale(s->size, t, u, s->product);
+    const ro_status status = ro_solver_try(s, s->product, &at);
+    *change = at.cost - s->now.cost;
+    return ro_outside_is_infinite(status, change);
+}
+
 /* Does the cost go on falling against the way `back`, by too little to show? A slope of exactly 0
  * is that of a flat minimum, unless on the way there it underflowed. */
 static ro_status is_asymptote(ro_solver *s, const double *back, bool *so)
@@ -123,9 +133,11 @@ static ro_status is_asymptote(ro_solver *s, const double *back, bool *so)
     enum { HALVINGS = 40 };
     const ro_iterate *trial = &s->examiner->trial;
     double change, level = 0, sloped = 1, edge = INFINITY;
-    ro_vec_scale(s->size, -1, back, s->product);
-    RO_TRY(ro_solver_try_change(s, s->product, &s->examiner->trial, s->product, &change));
     const bool differenced = ro_problem_is_differenced(s->problem);
+    ro_vec_scale(s->size, -1, back, s->product);
+    RO_TRY(differenced
+               ? plain_change(s, back, -1, &change)
+               : ro_solver_try_change(s, s->product, &s->examiner->trial, s->product, &change));
     *so = change <= ro_solver_cost_noise(s);
     if (!*so || (differenced ? s->now.cost : ro_solver_inner(s, s->now.grad, back)) != 0)
         return RO_OK;
@@ -229,10 +241,9 @@ static double *way_to_start(ro_solver *s)
 /* Does the whole way from the start, which was well worth going, go on at no cost? */
 static ro_status check_whole_way(ro_solver *s, ro_finding *f)
 {
-    double change = INFINITY;
-    bool so;
-    RO_TRY(ro_examiner_try(s, way_to_start(s), 1, &change, &so));
-    so = false;
+    double change;
+    bool so = false;
+    RO_TRY(plain_change(s, way_to_start(s), 1, &change));
     /* On a plateau the units, and with them the estimate of noise, may be far too large. */
     if (change > fmin(ro_solver_cost_noise(s), fabs(s->now.cost)) / near)
         RO_TRY(is_asymptote(s, s->direction, &so));
@@ -243,12 +254,12 @@ static ro_status check_whole_way(ro_solver *s, ro_finding *f)
  * on the way back, and an exponential tail does not. */
 static ro_status has_faded(ro_solver *s, bool *so)
 {
-    const double last_stretch = 0.1, faint = sqrt(DBL_EPSILON) * fabs(s->progress.first_cost);
-    double change = INFINITY;
+    const double last_stretch = 0.1, faint = sqrt(DBL_EPSILON) * fabs(s->progress.starting_cost);
+    double change;
     *so = false;
     if (!(fabs(s->now.cost) < faint))
         return RO_OK;
-    RO_TRY(ro_examiner_try(s, way_to_start(s), last_stretch, &change, so));
+    RO_TRY(plain_change(s, way_to_start(s), last_stretch, &change));
     *so = change < faint;
     return RO_OK;
 }
