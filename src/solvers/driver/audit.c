@@ -54,15 +54,6 @@ ro_status ro_audit_step(ro_solver *s, bool *agrees)
     return RO_OK;
 }
 
-/* Infinite outside the domain. */
-static ro_status change_along(ro_solver *s, double t, double *change)
-{
-    ro_vec_scale(s->size, t, s->direction, s->product);
-    const ro_status status = ro_solver_try(s, s->product, &s->probe);
-    *change = s->probe.cost - s->now.cost;
-    return ro_outside_is_infinite(status, change);
-}
-
 /* Curvature and noise give another slope at each length, and at a kink the cost does not fall. */
 ro_status ro_audit_slope(ro_solver *s, double *bias)
 {
@@ -74,8 +65,8 @@ ro_status ro_audit_slope(ro_solver *s, double *bias)
     double t = LENGTH_RATIO, last = NAN;
     for (int k = 0, agreeing = 0; k < MOST_LENGTHS; k++, t /= LENGTH_RATIO) {
         double ahead, behind;
-        RO_TRY(change_along(s, t, &ahead));
-        RO_TRY(change_along(s, -t, &behind));
+        RO_TRY(ro_solver_cost_change(s, s->direction, t, &s->probe, &ahead));
+        RO_TRY(ro_solver_cost_change(s, s->direction, -t, &s->probe, &behind));
         const double slope = (ahead - behind) / (2 * t), excess = fabs(slope) - 2 * stated;
         if (excess * t <= least)
             return RO_OK;

@@ -150,6 +150,15 @@ ro_status ro_solver_try(ro_solver *s, const double *u, ro_iterate *trial)
     return ro_solver_evaluate(s, trial);
 }
 
+ro_status ro_solver_cost_change(ro_solver *s, const double *u, double t, ro_iterate *trial,
+                                double *change)
+{
+    ro_vec_scale(s->size, t, u, s->product);
+    const ro_status status = ro_solver_try(s, s->product, trial);
+    *change = trial->cost - s->now.cost;
+    return ro_outside_is_infinite(status, change);
+}
+
 ro_status ro_solver_gradient(ro_solver *s, ro_terms terms, ro_point *x, double *grad)
 {
     return ro_solver_evaluate_terms(s, terms, &(ro_iterate){.point = x, .grad = grad});

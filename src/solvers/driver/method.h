@@ -189,6 +189,11 @@ void ro_solver_move_to(ro_solver *s, const ro_iterate *to);
 /* The same at the point R_now(u). */
 ro_status ro_solver_try(ro_solver *s, const double *u, ro_iterate *trial);
 
+/* *change = the cost at R_now(t u) less the current one, by the costs alone; infinite outside the
+ * domain. It leaves t u in s->product, which may be u. */
+ro_status ro_solver_cost_change(ro_solver *s, const double *u, double t, ro_iterate *trial,
+                                double *change);
+
 /* The cost and gradient of some terms; or the gradient alone. */
 ro_status ro_solver_evaluate_terms(ro_solver *s, ro_terms terms, ro_iterate *at);
 ro_status ro_solver_gradient(ro_solver *s, ro_terms terms, ro_point *x, double *grad);

@@ -120,10 +120,7 @@ ro_status ro_examine_valley(ro_solver *s, const double *d, ro_finding *f)
 static ro_status plain_change(ro_solver *s, const double *u, double t, double *change)
 {
     ro_iterate at = ro_solver_for_cost(s, &s->examiner->trial);
-    ro_vec_scale(s->size, t, u, s->product);
-    const ro_status status = ro_solver_try(s, s->product, &at);
-    *change = at.cost - s->now.cost;
-    return ro_outside_is_infinite(status, change);
+    return ro_solver_cost_change(s, u, t, &at, change);
 }
 
 /* Does the cost go on falling against the way `back`, by too little to show? A slope of exactly 0
@@ -162,12 +159,12 @@ static ro_status is_asymptote(ro_solver *s, const double *back, bool *so)
 static ro_status is_unfelt(ro_solver *s, const double *back, size_t i, bool *so)
 {
     ro_units *u = &s->units;
-    ro_iterate at = ro_solver_for_cost(s, &s->examiner->trial);
+    double change;
     ro_vec_zero(u->unknowns.count, u->more);
     u->more[i] = -sqrt(0.5);
     ro_unknowns_multiply(s->problem->manifold, u->more, back, s->product);
-    RO_TRY(ro_outside_is_infinite(ro_solver_try(s, s->product, &at), &at.cost));
-    *so = fabs(at.cost - s->now.cost) <= ro_solver_cost_noise(s) / rough;
+    RO_TRY(plain_change(s, s->product, 1, &change));
+    *so = fabs(change) <= ro_solver_cost_noise(s) / rough;
     return RO_OK;
 }
 
